@@ -1,0 +1,119 @@
+// Package source holds source files and the compact positions that point into them.
+package source
+
+import (
+	"sort"
+	"sync"
+	"unicode/utf8"
+)
+
+// Pos is a byte of some file of a FileSet. The zero Pos is no position.
+type Pos int32
+
+// Span is the half-open range of positions from Start to End.
+type Span struct{ Start, End Pos }
+
+// Extent returns the span itself, so that a node gains the method by embedding its span.
+func (s Span) Extent() Span { return s }
+
+// IsValid reports whether the span points into a file.
+func (s Span) IsValid() bool { return s.Start != 0 }
+
+// To returns the span from the start of s to the end of last.
+func (s Span) To(last Span) Span { return Span{s.Start, last.End} }
+
+// Position is a Pos as people count: from 1, with columns in Unicode scalars.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+const byteOrderMark = "\xEF\xBB\xBF"
+
+// File is one source text.
+type File struct {
+	Name string // as shown in diagnostics and panics
+	Text string
+
+	base       Pos
+	indexLines sync.Once
+	lineStarts []int32
+}
+
+// Pos returns the position of a byte offset; the length of the text is a valid offset.
+func (f *File) Pos(offset int) Pos { return f.base + Pos(offset) }
+
+// Offset is the inverse of Pos.
+func (f *File) Offset(pos Pos) int { return int(pos - f.base) }
+
+// Position returns the line and column of pos.
+func (f *File) Position(pos Pos) Position {
+	starts := f.lines()
+	offset := max(f.Offset(pos), int(starts[0]))
+	line := sort.Search(len(starts), func(i int) bool { return int(starts[i]) > offset })
+	return Position{f.Name, line, utf8.RuneCountInString(f.Text[starts[line-1]:offset]) + 1}
+}
+
+// Line returns the text of a line, without its line break.
+func (f *File) Line(number int) string {
+	start := int(f.lines()[number-1])
+	end := start
+	for end < len(f.Text) && f.Text[end] != '\n' && f.Text[end] != '\r' {
+		end++
+	}
+	return f.Text[start:end]
+}
+
+func (f *File) lines() []int32 {
+	f.indexLines.Do(func() {
+		text := f.Text
+		f.lineStarts = []int32{0}
+		if len(text) >= len(byteOrderMark) && text[:len(byteOrderMark)] == byteOrderMark {
+			f.lineStarts[0] = int32(len(byteOrderMark))
+		}
+		for i := range len(text) {
+			if text[i] == '\n' || text[i] == '\r' && (i+1 == len(text) || text[i+1] != '\n') {
+				f.lineStarts = append(f.lineStarts, int32(i+1))
+			}
+		}
+	})
+	return f.lineStarts
+}
+
+// FileSet gives each file a range of positions. It is safe for concurrent use; the zero value is empty.
+type FileSet struct {
+	lock  sync.RWMutex
+	files []*File
+}
+
+// Add registers a file.
+func (s *FileSet) Add(name, text string) *File {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	file := &File{Name: name, Text: text, base: 1}
+	if len(s.files) > 0 {
+		last := s.files[len(s.files)-1]
+		file.base = last.Pos(len(last.Text)) + 1
+	}
+	s.files = append(s.files, file)
+	return file
+}
+
+// File returns the file that holds pos, or nil for the zero Pos.
+func (s *FileSet) File(pos Pos) *File {
+	s.lock.RLock()
+	defer s.lock.RUnlock()
+	after := sort.Search(len(s.files), func(i int) bool { return s.files[i].base > pos })
+	if after == 0 {
+		return nil
+	}
+	return s.files[after-1]
+}
+
+// Position returns the file, line and column of pos, all zero for the zero Pos.
+func (s *FileSet) Position(pos Pos) Position {
+	if file := s.File(pos); file != nil {
+		return file.Position(pos)
+	}
+	return Position{}
+}

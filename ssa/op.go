@@ -1,0 +1,156 @@
+package ssa
+
+// Op is what an instruction does. Below, a, b and c are its arguments, and a word is
+// the integer type as wide as a pointer.
+type Op uint8
+
+// The operations.
+const (
+	OpInvalid Op = iota // a removed instruction
+
+	OpConst         // Aux: an integer sign-extended from its type (an i1 is 0 or 1), a float's bits in its own format, or an address
+	OpWideConst     // Aux indexes Func.WideConstants; for values that OpConst cannot hold
+	OpUndefined     // some value of the type, the same at every use
+	OpParam         // parameter number Aux; only in the entry block
+	OpPhi           // one argument for each of the block's Preds, in order; first in its block
+	OpResult        // result number Aux of a, a call or asm of type Tuple; follows it directly
+	OpSymbolAddress // the address of Symbol(Aux)
+	OpSlotAddress   // the address of Slot(Aux)
+
+	// Integer arithmetic wraps. Both arguments have the result's type, shift counts too.
+	OpAdd
+	OpSub
+	OpMul
+	OpMulHighS
+	OpMulHighU
+	OpDivS // the four divisions need b != 0, and the signed ones not minimum / -1
+	OpDivU
+	OpRemS
+	OpRemU
+	OpNeg
+	OpAnd // the four bit operations also take i1
+	OpOr
+	OpXor
+	OpNot
+	OpShl // for a count that is not below the width, the three shifts give some value
+	OpShrS
+	OpShrU
+	OpRotateLeft // by b modulo the width
+	OpRotateRight
+	OpLeadingZeros // the width for zero
+	OpTrailingZeros
+	OpCountOnes
+	OpSwapBytes
+	OpReverseBits
+
+	// Checked arithmetic gives the exact result, or panics with Reason(Aux) at the instruction's Pos.
+	OpAddCheckedS
+	OpAddCheckedU
+	OpSubCheckedS
+	OpSubCheckedU
+	OpMulCheckedS
+	OpMulCheckedU
+	OpCheck // panics in the same way unless the i1 a is true
+
+	// The twins of checked arithmetic give an i1: whether the exact result does not fit.
+	OpAddOverflowsS
+	OpAddOverflowsU
+	OpSubOverflowsS
+	OpSubOverflowsU
+	OpMulOverflowsS
+	OpMulOverflowsU
+
+	// Comparisons give an i1. The first two also take i1, and they and the unsigned ones take ptr.
+	OpEq
+	OpNe
+	OpLessS
+	OpLessEqS
+	OpLessU
+	OpLessEqU
+	OpFloatEq // with a NaN, only OpFloatNe is true
+	OpFloatNe
+	OpFloatLess
+	OpFloatLessEq
+	OpSelect // b if the i1 a is true, else c
+
+	// IEEE 754 arithmetic, rounding to nearest even; never fused or reordered.
+	OpFloatAdd
+	OpFloatSub
+	OpFloatMul
+	OpFloatDiv
+	OpFloatNeg
+	OpFloatAbs
+	OpFloatSqrt
+
+	OpTruncate     // to a narrower integer, i1 included
+	OpZeroExtend   // to a wider integer, from i1 too
+	OpSignExtend   // the same
+	OpBitcast      // between a float and an integer of its width, or between ptr and a word
+	OpIntToFloatS  // rounds once, to nearest even
+	OpIntToFloatU  // the same
+	OpFloatToIntS  // cuts toward zero; some value if that does not fit
+	OpFloatToIntU  // the same
+	OpFloatToFloat // to the other float type
+
+	// Memory. An i1 is stored as a byte, 0 or 1.
+	OpPtrAdd     // the ptr a moved by the word b; it points into the same object as a
+	OpLoad       // from a + Aux
+	OpStore      // b at a + Aux
+	OpCopyBytes  // c bytes from b to a, which are equal or do not overlap; both are aligned to Aux
+	OpMoveBytes  // the same, with any overlap
+	OpFillBytes  // c copies of the i8 b at a, which is aligned to Aux
+	OpStackAlloc // Aux fresh bytes of stack, aligned to 16, that last until the function returns
+
+	// A call's type is Void, the type of its one result, or Tuple.
+	OpCall         // Symbol(Aux), with all the arguments
+	OpCallIndirect // the function at a, of signature Func.Signatures[Aux], with the other arguments
+	OpAsm          // Func.Assembly[Aux], with one argument for each input; typed as a call
+
+	// These four stay whole until opt expands them, so that a virtual machine can show them.
+	OpMakeClosure // writes the address of the descriptor Symbol(Aux) to the first word of the closure at a
+	OpCallClosure // as OpCallIndirect of the first word of the closure a's descriptor, passing a first
+	OpHeapAlloc   // a block of a bytes, aligned to two words, or null; becomes HelperAllocate
+	OpHeapFree    // releases the block a of b bytes; becomes HelperFree
+
+	OpDebugValue // from here on, Func.Variables[Aux] is a; not a use that keeps a alive
+
+	// Terminators: the last instruction of each block, and only that.
+	OpJump        // to Succs[0]
+	OpBranch      // to Succs[0] if the i1 a is true, else to Succs[1]
+	OpSwitch      // on the integer a, by Func.Switches[Aux]; Succs[0] is the default
+	OpReturn      // the arguments are the results
+	OpPanic       // as a failed OpCheck; a and b, if present, are a message's address and length
+	OpUnreachable // control never gets here
+
+	opCount
+)
+
+// Helper is a function that the run time supplies and back ends call by this symbol name.
+// Helpers use the Internal convention.
+type Helper string
+
+// The helpers. Each signature follows its name.
+const (
+	HelperPanic        Helper = "secc.panic"         // (reason i32, file ptr, line i32, column i32); file ends in NUL
+	HelperPanicMessage Helper = "secc.panic_message" // the same, then (message ptr, length word)
+	HelperAllocate     Helper = "secc.allocate"      // (size word) ptr
+	HelperFree         Helper = "secc.free"          // (block ptr, size word)
+	HelperMoveBytes    Helper = "secc.move_bytes"    // (to ptr, from ptr, size word)
+	HelperFillBytes    Helper = "secc.fill_bytes"    // (to ptr, value i8, size word)
+
+	HelperDivS32 Helper = "secc.div_s32" // the divisions take and give their integer type
+	HelperDivU32 Helper = "secc.div_u32"
+	HelperRemS32 Helper = "secc.rem_s32"
+	HelperRemU32 Helper = "secc.rem_u32"
+	HelperDivS64 Helper = "secc.div_s64"
+	HelperDivU64 Helper = "secc.div_u64"
+	HelperRemS64 Helper = "secc.rem_s64"
+	HelperRemU64 Helper = "secc.rem_u64"
+
+	HelperS64ToF32 Helper = "secc.s64_to_f32" // the conversions take one type and give the other
+	HelperU64ToF32 Helper = "secc.u64_to_f32"
+	HelperS64ToF64 Helper = "secc.s64_to_f64"
+	HelperU64ToF64 Helper = "secc.u64_to_f64"
+	HelperF64ToS64 Helper = "secc.f64_to_s64"
+	HelperF64ToU64 Helper = "secc.f64_to_u64"
+)
