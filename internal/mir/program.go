@@ -1,0 +1,60 @@
+package mir
+
+import (
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// Program is a checked program. Library code and generic instances are checked when they are
+// first asked for, so its methods can add diagnostics and can call the Evaluator. It is not
+// safe for concurrent use.
+type Program struct {
+	Types *types.Universe
+	// Roots are the exported functions, from which everything else is reached.
+	Roots []*typed.Func
+	Provider
+}
+
+// Provider hands out the parts of a program on demand.
+type Provider interface {
+	// Body returns a function ready for lowering, or nil if it is an extern or has errors.
+	Body(*typed.Func) *Body
+	// Initializer returns the function that computes a static's first value. It is nil if
+	// all its bytes are zero, and ok is false if the static has errors.
+	Initializer(*typed.Static) (initializer *typed.Func, ok bool)
+	// Destructor returns the `free` of a type that has one.
+	Destructor(*types.Type) *typed.Func
+	// Core returns a function of the core library that is neither generic nor overloaded.
+	Core(name string) *typed.Func
+	// Helper returns the library function marked `@helper(name)`, or nil.
+	Helper(name string) *typed.Func
+	// Tables returns every table made so far for an interface.
+	Tables(iface *types.Type) []*typed.Table
+}
+
+// Evaluator runs functions at compile time. Its methods are re-entrant.
+type Evaluator interface {
+	// Initialize computes, once, the first value of a static and keeps it for the image. The
+	// result is that value if the type is one that a typed.Value can hold, and otherwise nil.
+	Initialize(*Program, *typed.Static) (*typed.Value, *EvaluationError)
+}
+
+// EvaluationError says why a constant could not be computed.
+type EvaluationError struct {
+	// Message completes "cannot evaluate this at compile time: ...". It is empty if the cause
+	// is an error that has been reported already.
+	Message string
+	// Cycle is the static that needs its own value, if that is the cause.
+	Cycle *typed.Static
+	// Span is where it happened, and Calls leads there from the initializer.
+	Span  source.Span
+	Calls []diag.Related
+}
+
+// FitsInline reports whether a closure's captures are stored inside a callable, with no heap block.
+func FitsInline(closure *types.Type, wordBytes int) bool {
+	layout, word := closure.Layout(), int64(wordBytes)
+	return layout.Size <= 3*word && !closure.NeedsCleanup()
+}

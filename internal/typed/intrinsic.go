@@ -1,0 +1,61 @@
+package typed
+
+// Operation is what an Intrinsic does. Below, a, b and c are its arguments. The library writes
+// one as `@intrinsic.Name(a, b)`; the checker makes them too.
+type Operation uint8
+
+// The operations.
+const (
+	// On integers of one type, which is also that of the result. None is checked.
+	WrappingAdd Operation = iota
+	WrappingSubtract
+	WrappingMultiply
+	MultiplyHigh
+	Divide // b is not 0, and the quotient fits
+	Remainder
+	ShiftLeft // b is below the width
+	ShiftRight
+	RotateLeft
+	RotateRight
+	LeadingZeros
+	TrailingZeros
+	CountOnes
+	SwapBytes
+	ReverseBits
+	AddOverflows // these three give a bool
+	SubtractOverflows
+	MultiplyOverflows
+
+	FloatAbs
+	SquareRoot
+
+	// Cast converts among floats, types with a Stored form (but not to bool) and raw pointers.
+	// Integers wrap, a float result is rounded to nearest, and a float is cut toward zero,
+	// giving some value if that does not fit. Written `@intrinsic.Cast(T, a)`.
+	Cast
+	// Bitcast reads a float as an integer of its width, or the reverse. Written `@intrinsic.Bitcast(T, a)`.
+	Bitcast
+
+	// On raw memory; sizes are uint.
+	Load          // the bytes at a, as a value that the caller now owns
+	Store         // b at a, without destroying what was there
+	VolatileLoad  // as Load
+	VolatileStore // as Store
+	Destroy       // the value at a
+	PointerAdd    // a moved by the int or uint b, in bytes
+	MoveBytes     // c bytes from b to a; they may overlap
+	FillBytes     // c copies of the byte b at a
+	Allocate      // a bytes, as a RawPtr[byte] aligned to two words, or null
+	Free          // the block a of b bytes
+	MakeSlice     // the `ref mut T[]` of b elements at the RawPtr[T] a
+	SliceData     // the RawPtr[T] of the slice a
+
+	// VariantName is the static string that names the enum member, the union variant, or the
+	// member or variant in the `error`, that the reference a points at; "" if there is none.
+	VariantName
+
+	// Only the checker makes the rest.
+
+	Equal      // whether the values behind the references a and b are `==`
+	WidenError // the concrete error a as an `error`
+)

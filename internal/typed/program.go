@@ -1,0 +1,151 @@
+// Package typed is the checker's output: function instances whose names, types, overloads and
+// implicit steps are all resolved. Every type in it is concrete.
+package typed
+
+import (
+	"math/big"
+
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// Effects is a set of the things that a guarantee can forbid.
+type Effects uint8
+
+// The effects.
+const (
+	MayPanic Effects = 1 << iota
+	MayAllocate
+	MayBlock
+	MaySuspend
+	MaySpawn
+
+	AllEffects = MayPanic | MayAllocate | MayBlock | MaySuspend | MaySpawn
+)
+
+// FuncKind says what a body is the body of.
+type FuncKind uint8
+
+// The kinds of body.
+const (
+	Function    FuncKind = iota
+	Method               // Params[0] is `self`: a reference, or for a built-in scalar or slice the value
+	Constructor          // an `init`; it returns the value, or a Result
+	Destructor           // a `free`; Params[0] is a `ref mut`
+	Lambda               // Params[0] is the closure: a reference, or the value if the call consumes it
+	Initializer          // computes a constant at compile time
+)
+
+// Func is one instance of a function. Its Body is reached through mir.Program, which checks it on demand.
+type Func struct {
+	Name   string      // for messages
+	Symbol string      // unique in the build
+	Span   source.Span // the name, or the keyword that stands for it
+	Kind   FuncKind
+	Params []*Local
+	Result *types.Type
+
+	// Body is a *Block, or nil for an extern. Its end is reached only if Result is void.
+	Body *Block
+	// LocalCount is above every Local.ID in the body.
+	LocalCount int
+
+	Forbidden     Effects // by its guarantee attributes
+	InterruptSafe bool    // it must not reach a call cycle
+	Library       bool    // its own checks are trusted not to fail, unless it is Transparent
+	Transparent   bool    // always inlined; a panic in it is reported at the call
+	NoInline      bool
+	Foreign       bool // has the C convention: an extern, or exported under Symbol
+	Exported      bool
+	HasErrors     bool // it may hold Invalid nodes and types, and is never lowered
+	// Instance describes the type arguments, for notes on errors that only this instance has.
+	Instance string
+}
+
+// Local is a variable, a parameter or a value that the checker has named.
+type Local struct {
+	ID      int
+	Name    string // empty if the checker made it up
+	Span    source.Span
+	Type    *types.Type
+	Mutable bool
+	// StartsEmpty marks a union variable that is declared with no value.
+	StartsEmpty bool
+	// UnderConstruction marks `self` in an `init`. It is assigned field by field, is whole once all
+	// are, and if it is dropped its `free` does not run.
+	UnderConstruction bool
+}
+
+// Static is a variable in static storage.
+type Static struct {
+	Name    string
+	Symbol  string
+	Span    source.Span
+	Type    *types.Type
+	Mutable bool
+}
+
+// Table is the method table of one type for one interface.
+type Table struct {
+	Type, Interface *types.Type
+	Methods         []*Func  // by slot; each takes a reference to the object first
+	Parents         []*Table // one for each interface that this one inherits, directly or not
+}
+
+// Value is a constant. Its type says which field holds it: Integer for every type that has a
+// Stored form and for a raw address, Float for a float (already rounded), Text for a string.
+type Value struct {
+	Integer *big.Int
+	Float   float64
+	Text    string
+}
+
+// Reason is the number of a panic's reason.
+type Reason uint8
+
+// The reasons, with the numbers of `PanicID`.
+const (
+	ReasonOverflow       Reason = 1
+	ReasonDivisionByZero Reason = 2
+	ReasonInvalidShift   Reason = 3
+	ReasonBounds         Reason = 4
+	ReasonContract       Reason = 5
+	ReasonAssertion      Reason = 6
+	ReasonUnreachable    Reason = 7
+	ReasonExplicit       Reason = 8
+	ReasonText           Reason = 11
+	ReasonOutOfMemory    Reason = 13
+)
+
+func (r Reason) String() string {
+	return "panic." + [...]string{
+		1: "arithmetic-overflow", 2: "division-by-zero", 3: "invalid-shift", 4: "bounds", 5: "contract",
+		6: "assertion-failed", 7: "unreachable-reached", 8: "explicit", 11: "string-materialization", 13: "out-of-memory",
+	}[r]
+}
+
+// Failure says what happens when a check fails. A nil *Failure is a plain panic for the check's usual reason.
+type Failure struct {
+	Reason  Reason
+	Message string
+	// Throw, if it is set, is evaluated in place of the panic.
+	Throw *Throw
+	// Unproven, if it is set, is reported unless the failure is proven impossible.
+	Unproven *diag.Diagnostic
+}
+
+// Assembly is the fixed part of an `asm` statement.
+type Assembly struct {
+	Template                  string
+	Inputs, Outputs           []AsmOperand
+	Clobbers                  []string
+	Memory, NoBlock, NoReturn bool
+	StackBytes                int64
+}
+
+// AsmOperand is a register and the type of the value in it.
+type AsmOperand struct {
+	Register string
+	Type     *types.Type
+}

@@ -1,0 +1,122 @@
+package types
+
+import (
+	"strconv"
+	"strings"
+)
+
+// String returns the type as a program writes it.
+func (t *Type) String() string {
+	var text strings.Builder
+	t.write(&text, false)
+	return text.String()
+}
+
+// Symbol returns a spelling for use in symbol names, which no other type of the build has.
+func (t *Type) Symbol() string {
+	var text strings.Builder
+	t.write(&text, true)
+	if text.Len() > longestSpelling {
+		text.WriteString("#" + strconv.Itoa(t.ID))
+	}
+	return text.String()
+}
+
+// A type's spelling can double with each level of nesting, so a long one is cut short.
+const longestSpelling = 400
+
+func (t *Type) write(text *strings.Builder, unique bool) {
+	if text.Len() > longestSpelling {
+		text.WriteString("_")
+		return
+	}
+	switch t.Kind {
+	case Array:
+		t.writeArray(text, unique)
+	case Slice, Reference, View:
+		text.WriteString("ref ")
+		if t.Mutable {
+			text.WriteString("mut ")
+		}
+		if t.Kind == Slice {
+			t.writeArray(text, unique)
+		} else {
+			t.Element.write(text, unique)
+		}
+	case RawPointer:
+		text.WriteString("RawPtr")
+		writeArguments(text, []*Type{t.Element}, unique)
+	case Function:
+		t.Signature.write(text, unique)
+	default:
+		t.writeName(text, unique)
+	}
+}
+
+func (t *Type) writeName(text *strings.Builder, unique bool) {
+	switch {
+	case t.Origin == nil:
+		text.WriteString(t.name)
+	case t.Kind == Closure && !unique:
+		t.Signature.write(text, false)
+	default:
+		if unique && t.Origin.Module != "" {
+			text.WriteString(t.Origin.Module + ".")
+		}
+		text.WriteString(t.Origin.Name)
+		if unique && (t.Origin.Module == "" || strings.HasPrefix(t.Origin.Name, "__")) {
+			text.WriteString("#" + strconv.Itoa(t.Origin.Serial))
+		}
+		writeArguments(text, t.Arguments, unique)
+	}
+}
+
+// writeArray writes the dimensions from the outside in, as `int[2][5]` has them.
+func (t *Type) writeArray(text *strings.Builder, unique bool) {
+	dimensions := "[]"
+	if t.Kind == Array {
+		dimensions = "[" + strconv.FormatInt(t.Length, 10) + "]"
+	}
+	inner := t.Element
+	for ; inner.Kind == Array; inner = inner.Element {
+		dimensions += "[" + strconv.FormatInt(inner.Length, 10) + "]"
+	}
+	if inner.IsReference() || inner.Kind == Function {
+		text.WriteString("(")
+		dimensions = ")" + dimensions
+	}
+	inner.write(text, unique)
+	text.WriteString(dimensions)
+}
+
+func writeArguments(text *strings.Builder, arguments []*Type, unique bool) {
+	separator := "["
+	for _, argument := range arguments {
+		text.WriteString(separator)
+		argument.write(text, unique)
+		separator = ", "
+	}
+	if len(arguments) > 0 {
+		text.WriteString("]")
+	}
+}
+
+func (s *Signature) write(text *strings.Builder, unique bool) {
+	text.WriteString([...]string{"fn(", "mut fn(", "-> fn("}[s.Capability])
+	for i, param := range s.Parameters {
+		if i > 0 {
+			text.WriteString(", ")
+		}
+		written := param.Type
+		if param.Consuming {
+			text.WriteString("-> ")
+		}
+		if param.Variadic && len(written.Arguments) > 0 {
+			text.WriteString("...")
+			written = written.Arguments[0]
+		}
+		written.write(text, unique)
+	}
+	text.WriteString(") ")
+	s.Result.write(text, unique)
+}

@@ -1,0 +1,242 @@
+// Package types holds Sec's types. They are interned, so identical types are equal pointers.
+package types
+
+import (
+	"math/big"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/source"
+)
+
+// Kind is a family of types.
+type Kind uint8
+
+// The kinds. Each comment names the fields of Type and Shape that the kind uses.
+const (
+	Invalid Kind = iota // stands in after an error, and suppresses further ones
+	Void
+	Never
+	Bool
+	Integer // Bits, Signed
+	Float   // Bits
+	Char
+	Rune
+	Decimal    // Fields: coefficient, scale
+	String     // Fields: data, size, block; a copy counts a block that is not null
+	StringView // the same Fields, without the count
+	Array      // Element, Length
+	Slice      // Element, Mutable; two words: data, length
+	Reference  // Element, Mutable
+	RawPointer // Element
+	View       // Element (an Interface), Mutable; two words: object, table
+	Function   // Signature; four words: descriptor, captures
+	Closure    // Signature, Fields (the captures): the type of one lambda expression
+	Error      // a descriptor's address, then ErrorValueBytes of value
+	Struct     // Fields
+	Union      // Variants
+	Enum       // Base, Members, OpenBits
+	Named      // Base, Low, High
+	Interface  // only behind a View
+	Parameter  // a type parameter; only while a generic body is checked, never in a typed program
+)
+
+// ErrorValueBytes is the room for a concrete error inside an `error`.
+const ErrorValueBytes = 64
+
+// Type is a type. It is immutable but for the parts that are worked out on first use.
+type Type struct {
+	Kind    Kind
+	Signed  bool
+	Mutable bool
+	Bits    int
+	Length  int64
+	Element *Type
+	// ID numbers the types of a Universe from 0, for side tables.
+	ID int
+
+	Signature *Signature
+	Origin    *Origin // of a declared type
+	Arguments []*Type // of a generic instance
+
+	name     string
+	universe *Universe
+	shape    *Shape
+	traits   traits
+	layout   *Layout
+}
+
+// Origin is the declaration that a type comes from.
+type Origin struct {
+	Name    string // with its enclosing type, if it is nested
+	Module  string // the import path
+	Span    source.Span
+	Serial  int // tells apart origins of one name
+	IsError bool
+	NoCopy  bool
+	HasFree bool
+	// Define works out the shape of one instance.
+	Define func(*Type, *Shape)
+}
+
+// Shape is what a declared or composite type is made of.
+type Shape struct {
+	Fields   []Field
+	Variants []Variant
+	Members  []Member
+	Base     *Type // of a named type; for an enum, the integer type that stores it
+	OpenBits int   // N of a `bit[N]` enum, else 0
+	IsText   bool  // a string enum, stored as an index
+
+	// Low and High bound the values of a named integer type, as its contracts allow; either may be nil.
+	Low, High *big.Int
+
+	Pack, MinAlign int64 // layout modifiers, or 0
+}
+
+// Field is a stored field.
+type Field struct {
+	Name     string
+	Type     *Type
+	Span     source.Span
+	MinAlign int64
+	Offset   int64 // from byteOffset, if HasOffset
+	// HasOffset is set by `byteOffset`.
+	HasOffset bool
+}
+
+// Variant is a case of a union. The Payload is nil if there is none or it is void;
+// that of a struct-like variant is a struct of its own.
+type Variant struct {
+	Name    string
+	Payload *Type
+	Form    ast.PayloadForm
+	Span    source.Span
+}
+
+// Member is a member of an enum. Value is what is stored.
+type Member struct {
+	Name  string
+	Value *big.Int
+	Text  string
+}
+
+// Signature is the type of a callable.
+type Signature struct {
+	Capability ast.Capability
+	Parameters []Param
+	Result     *Type
+}
+
+// Param is a parameter of a Signature. The Type of a variadic one is the pack that carries its arguments.
+type Param struct {
+	Type                *Type
+	Consuming, Variadic bool
+}
+
+// The variants of Option and Result, by index.
+const (
+	Some, None = 0, 1
+	Ok, Err    = 0, 1
+)
+
+// Shape returns the parts of the type itself, not those of its carrier.
+func (t *Type) Shape() *Shape {
+	if t.shape == nil {
+		t.shape = &Shape{}
+		if t.Origin != nil && t.Origin.Define != nil {
+			t.Origin.Define(t, t.shape)
+		}
+	}
+	return t.shape
+}
+
+// Carrier returns the first type down the chain of named types that is not one.
+func (t *Type) Carrier() *Type {
+	for t.Kind == Named {
+		base := t.Shape().Base
+		if base == nil {
+			return t.universe.Invalid
+		}
+		t = base
+	}
+	return t
+}
+
+// Fields returns the stored fields of the carrier.
+func (t *Type) Fields() []Field { return t.Carrier().Shape().Fields }
+
+// Variants returns the variants of the carrier.
+func (t *Type) Variants() []Variant { return t.Carrier().Shape().Variants }
+
+// Is reports whether the carrier is of the given kind.
+func (t *Type) Is(kind Kind) bool { return t.Carrier().Kind == kind }
+
+// HasFree reports whether the type itself declares a `free`.
+func (t *Type) HasFree() bool { return t.Origin != nil && t.Origin.HasFree }
+
+// Stored returns the integer type that holds a bool, char, rune, enum or integer, and otherwise nil.
+func (t *Type) Stored() *Type {
+	switch carrier := t.Carrier(); carrier.Kind {
+	case Integer:
+		return carrier
+	case Bool, Char:
+		return t.universe.Uint8
+	case Rune:
+		return t.universe.Uint32
+	case Enum:
+		return carrier.Shape().Base
+	default:
+		return nil
+	}
+}
+
+// Limits returns the least and greatest number that an integer type can hold.
+func (t *Type) Limits() (low, high *big.Int) {
+	limits := t.universe.limits[limitKey{t.Bits, t.Signed}]
+	return limits[0], limits[1]
+}
+
+// Bounds returns the least and greatest value of a type that has a Stored form, as narrowed by
+// contracts and enum members. The results must not be changed.
+func (t *Type) Bounds() (low, high *big.Int) {
+	switch t.Kind {
+	case Bool:
+		return new(big.Int), big.NewInt(1)
+	case Rune:
+		return new(big.Int), big.NewInt(0x10FFFF)
+	case Enum:
+		return t.Shape().enumBounds()
+	case Named:
+		shape := t.Shape()
+		low, high = shape.Base.Bounds()
+		if shape.Low != nil && shape.Low.Cmp(low) > 0 {
+			low = shape.Low
+		}
+		if shape.High != nil && shape.High.Cmp(high) < 0 {
+			high = shape.High
+		}
+		return low, high
+	default:
+		return t.Stored().Limits()
+	}
+}
+
+func (s *Shape) enumBounds() (low, high *big.Int) {
+	if s.OpenBits > 0 {
+		high = new(big.Int).Lsh(big.NewInt(1), uint(s.OpenBits))
+		return new(big.Int), high.Sub(high, big.NewInt(1))
+	}
+	if len(s.Members) == 0 {
+		return s.Base.Limits()
+	}
+	low, high = s.Members[0].Value, s.Members[0].Value
+	for _, member := range s.Members {
+		if member.Value.Cmp(low) < 0 {
+			low = member.Value
+		}
+		if member.Value.Cmp(high) > 0 {
+			high = member.Value
+		}
+	}
+	return low, high
+}
