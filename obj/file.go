@@ -12,7 +12,17 @@ type File struct {
 	Flags    uint32
 	Sections []Section
 	Symbols  []Symbol
+	Stacks   []StackUse
 }
+
+// StackUse says how many bytes of stack a function uses, without those of its callees.
+type StackUse struct {
+	Function SymbolIndex
+	Bytes    uint64
+}
+
+// Range is the offsets from Start up to, but not including, End.
+type Range struct{ Start, End uint64 }
 
 // SectionIndex is an index into File.Sections, or Undefined or Absolute.
 type SectionIndex int32
@@ -35,6 +45,7 @@ type Section struct {
 	Data        []byte
 	Size        uint64 // of an SHT_NOBITS section, which has no Data
 	Relocations []Relocation
+	DataRanges  []Range // the parts of a code section that are not instructions, in order
 }
 
 // Symbol names an offset in a section. The value of a Thumb function has bit 0 set.
