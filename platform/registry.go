@@ -1,0 +1,82 @@
+package platform
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+//go:embed registry.toml
+var registryText string
+
+// registry is the decoded form of registry.toml.
+type registry struct {
+	Systems       map[string]systemEntry       `toml:"os"`
+	Architectures map[string]architectureEntry `toml:"architecture"`
+	CPUs          map[string]cpuEntry          `toml:"cpu"`
+	ABIs          map[string]abiEntry          `toml:"abi"`
+	Platforms     map[string]platformEntry     `toml:"platform"`
+}
+
+type systemEntry struct {
+	Aliases []string `toml:"aliases"`
+	Layers  []string `toml:"layers"`
+}
+
+type architectureEntry struct {
+	Aliases    []string `toml:"aliases"`
+	WordBytes  int      `toml:"word_bytes"`
+	ELFMachine uint16   `toml:"elf_machine"`
+	Emulator   string   `toml:"emulator"`
+}
+
+type cpuEntry struct {
+	Features []Feature `toml:"features"`
+}
+
+type abiEntry struct {
+	ELFFlags uint32   `toml:"elf_flags"`
+	Endings  []string `toml:"endings"`
+}
+
+type platformEntry struct {
+	CPU         string `toml:"cpu"`
+	ABI         string `toml:"abi"`
+	BaseAddress uint64 `toml:"base_address"`
+	PageBytes   uint64 `toml:"page_bytes"`
+}
+
+// builtIn returns the embedded registry, which nothing may change.
+var builtIn = sync.OnceValue(func() *registry {
+	var definitions registry
+	if err := toml.NewDecoder(strings.NewReader(registryText)).DisallowUnknownFields().Decode(&definitions); err != nil {
+		panic(fmt.Sprintf("the embedded platform registry is malformed: %v", err))
+	}
+	return &definitions
+})
+
+// CanonicalOS returns the registry's name for an operating system or one of its aliases.
+func CanonicalOS(name string) (string, bool) {
+	name = strings.ToLower(name)
+	for canonical, entry := range builtIn().Systems {
+		if name == canonical || slices.Contains(entry.Aliases, name) {
+			return canonical, true
+		}
+	}
+	return "", false
+}
+
+// CanonicalArchitecture returns the registry's name for an instruction set or one of its aliases.
+func CanonicalArchitecture(name string) (Architecture, bool) {
+	name = strings.ToLower(name)
+	for canonical, entry := range builtIn().Architectures {
+		if name == canonical || slices.Contains(entry.Aliases, name) {
+			return Architecture(canonical), true
+		}
+	}
+	return "", false
+}
