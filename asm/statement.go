@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -120,3 +121,18 @@ func IsSymbol(operand string) bool {
 }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// EmitWords appends the operands of a `.inst` directive as little-endian words of 32 bits.
+func EmitWords(b *Buffer, operands []string) error {
+	if len(operands) == 0 {
+		return errors.New("expected an integer")
+	}
+	for _, operand := range operands {
+		word, err := ParseBits(operand, 32)
+		if err != nil {
+			return err
+		}
+		b.Emit32(uint32(word))
+	}
+	return nil
+}
