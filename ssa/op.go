@@ -13,7 +13,7 @@ const (
 	OpUndefined     // some value of the type, the same at every use
 	OpParam         // parameter number Aux; only in the entry block
 	OpPhi           // one argument for each of the block's Preds, in order; first in its block
-	OpResult        // result number Aux of a, a call or asm of type Tuple; follows it directly
+	OpResult        // result number Aux of a, an instruction of type Tuple; follows it directly
 	OpSymbolAddress // the address of Symbol(Aux)
 	OpSlotAddress   // the address of Slot(Aux)
 
@@ -113,6 +113,21 @@ const (
 	OpHeapFree    // releases the block a of b bytes; becomes HelperFree
 
 	OpDebugValue // from here on, Func.Variables[Aux] is a; not a use that keeps a alive
+
+	// Only the legaliser makes these, for a target that asks for them. A pair is two arguments of one
+	// integer type, the low half first. A Tuple here has two results: the low half and the high half.
+	OpAddPair         // the Tuple (a, b) + (c, d)
+	OpSubPair         // the Tuple (a, b) - (c, d)
+	OpAddPairCheckedS // these four panic as checked arithmetic does
+	OpAddPairCheckedU
+	OpSubPairCheckedS
+	OpSubPairCheckedU
+	OpLessPairS // the i1 (a, b) < (c, d)
+	OpLessPairU
+	OpMulWideS // the Tuple a * b, exactly
+	OpMulWideU
+	OpFloatFromPair // the f64 whose bits are the i32 pair (a, b)
+	OpFloatToPair   // the bits of the f64 a, as a Tuple of i32
 
 	// Terminators: the last instruction of each block, and only that.
 	OpJump        // to Succs[0]
