@@ -1,0 +1,85 @@
+package legalize
+
+import "github.com/secc-lang/secc/ssa"
+
+// TypeSet is a set of types.
+type TypeSet uint16
+
+// Types returns the set of the given types.
+func Types(types ...ssa.Type) TypeSet {
+	var set TypeSet
+	for _, t := range types {
+		set |= 1 << t
+	}
+	return set
+}
+
+// Has reports whether t is in the set.
+func (s TypeSet) Has(t ssa.Type) bool { return s>>t&1 != 0 }
+
+// Table lists types for each operation. An operation is listed under the type of its integer
+// arguments; OpFloatToIntS and OpFloatToIntU under that of their result, and the two operations
+// between a float and a pair under I32.
+type Table [ssa.OpCount]TypeSet
+
+// Rules says what a target can select. A register type is I32 or the word.
+//
+// Every target must take these, which need not be listed:
+//   - on register types: Add, Sub, Mul, Neg, And, Or, Xor, Not, the three shifts, the comparisons,
+//     Switch, and Bitcast to and from a ptr or a float of the same width;
+//   - on I32: IntToFloatS and FloatToIntS;
+//   - on I1: And, Or, Xor, Not and ZeroExtend;
+//   - on floats and ptr: all their arithmetic, comparisons, FloatToFloat and PtrAdd;
+//   - on every type up to a word, and floats: Const, Undefined, Param, Phi, Select, Load, Store,
+//     arguments, results and DebugValue;
+//   - Truncate, ZeroExtend and SignExtend among I8, I16 and the register types.
+//
+// All other integer operations reach the target only with the types that Native lists. An I8 or I16
+// operation that is not listed is done in I32, so the upper bits of a narrow value's register may
+// hold anything. CopyBytes, MoveBytes, FillBytes and WideConst never reach it.
+type Rules struct {
+	Word   ssa.Type
+	Native Table
+
+	// Unaligned holds the types that Load and Store take at any address. Other accesses that are
+	// marked Unaligned are done in pieces.
+	Unaligned TypeSet
+}
+
+// Helpers returns the helpers that legalised code may call.
+func (r *Rules) Helpers() []ssa.Helper {
+	helpers := []ssa.Helper{ssa.HelperMoveBytes, ssa.HelperFillBytes}
+	for _, entry := range divisionHelpers {
+		if r.callsToDivide(entry.op, entry.typ) {
+			helpers = append(helpers, entry.helper)
+		}
+	}
+	if r.Word == ssa.I32 {
+		helpers = append(helpers, ssa.HelperS64ToF32, ssa.HelperU64ToF32, ssa.HelperS64ToF64,
+			ssa.HelperU64ToF64, ssa.HelperF64ToS64, ssa.HelperF64ToU64)
+	}
+	return helpers
+}
+
+var divisionHelpers = [...]struct {
+	op     ssa.Op
+	typ    ssa.Type
+	helper ssa.Helper
+}{
+	{ssa.OpDivS, ssa.I32, ssa.HelperDivS32}, {ssa.OpDivU, ssa.I32, ssa.HelperDivU32},
+	{ssa.OpRemS, ssa.I32, ssa.HelperRemS32}, {ssa.OpRemU, ssa.I32, ssa.HelperRemU32},
+	{ssa.OpDivS, ssa.I64, ssa.HelperDivS64}, {ssa.OpDivU, ssa.I64, ssa.HelperDivU64},
+	{ssa.OpRemS, ssa.I64, ssa.HelperRemS64}, {ssa.OpRemU, ssa.I64, ssa.HelperRemU64},
+}
+
+// callsToDivide reports whether a division needs its helper. A remainder can be had from a quotient.
+func (r *Rules) callsToDivide(op ssa.Op, t ssa.Type) bool {
+	return !r.Native[op].Has(t) && !r.Native[quotientOp(op)].Has(t)
+}
+
+func quotientOp(op ssa.Op) ssa.Op {
+	if op == ssa.OpRemS || op == ssa.OpDivS {
+		return ssa.OpDivS
+	}
+	return ssa.OpDivU
+}

@@ -1,0 +1,42 @@
+package ssa
+
+// Signature returns the helper's type on a machine with the given word.
+func (h Helper) Signature(word Type) Signature {
+	switch h {
+	case HelperPanic:
+		return Signature{Params: plainParams(I32, Ptr, I32, I32), NoReturn: true}
+	case HelperPanicMessage:
+		return Signature{Params: plainParams(I32, Ptr, I32, I32, Ptr, word), NoReturn: true}
+	case HelperAllocate:
+		return giving(Ptr, word)
+	case HelperFree:
+		return Signature{Params: plainParams(Ptr, word)}
+	case HelperMoveBytes:
+		return Signature{Params: plainParams(Ptr, Ptr, word)}
+	case HelperFillBytes:
+		return Signature{Params: plainParams(Ptr, I8, word)}
+	case HelperDivS32, HelperDivU32, HelperRemS32, HelperRemU32:
+		return giving(I32, I32, I32)
+	case HelperDivS64, HelperDivU64, HelperRemS64, HelperRemU64:
+		return giving(I64, I64, I64)
+	case HelperS64ToF32, HelperU64ToF32:
+		return giving(F32, I64)
+	case HelperS64ToF64, HelperU64ToF64:
+		return giving(F64, I64)
+	case HelperF64ToS64, HelperF64ToU64:
+		return giving(I64, F64)
+	}
+	return Signature{}
+}
+
+func giving(result Type, params ...Type) Signature {
+	return Signature{Params: plainParams(params...), Results: []Type{result}}
+}
+
+func plainParams(types ...Type) []Param {
+	params := make([]Param, len(types))
+	for i, t := range types {
+		params[i].Type = t
+	}
+	return params
+}
