@@ -1,0 +1,213 @@
+package isel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/analysis"
+)
+
+// NewState returns a worker's state. Signature gives the legal signature of a symbol.
+func NewState(plan *platform.Plan, module *ssa.Module, selector *Selector, signature func(ssa.Symbol) *ssa.Signature) *State {
+	return &State{Plan: plan, Module: module, selector: selector, signature: signature}
+}
+
+// Select fills f from source, which has been through Prepare and then made legal.
+func (s *State) Select(f *mach.Func, target *mach.Target, source *ssa.Func, signature *ssa.Signature) error {
+	f.Reset(target, source, &target.Conventions[signature.Convention])
+	s.Source, s.Func, s.err = source, f, nil
+	s.values = mach.Zeroed(s.values, len(source.Instrs))
+	s.aliases = append(s.aliases[:0], 0)
+	s.stubs = mach.Emptied(s.stubs)
+	s.layout.Assign(target, signature)
+
+	s.dominators.Compute(source)
+	s.loops.Compute(source, &s.dominators)
+	s.countUses()
+	s.buildGraph()
+	s.estimateFrequencies()
+	for _, block := range slices.Backward(s.loops.Order) {
+		s.selectBlock(block)
+	}
+	if s.err == nil {
+		s.placeConstants()
+	}
+	return s.err
+}
+
+func (s *State) fail(format string, arguments ...any) {
+	if s.err == nil {
+		s.err = fmt.Errorf(format, arguments...)
+	}
+}
+
+// hasEffect reports whether an instruction must run even if nothing uses it.
+func hasEffect(instr *ssa.Instr) bool {
+	switch instr.Op {
+	case ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU, ssa.OpMulCheckedS, ssa.OpMulCheckedU:
+		return true
+	case ssa.OpDebugValue:
+		return false
+	}
+	return instr.Type == ssa.Void || changesMemory(instr)
+}
+
+// changesMemory reports whether a load may not move across an instruction.
+func changesMemory(instr *ssa.Instr) bool {
+	switch instr.Op {
+	case ssa.OpCall, ssa.OpCallIndirect, ssa.OpAsm:
+		return true
+	case ssa.OpCheck, ssa.OpDebugValue:
+		return false
+	}
+	return instr.Type == ssa.Void || instr.Flags&ssa.Volatile != 0
+}
+
+func (s *State) countUses() {
+	epoch := int32(0)
+	for _, block := range s.loops.Order {
+		epoch++
+		for _, v := range s.Source.Blocks[block].Instrs {
+			instr := s.Instr(v)
+			if instr.Op == ssa.OpDebugValue {
+				continue
+			}
+			for _, arg := range s.Source.Args(v) {
+				s.values[arg].uses++
+			}
+			if instr.Op == ssa.OpStackAlloc {
+				s.Func.Frame.HasPointer = true
+			}
+			s.values[v].epoch = epoch
+			if changesMemory(instr) {
+				epoch++
+			}
+		}
+	}
+}
+
+// buildGraph copies the blocks, loops and edges, and turns phis into parameters.
+func (s *State) buildGraph() {
+	f, source := s.Func, s.Source
+	for range source.Blocks {
+		f.NewBlock()
+	}
+	for i := range s.loops.All {
+		loop := &s.loops.All[i]
+		f.Loops = append(f.Loops, mach.Loop{
+			Parent: loopNumber(loop.Parent), Depth: int32(loop.Depth), Header: mach.BlockID(loop.Header), Innermost: loop.Innermost,
+		})
+	}
+	for _, id := range s.loops.Order {
+		f.Order = append(f.Order, mach.BlockID(id))
+		block := &f.Blocks[id]
+		block.Loop, block.Cold = loopNumber(s.loops.Of(id)), source.Blocks[id].Cold
+		block.Succs = mach.Resized(block.Succs, len(source.Blocks[id].Succs))
+	}
+	for _, id := range s.loops.Order {
+		s.connect(id)
+	}
+	for _, id := range source.Layout {
+		if s.dominators.Reachable(id) {
+			f.Layout = append(f.Layout, mach.BlockID(id))
+		}
+	}
+	if len(f.Layout) != len(f.Order) {
+		f.Layout = f.Layout[:0]
+		for _, cold := range []bool{false, true} {
+			for _, id := range f.Order {
+				if (f.Blocks[id].Cold && id != 0) == cold {
+					f.Layout = append(f.Layout, id)
+				}
+			}
+		}
+	}
+}
+
+// connect makes the parameters of a block, and the edges that lead to it.
+func (s *State) connect(id ssa.Block) {
+	f, source := s.Func, s.Source
+	s.results = s.results[:0]
+	for _, phi := range analysis.Phis(source, id) {
+		if s.values[phi].uses > 0 {
+			s.results = append(s.results, phi)
+			f.Blocks[id].Params = append(f.Blocks[id].Params, s.Reg(phi))
+		}
+	}
+	for index, pred := range source.Blocks[id].Preds {
+		if !s.dominators.Reachable(pred) {
+			continue
+		}
+		s.registers = s.registers[:0]
+		for _, phi := range s.results {
+			s.registers = append(s.registers, s.Reg(s.Arg(phi, index)))
+		}
+		from := mach.Pred{From: mach.BlockID(pred), Succ: int32(slices.Index(source.Blocks[pred].Succs, id))}
+		f.SetEdge(from, mach.BlockID(id), s.registers)
+	}
+}
+
+func loopNumber(loop *analysis.Loop) int32 {
+	if loop == nil {
+		return 0
+	}
+	return int32(loop.Index + 1)
+}
+
+// selectBlock leaves the instructions of a block in reverse order.
+func (s *State) selectBlock(id ssa.Block) {
+	s.block = id
+	instrs := s.Source.Blocks[id].Instrs
+	for index, v := range slices.Backward(instrs) {
+		reg := s.values[v].reg
+		if reg == 0 && !hasEffect(s.Instr(v)) || s.Func.Regs[reg].Floating {
+			continue
+		}
+		s.root = v
+		s.selectValue(v, instrs[index+1:])
+		s.flush()
+	}
+	if id == 0 {
+		s.root = 0
+		s.selectEntry()
+		s.flush()
+	}
+}
+
+func (s *State) flush() {
+	block := &s.Func.Blocks[s.block]
+	for i := len(s.emitted) - 1; i >= 0; i-- {
+		block.Instrs = append(block.Instrs, s.emitted[i])
+	}
+	s.emitted = s.emitted[:0]
+}
+
+func (s *State) selectValue(v ssa.Value, following []ssa.Value) {
+	switch instr := s.Instr(v); instr.Op {
+	case ssa.OpPhi, ssa.OpParam, ssa.OpResult:
+	case ssa.OpCall, ssa.OpCallIndirect:
+		s.selectCall(v, following)
+	case ssa.OpAsm:
+		s.selectAssembly(v, following)
+	case ssa.OpStackAlloc:
+		size := mach.AlignUp(instr.Aux, s.Func.Target.StackAlignment)
+		s.Emit(mach.Instr{Op: mach.OpStackAlloc, Imm: size}, s.Def(v))
+	case ssa.OpJump:
+		s.Emit(mach.Instr{Op: mach.OpJump})
+	case ssa.OpReturn:
+		s.selectReturn(v)
+	case ssa.OpPanic:
+		s.selectPanic(v)
+	case ssa.OpUnreachable:
+		s.Emit(mach.Instr{Op: mach.OpTrap})
+	default:
+		if rules := s.selector.Rules; int(instr.Op) < len(rules) && rules[instr.Op] != nil {
+			rules[instr.Op](s, v)
+		} else {
+			s.fail("the target has no instruction for %v", instr.Op)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package mach
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// MaxFrameBytes keeps every offset in a frame, plus one folded into it, within 32 signed bits.
+const MaxFrameBytes = 1 << 30
+
+// Spill is a slot that the allocator asked for.
+type Spill struct {
+	Size   uint8
+	offset int32
+}
+
+// Frame is a function's part of the stack. From the stack pointer upwards it holds the outgoing
+// area, spill slots, the function's own slots from small to large, and saved registers; then comes
+// the caller's outgoing area. Nothing lives below the stack pointer.
+type Frame struct {
+	Spills        []Spill
+	OutgoingBytes int64
+	Calls         bool // it makes a call, apart from those of its stubs
+	Checks        bool // it has stubs
+	HasPointer    bool // it has an OpStackAlloc
+	// Realigns marks a panic thunk, which a function without calls enters on a stack that is only
+	// aligned to a word. It has no slots and never returns.
+	Realigns bool
+	AsmBytes int64 // the most that inline assembly uses below the stack pointer
+
+	Saved     RegSet
+	SaveBytes int64 // the saved registers, and a return address that the call pushed
+	Size      int64 // all below them
+
+	slots []int32 // offsets, or -1 for a slot that nothing refers to
+	order []int32
+}
+
+// LayOutFrame fixes the frame of an allocated function.
+func (f *Func) LayOutFrame() error {
+	frame, target := &f.Frame, f.Target
+	frame.Checks = len(f.Stubs) > 0
+	frame.Saved = f.scanForFrame() & f.Convention.CalleeSaved
+	if frame.HasPointer {
+		frame.Saved |= target.FramePointer.Set()
+		frame.OutgoingBytes = AlignUp(frame.OutgoingBytes, target.StackAlignment)
+	}
+	frame.SaveBytes = target.PlanSaves(frame)
+
+	offset, alignment := frame.OutgoingBytes, int64(target.WordBytes)
+	place := func(size, align int64) int32 {
+		at := AlignUp(offset, align)
+		offset, alignment = min(at+min(size, MaxFrameBytes), MaxFrameBytes), max(alignment, align)
+		return int32(at)
+	}
+	for i := range frame.Spills {
+		spill := &frame.Spills[i]
+		spill.offset = place(int64(spill.Size), int64(spill.Size))
+	}
+	slots := f.Source.Slots
+	slices.SortFunc(frame.order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(slots[a].Size, slots[b].Size), cmp.Compare(a, b))
+	})
+	for _, slot := range frame.order {
+		frame.slots[slot] = place(slots[slot].Size, max(slots[slot].Alignment, 1))
+	}
+	if offset >= MaxFrameBytes {
+		return fmt.Errorf("its local variables take more than %d bytes of stack", MaxFrameBytes-1)
+	}
+	if frame.Calls || frame.HasPointer || len(f.Assembly) > 0 {
+		alignment = target.StackAlignment
+	}
+	frame.Size = AlignUp(offset+frame.SaveBytes, alignment) - frame.SaveBytes
+	return nil
+}
+
+// scanForFrame lists the slots that are in use, and returns the registers that are written.
+func (f *Func) scanForFrame() (written RegSet) {
+	frame := &f.Frame
+	frame.slots = Resized(frame.slots, len(f.Source.Slots))
+	for i := range frame.slots {
+		frame.slots[i] = -1
+	}
+	for _, id := range f.Layout {
+		instrs := f.Blocks[id].Instrs
+		for i := range instrs {
+			instr := &instrs[i]
+			written |= f.Clobbers(instr)
+			for _, operand := range f.Operands(instr) {
+				if operand.Role != RoleUse {
+					written |= operand.Phys.Set()
+				}
+			}
+			if slot := instr.Ref.Index(); instr.Ref.Kind() == RefSlot && frame.slots[slot] < 0 {
+				frame.slots[slot] = 0
+				frame.order = append(frame.order, slot)
+			}
+		}
+	}
+	return written
+}
+
+// FrameAddress returns the base register and the offset of a place in the laid-out frame.
+func (f *Func) FrameAddress(ref Ref, offset int32) (base Phys, displacement int64) {
+	frame := &f.Frame
+	base, displacement = f.Target.StackPointer, int64(offset)
+	switch ref.Kind() {
+	case RefOutgoing:
+		return base, displacement
+	case RefSlot:
+		displacement += int64(frame.slots[ref.Index()])
+	case RefSpill:
+		displacement += int64(frame.Spills[ref.Index()].offset)
+	case RefIncoming:
+		displacement += frame.Size + frame.SaveBytes
+	}
+	if frame.HasPointer {
+		base = f.Target.FramePointer
+	}
+	return base, displacement
+}
