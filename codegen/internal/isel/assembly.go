@@ -7,7 +7,7 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-func (s *State) selectAssembly(v ssa.Value, following []ssa.Value) {
+func (s *State) selectAssembly(v ssa.Value) {
 	f := s.Func
 	statement := mach.Assembly{Assembly: s.Source.Assembly[s.Instr(v).Aux]}
 	inputs, outputs := s.assemblyPlaces(statement.Inputs), s.assemblyPlaces(statement.Outputs)
@@ -26,7 +26,7 @@ func (s *State) selectAssembly(v ssa.Value, following []ssa.Value) {
 	for _, arg := range s.Source.Args(v) {
 		s.registers = append(s.registers, s.Reg(arg))
 	}
-	s.findResults(v, following)
+	s.findResults(v)
 	s.send(inputs, mach.RefNone)
 	s.expect(outputs)
 	s.Emit(mach.Instr{Op: mach.OpAsm, Imm: int64(len(f.Assembly))}, s.operands...)

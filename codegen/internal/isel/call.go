@@ -11,12 +11,12 @@ type transfer struct {
 	reg mach.Reg
 }
 
-func (s *State) selectCall(v ssa.Value, following []ssa.Value) {
+func (s *State) selectCall(v ssa.Value) {
 	instr, args := s.Instr(v), s.Source.Args(v)
 	call, callee := mach.Instr{Op: mach.OpCall}, mach.Reg(0)
 	var signature *ssa.Signature
 	if instr.Op == ssa.OpCall {
-		call.Ref, signature = mach.NewRef(mach.RefSymbol, int32(instr.Aux)), s.signature(ssa.Symbol(instr.Aux))
+		call.Ref, signature = mach.NewRef(mach.RefSymbol, int32(instr.Aux)), &s.Module.Symbols[instr.Aux].Signature
 	} else {
 		call.Op, callee, args = mach.OpCallIndirect, s.Reg(args[0]), args[1:]
 		signature = &s.Source.Signatures[instr.Aux]
@@ -25,23 +25,44 @@ func (s *State) selectCall(v ssa.Value, following []ssa.Value) {
 	for _, arg := range args {
 		s.registers = append(s.registers, s.Reg(arg))
 	}
-	s.findResults(v, following)
+	s.findResults(v)
 	s.emitCall(call, callee, signature)
 }
 
 // findResults lists the values that hold the results of v, and are needed.
-func (s *State) findResults(v ssa.Value, following []ssa.Value) {
+func (s *State) findResults(v ssa.Value) {
 	s.results = s.results[:0]
 	if s.Type(v) != ssa.Tuple && s.values[v].reg != 0 {
 		s.results = append(s.results, v)
 	}
-	for _, result := range following {
+	for _, result := range s.following {
 		if op := s.Op(result); op != ssa.OpResult && op != ssa.OpDebugValue {
 			break
 		} else if op == ssa.OpResult && s.values[result].reg != 0 {
 			s.results = append(s.results, result)
 		}
 	}
+}
+
+// Result returns the register of one result of the tuple being selected, which is a temporary if
+// nothing needs that result.
+func (s *State) Result(index int) mach.Reg {
+	s.findResults(s.root)
+	var reg mach.Reg
+	for _, v := range s.results {
+		if s.resultIndex(v) != int64(index) {
+			continue
+		}
+		if reg == 0 {
+			reg = s.Reg(v)
+		} else {
+			s.Alias(v, reg)
+		}
+	}
+	if reg == 0 {
+		reg = s.Temp(mach.Word)
+	}
+	return reg
 }
 
 // resultIndex returns which parameter or result v is.

@@ -10,13 +10,14 @@ import (
 	"github.com/secc-lang/secc/ssa/analysis"
 )
 
-// NewState returns a worker's state. Signature gives the legal signature of a symbol.
-func NewState(plan *platform.Plan, module *ssa.Module, selector *Selector, signature func(ssa.Symbol) *ssa.Signature) *State {
-	return &State{Plan: plan, Module: module, selector: selector, signature: signature}
+// NewState returns a worker's state.
+func NewState(plan *platform.Plan, module *ssa.Module, selector *Selector) *State {
+	return &State{Plan: plan, Module: module, selector: selector}
 }
 
 // Select fills f from source, which has been through Prepare and then made legal.
-func (s *State) Select(f *mach.Func, target *mach.Target, source *ssa.Func, signature *ssa.Signature) error {
+func (s *State) Select(f *mach.Func, target *mach.Target, source *ssa.Func) error {
+	signature := &s.Module.Symbols[source.Symbol].Signature
 	f.Reset(target, source, &target.Conventions[signature.Convention])
 	s.Source, s.Func, s.err = source, f, nil
 	s.values = mach.Zeroed(s.values, len(source.Instrs))
@@ -45,25 +46,11 @@ func (s *State) fail(format string, arguments ...any) {
 }
 
 // hasEffect reports whether an instruction must run even if nothing uses it.
-func hasEffect(instr *ssa.Instr) bool {
-	switch instr.Op {
-	case ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU, ssa.OpMulCheckedS, ssa.OpMulCheckedU:
-		return true
-	case ssa.OpDebugValue:
-		return false
-	}
-	return instr.Type == ssa.Void || changesMemory(instr)
-}
+func hasEffect(instr *ssa.Instr) bool { return instr.HasEffect() && instr.Op != ssa.OpDebugValue }
 
 // changesMemory reports whether a load may not move across an instruction.
 func changesMemory(instr *ssa.Instr) bool {
-	switch instr.Op {
-	case ssa.OpCall, ssa.OpCallIndirect, ssa.OpAsm:
-		return true
-	case ssa.OpCheck, ssa.OpDebugValue:
-		return false
-	}
-	return instr.Type == ssa.Void || instr.Flags&ssa.Volatile != 0
+	return instr.Op.WritesMemory() || instr.Op == ssa.OpAsm || instr.Flags&ssa.Volatile != 0
 }
 
 func (s *State) countUses() {
@@ -166,8 +153,8 @@ func (s *State) selectBlock(id ssa.Block) {
 		if reg == 0 && !hasEffect(s.Instr(v)) || s.Func.Regs[reg].Floating {
 			continue
 		}
-		s.root = v
-		s.selectValue(v, instrs[index+1:])
+		s.root, s.following = v, instrs[index+1:]
+		s.selectValue(v)
 		s.flush()
 	}
 	if id == 0 {
@@ -185,13 +172,15 @@ func (s *State) flush() {
 	s.emitted = s.emitted[:0]
 }
 
-func (s *State) selectValue(v ssa.Value, following []ssa.Value) {
+func (s *State) selectValue(v ssa.Value) {
 	switch instr := s.Instr(v); instr.Op {
-	case ssa.OpPhi, ssa.OpParam, ssa.OpResult:
+	case ssa.OpPhi, ssa.OpParam:
+	case ssa.OpResult:
+		s.Reg(s.Arg(v, 0)) // makes the tuple needed
 	case ssa.OpCall, ssa.OpCallIndirect:
-		s.selectCall(v, following)
+		s.selectCall(v)
 	case ssa.OpAsm:
-		s.selectAssembly(v, following)
+		s.selectAssembly(v)
 	case ssa.OpStackAlloc:
 		size := mach.AlignUp(instr.Aux, s.Func.Target.StackAlignment)
 		s.Emit(mach.Instr{Op: mach.OpStackAlloc, Imm: size}, s.Def(v))

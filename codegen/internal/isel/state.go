@@ -14,7 +14,8 @@ import (
 	"github.com/secc-lang/secc/ssa/analysis"
 )
 
-// Rule selects v: it emits instructions, in order, of which one defines s.Reg(v), or calls Alias.
+// Rule selects v: it emits instructions, in order, of which one defines s.Reg(v), or it calls Alias.
+// For a tuple they define each s.Result.
 type Rule func(s *State, v ssa.Value)
 
 // Selector is a target's part of selection.
@@ -40,16 +41,16 @@ type State struct {
 	Func   *mach.Func
 
 	selector   *Selector
-	signature  func(ssa.Symbol) *ssa.Signature
 	dominators analysis.Dominators
 	loops      analysis.Loops
 
-	values  []valueInfo
-	aliases []mach.Reg // by register: the one that stands for it, or 0
-	root    ssa.Value  // what is being selected
-	block   ssa.Block
-	emitted []mach.Instr // for root, in order
-	stubs   map[stubKey]mach.Exit
+	values    []valueInfo
+	aliases   []mach.Reg  // by register: the one that stands for it, or 0
+	root      ssa.Value   // what is being selected
+	following []ssa.Value // the rest of its block
+	block     ssa.Block
+	emitted   []mach.Instr // for root, in order
+	stubs     map[stubKey]mach.Exit
 
 	layout    mach.CallLayout // of the function itself
 	call      mach.CallLayout

@@ -1,6 +1,7 @@
 package mach
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/secc-lang/secc/ssa"
@@ -230,4 +231,17 @@ func (f *Func) External(external External) Ref {
 // Literal returns the reference to a read-only constant of 4, 8 or 16 bytes, aligned to its size.
 func (f *Func) Literal(size uint8, low, high uint64) Ref {
 	return f.External(External{Kind: ExternalLiteral, Size: size, Bits: [2]uint64{low, high}})
+}
+
+// SymbolName returns the name of the symbol, which differs for each external.
+func (e *External) SymbolName() string {
+	switch e.Kind {
+	case ExternalFile:
+		return fmt.Sprintf("secc.file.%d", e.File)
+	case ExternalThunk:
+		return fmt.Sprintf("secc.panic.%d.%d.%d.%d", e.Reason, e.File, e.Line, e.Column)
+	case ExternalLiteral:
+		return fmt.Sprintf("secc.literal%d.%x.%x", e.Size, e.Bits[1], e.Bits[0])
+	}
+	return e.Name
 }

@@ -208,6 +208,7 @@ const (
 	RefNone     RefKind = iota
 	RefSymbol           // ssa.Module.Symbols
 	RefExternal         // Func.Externals
+	RefTable            // a table of addresses that the encoder asked for
 	RefSlot             // ssa.Func.Slots
 	RefSpill            // Frame.Spills
 	RefOutgoing         // the stack arguments and results of calls
@@ -230,7 +231,7 @@ func (r Ref) Index() int32 { return int32(r >> 3) }
 func (r Ref) InFrame() bool { return r.Kind() >= RefSlot }
 
 // IsSymbol reports whether r needs a relocation.
-func (r Ref) IsSymbol() bool { return r.Kind() == RefSymbol || r.Kind() == RefExternal }
+func (r Ref) IsSymbol() bool { return r != 0 && !r.InFrame() }
 
 // Instr is one instruction, or a short sequence that must stay together. It holds no pointers.
 type Instr struct {

@@ -33,7 +33,7 @@ func (f *Func) Describe(instr *Instr) string {
 		fmt.Fprintf(&text, " %sv%d:%s", [...]string{"", "=", "=&"}[operand.Role], operand.Reg, place)
 	}
 	if instr.Ref != 0 || instr.Offset != 0 {
-		kind := [...]string{"", "symbol", "external", "slot", "spill", "outgoing", "incoming"}[instr.Ref.Kind()]
+		kind := [...]string{"", "symbol", "external", "table", "slot", "spill", "outgoing", "incoming"}[instr.Ref.Kind()]
 		fmt.Fprintf(&text, " [%s%d%+d]", kind, instr.Ref.Index(), instr.Offset)
 	}
 	if instr.Imm != 0 {
