@@ -1,0 +1,287 @@
+package obj
+
+import (
+	"debug/dwarf"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/secc-lang/secc/internal/reloc"
+)
+
+// Debug is the debug information of one object.
+type Debug struct {
+	Name      string   // of the compilation unit
+	Producer  string   // the compiler
+	Files     []string // relative paths; of an absolute one only the last element is kept
+	Frames    FrameConvention
+	Functions []DebugFunction
+}
+
+// DebugFunction describes one function.
+type DebugFunction struct {
+	Name       string      // as in the source
+	Symbol     SymbolIndex // gives its section, start and size
+	File, Line int32       // of its declaration; File indexes Debug.Files
+	Lines      []LineRow   // in order of offset
+	Frame      []FrameRule // in order of offset
+}
+
+// LineRow gives the source position of the code from Offset on. Of rows at one offset, the last counts.
+type LineRow struct {
+	Offset             uint32 // from the start of the function
+	File, Line, Column int32  // Line 0 is no line, and Column 0 no column
+	PrologueEnd        bool   // where a debugger puts a breakpoint on the function
+}
+
+// AddDebug appends DWARF 5 sections for functions that the file already defines.
+//
+// Every function has its own range, line sequence and frame description, each starting with one
+// relocated address, so the information stays valid when a linker drops or reorders functions.
+func (f *File) AddDebug(debug *Debug) error {
+	machine := reloc.ForMachine(f.Machine)
+	if machine == nil {
+		return f.Validate()
+	}
+	if len(debug.Functions) == 0 {
+		return nil
+	}
+	d := debugBuilder{Debug: debug, machine: machine, firstSymbol: SymbolIndex(len(f.Symbols))}
+	for i := range debugSectionNames {
+		d.symbols = append(d.symbols, Symbol{Type: elf.STT_SECTION, Section: SectionIndex(len(f.Sections) + i)})
+	}
+	for i := range debug.Functions {
+		if err := d.locate(f, &debug.Functions[i]); err != nil {
+			return fmt.Errorf("%s: debug information of %s: %w", f.Name, debug.Functions[i].Name, err)
+		}
+	}
+	sections := [...]debugSection{
+		debugAbbreviations: {data: slices.Clone(abbreviations)}, debugInfo: d.info(), debugRanges: d.ranges(),
+		debugLines: d.lines(), debugFrames: d.frames(),
+	}
+	for i, s := range sections {
+		f.Sections = append(f.Sections, Section{
+			Name: debugSectionNames[i], Type: elf.SHT_PROGBITS, Alignment: 1, Data: s.data, Relocations: s.relocations,
+		})
+	}
+	f.Sections[len(f.Sections)-len(sections)+debugFrames].Alignment = uint64(machine.AddressBytes())
+	f.Symbols = append(f.Symbols, d.symbols...)
+	return nil
+}
+
+const (
+	debugAbbreviations = iota
+	debugInfo
+	debugRanges
+	debugLines
+	debugFrames
+)
+
+var debugSectionNames = [...]string{".debug_abbrev", ".debug_info", ".debug_rnglists", ".debug_line", ".debug_frame"}
+
+// An extent is where a function's code lies. It is relative to the section's symbol, since the
+// function's own may carry a tag or be overridden.
+type extent struct {
+	section     SymbolIndex
+	start, size uint64
+	external    bool
+}
+
+type debugBuilder struct {
+	*Debug
+	machine     *reloc.Machine
+	firstSymbol SymbolIndex
+	symbols     []Symbol // of the debug sections, then of the functions' sections
+	extents     []extent
+}
+
+func (d *debugBuilder) locate(f *File, function *DebugFunction) error {
+	if !f.hasSymbol(function.Symbol) || !f.hasSection(f.Symbols[function.Symbol].Section) {
+		return fmt.Errorf("symbol %d is not defined", function.Symbol)
+	}
+	symbol := &f.Symbols[function.Symbol]
+	if !d.hasFile(function.File) && function.Line != 0 {
+		return fmt.Errorf("there is no file %d", function.File)
+	}
+	offset := uint32(0)
+	for _, row := range function.Lines {
+		if row.Offset < offset || uint64(row.Offset) > symbol.Size || row.Line < 0 || row.Column < 0 || !d.hasFile(row.File) && row.Line != 0 {
+			return fmt.Errorf("invalid line row %+v", row)
+		}
+		offset = row.Offset
+	}
+	if err := validateFrame(function.Frame, symbol.Size); err != nil {
+		return err
+	}
+	if err := validateFrame(d.Frames.Initial, 0); err != nil {
+		return err
+	}
+	d.extents = append(d.extents, extent{
+		section: d.firstSymbol + SymbolIndex(len(d.symbols)), start: symbol.Value &^ d.machine.FunctionTag,
+		size: symbol.Size, external: symbol.Binding != elf.STB_LOCAL,
+	})
+	d.symbols = append(d.symbols, Symbol{Type: elf.STT_SECTION, Section: symbol.Section})
+	return nil
+}
+
+func (d *debugBuilder) hasFile(file int32) bool { return file >= 0 && int(file) < len(d.Files) }
+
+// Constants of the DWARF 5 standard, chapter 7, that debug/dwarf does not export.
+const (
+	dwarfVersion = 5
+	unitCompile  = 1
+	languageC11  = 0x1D // the nearest to ours that debuggers know
+
+	formAddress       = 0x01
+	formData1         = 0x0B
+	formData4         = 0x06
+	formString        = 0x08
+	formFlag          = 0x0C
+	formUnsigned      = 0x0F
+	formSectionOffset = 0x17
+
+	rangeEnd         = 0
+	rangeStartLength = 7
+)
+
+const (
+	abbreviationUnit = 1 + iota
+	abbreviationFunction
+)
+
+var abbreviations = []byte{
+	abbreviationUnit, byte(dwarf.TagCompileUnit), 1,
+	byte(dwarf.AttrProducer), formString,
+	byte(dwarf.AttrLanguage), formData1,
+	byte(dwarf.AttrName), formString,
+	byte(dwarf.AttrCompDir), formString,
+	byte(dwarf.AttrLowpc), formAddress,
+	byte(dwarf.AttrRanges), formSectionOffset,
+	byte(dwarf.AttrStmtList), formSectionOffset,
+	0, 0,
+	abbreviationFunction, byte(dwarf.TagSubprogram), 0,
+	byte(dwarf.AttrName), formString,
+	byte(dwarf.AttrExternal), formFlag,
+	byte(dwarf.AttrDeclFile), formUnsigned,
+	byte(dwarf.AttrDeclLine), formUnsigned,
+	byte(dwarf.AttrLowpc), formAddress,
+	byte(dwarf.AttrHighpc), formData4,
+	0, 0,
+	0,
+}
+
+func (d *debugBuilder) info() debugSection {
+	const rangesHeaderBytes = 12
+	s := debugSection{machine: d.machine}
+	length := s.beginLength()
+	s.bytes(dwarfVersion, 0, unitCompile, byte(d.machine.AddressBytes()))
+	s.reference(d.firstSymbol+debugAbbreviations, 0)
+
+	s.bytes(abbreviationUnit)
+	s.text(d.Producer)
+	s.bytes(languageC11)
+	s.text(relativePath(d.Name))
+	s.text(".")
+	s.number(0, d.machine.AddressBytes())
+	s.reference(d.firstSymbol+debugRanges, rangesHeaderBytes)
+	s.reference(d.firstSymbol+debugLines, 0)
+	for i, e := range d.extents {
+		function := &d.Functions[i]
+		s.bytes(abbreviationFunction)
+		s.text(function.Name)
+		s.flag(e.external)
+		if function.Line > 0 {
+			s.unsigned(uint64(function.File) + 1)
+			s.unsigned(uint64(function.Line))
+		} else {
+			s.bytes(0, 0)
+		}
+		s.address(e)
+		s.number(e.size, 4)
+	}
+	s.bytes(0)
+	s.endLength(length)
+	return s
+}
+
+func (d *debugBuilder) ranges() debugSection {
+	s := debugSection{machine: d.machine}
+	length := s.beginLength()
+	s.bytes(dwarfVersion, 0, byte(d.machine.AddressBytes()), 0)
+	s.number(0, 4) // no table of offsets
+	for _, e := range d.extents {
+		s.bytes(rangeStartLength)
+		s.address(e)
+		s.unsigned(e.size)
+	}
+	s.bytes(rangeEnd)
+	s.endLength(length)
+	return s
+}
+
+// relativePath keeps the directory of a build out of its output, on any host.
+func relativePath(name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/" {
+		return path.Base(name)
+	}
+	return name
+}
+
+type debugSection struct {
+	machine     *reloc.Machine
+	data        []byte
+	relocations []Relocation
+}
+
+func (s *debugSection) bytes(values ...byte) { s.data = append(s.data, values...) }
+
+func (s *debugSection) unsigned(value uint64) { s.data = binary.AppendUvarint(s.data, value) }
+
+func (s *debugSection) signed(value int64) {
+	for ; value < -0x40 || value >= 0x40; value >>= 7 {
+		s.bytes(byte(value) | 0x80)
+	}
+	s.bytes(byte(value) & 0x7F)
+}
+
+func (s *debugSection) number(value uint64, size int) {
+	s.data = binary.LittleEndian.AppendUint64(s.data, value)[:len(s.data)+size]
+}
+
+func (s *debugSection) flag(set bool) {
+	if set {
+		s.bytes(1)
+	} else {
+		s.bytes(0)
+	}
+}
+
+func (s *debugSection) text(text string) {
+	text, _, _ = strings.Cut(text, "\x00")
+	s.data = append(append(s.data, text...), 0)
+}
+
+func (s *debugSection) address(e extent) {
+	s.relocations = append(s.relocations, Relocation{uint64(len(s.data)), s.machine.Address, e.section, int64(e.start)})
+	s.number(0, s.machine.AddressBytes())
+}
+
+// reference appends an offset into another debug section.
+func (s *debugSection) reference(section SymbolIndex, offset int64) {
+	s.relocations = append(s.relocations, Relocation{uint64(len(s.data)), s.machine.Word, section, offset})
+	s.number(0, 4)
+}
+
+// beginLength leaves room for the length of what follows, and returns the argument for endLength.
+func (s *debugSection) beginLength() int {
+	s.number(0, 4)
+	return len(s.data)
+}
+
+func (s *debugSection) endLength(start int) {
+	binary.LittleEndian.PutUint32(s.data[start-4:], uint32(len(s.data)-start))
+}
