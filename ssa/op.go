@@ -8,7 +8,7 @@ type Op uint8
 const (
 	OpInvalid Op = iota // a removed instruction
 
-	OpConst         // Aux: an integer sign-extended from its type (an i1 is 0 or 1), a float's bits in its own format, or an address
+	OpConst         // Aux: an integer sign-extended from its type (an i1 is 0 or 1), a float's bits zero-extended, or an address as a word
 	OpWideConst     // Aux indexes Func.WideConstants; for values that OpConst cannot hold
 	OpUndefined     // some value of the type, the same at every use
 	OpParam         // parameter number Aux; only in the entry block

@@ -222,3 +222,103 @@ func (op Op) resultType(operand Type) Type {
 	}
 	return operand
 }
+
+// fixedType returns the type that the operation always has, or Void if it has none or it varies.
+func (op Op) fixedType() Type {
+	switch op {
+	case OpSymbolAddress, OpSlotAddress, OpPtrAdd, OpStackAlloc, OpHeapAlloc:
+		return Ptr
+	case OpFloatFromPair:
+		return F64
+	case OpFloatToPair:
+		return Tuple
+	}
+	return op.resultType(Void)
+}
+
+func (op Op) hasAlignment() bool { return op == OpCopyBytes || op == OpMoveBytes || op == OpFillBytes }
+
+// signatureOf returns the signature of a call or of asm, and false for any other instruction.
+func signatureOf(m *Module, f *Func, instr *Instr) (Signature, bool) {
+	switch instr.Op {
+	case OpCall:
+		return element(m.Symbols, instr.Aux).Signature, true
+	case OpCallIndirect, OpCallClosure:
+		return element(f.Signatures, instr.Aux), true
+	case OpAsm:
+		assembly := element(f.Assembly, instr.Aux)
+		return assembly.Signature(), true
+	}
+	return Signature{}, false
+}
+
+// resultTypes returns the types of the parts of a Tuple.
+func resultTypes(m *Module, f *Func, v Value) []Type {
+	if signature, isCall := signatureOf(m, f, &f.Instrs[v]); isCall {
+		return signature.Results
+	}
+	half := element(f.Instrs, element(f.Args(v), 0)).Type
+	if f.Instrs[v].Op == OpFloatToPair {
+		half = I32
+	}
+	return []Type{half, half}
+}
+
+// argumentTypes appends the types that an instruction's arguments must have. Void stands for one
+// that the instruction does not decide: all of those are of one type, which its shape limits.
+// count is the number of arguments that it has.
+func argumentTypes(types []Type, m *Module, f *Func, instr *Instr, count int) []Type {
+	if signature, isCall := signatureOf(m, f, instr); isCall {
+		if instr.Op == OpCallIndirect {
+			types = append(types, Ptr)
+		}
+		for _, param := range signature.Params {
+			types = append(types, param.Type)
+		}
+		return types
+	}
+	switch word := m.Word(); instr.Op {
+	case OpResult:
+		return append(types, Tuple)
+	case OpCheck, OpBranch:
+		return append(types, I1)
+	case OpSelect:
+		return append(types, I1, Void, Void)
+	case OpPtrAdd, OpHeapFree:
+		return append(types, Ptr, word)
+	case OpLoad, OpMakeClosure:
+		return append(types, Ptr)
+	case OpStore:
+		return append(types, Ptr, Void)
+	case OpCopyBytes, OpMoveBytes:
+		return append(types, Ptr, Ptr, word)
+	case OpFillBytes:
+		return append(types, Ptr, I8, word)
+	case OpHeapAlloc:
+		return append(types, word)
+	case OpFloatFromPair:
+		return append(types, I32, I32)
+	case OpFloatToPair:
+		return append(types, F64)
+	case OpReturn:
+		return append(types, m.Symbols[f.Symbol].Signature.Results...)
+	case OpPanic:
+		if count == 0 {
+			return types
+		}
+		return append(types, Ptr, word)
+	case OpPhi:
+	default:
+		count = int(opTable[instr.Op].arity)
+	}
+	for range count {
+		types = append(types, Void)
+	}
+	return types
+}
+
+// keepsType reports whether the result has the type of the arguments that argumentTypes leaves open.
+func (op Op) keepsType() bool {
+	shape := opTable[op].shape
+	return shape == shapeInteger || shape == shapeBits || shape == shapeFloat || op == OpPhi || op == OpSelect
+}
