@@ -134,8 +134,8 @@ func (s *State) expect(places []mach.Place) {
 	s.transfers = s.transfers[:0]
 	for _, v := range s.results {
 		place, reg := places[s.resultIndex(v)], s.Reg(v)
+		s.transfers = append(s.transfers, transfer{place, reg})
 		if place.Phys == mach.NoPhys {
-			s.transfers = append(s.transfers, transfer{place, reg})
 			continue
 		}
 		def := s.fixedOperand(mach.DefFixed(0, place.Phys))
@@ -144,19 +144,23 @@ func (s *State) expect(places []mach.Place) {
 		}
 		if place.Upper {
 			s.Func.Regs[def.Reg].Kind = mach.Double
-			s.transfers = append(s.transfers, transfer{place, reg})
-		} else {
-			s.aliases[reg] = def.Reg
 		}
 	}
 }
 
 func (s *State) receive(area mach.RefKind) {
 	for _, value := range s.transfers {
-		if value.Upper {
-			s.selector.UpperSingle(s, value.reg, s.fixedOperand(mach.DefFixed(0, value.Phys)).Reg)
-		} else {
+		if value.Phys == mach.NoPhys {
 			s.Emit(s.frameAccess(mach.OpLoadFrame, area, value.Place), mach.Def(value.reg))
+			continue
+		}
+		switch whole := s.fixedOperand(mach.DefFixed(0, value.Phys)).Reg; {
+		case value.Upper:
+			s.selector.UpperSingle(s, value.reg, whole)
+		case s.Func.Regs[whole].Kind != value.Kind:
+			s.Emit(mach.Instr{Op: mach.OpMove, Size: 4}, mach.Def(value.reg), mach.Use(whole))
+		default:
+			s.aliases[value.reg] = whole
 		}
 	}
 }

@@ -29,6 +29,7 @@ type Frame struct {
 	Realigns bool
 	AsmBytes int64 // the most that inline assembly uses below the stack pointer
 
+	Written   RegSet // every register that the body changes
 	Saved     RegSet
 	SaveBytes int64 // the saved registers, and a return address that the call pushed
 	Size      int64 // all below them
@@ -41,7 +42,8 @@ type Frame struct {
 func (f *Func) LayOutFrame() error {
 	frame, target := &f.Frame, f.Target
 	frame.Checks = len(f.Stubs) > 0
-	frame.Saved = f.scanForFrame() & f.Convention.CalleeSaved
+	frame.Written = f.scanForFrame()
+	frame.Saved = frame.Written & f.Convention.CalleeSaved
 	if frame.HasPointer {
 		frame.Saved |= target.FramePointer.Set()
 		frame.OutgoingBytes = AlignUp(frame.OutgoingBytes, target.StackAlignment)
