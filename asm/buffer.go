@@ -88,7 +88,7 @@ func (b *Buffer) Bind(label Label) {
 	switch {
 	case !b.owns(label):
 		b.fail(fmt.Errorf("label %d is not of this buffer", label))
-	case b.bound(label):
+	case b.Bound(label):
 		b.fail(fmt.Errorf("label %d is bound twice", label))
 	default:
 		b.labels[label-1] = b.here()
@@ -167,7 +167,8 @@ func (b *Buffer) here() position {
 
 func (b *Buffer) owns(label Label) bool { return label > 0 && int(label) <= len(b.labels) }
 
-func (b *Buffer) bound(label Label) bool { return b.owns(label) && b.labels[label-1].items >= 0 }
+// Bound reports whether a label has been put somewhere, and so lies before what comes next.
+func (b *Buffer) Bound(label Label) bool { return b.owns(label) && b.labels[label-1].items >= 0 }
 
 func (b *Buffer) fail(err error) {
 	if b.err == nil {

@@ -73,7 +73,7 @@ func (b *Buffer) validate() error {
 	}
 	for i := range b.items {
 		it := &b.items[i]
-		if it.form != nil && (!b.bound(it.target) || it.base != 0 && !b.bound(it.base)) {
+		if it.form != nil && (!b.Bound(it.target) || it.base != 0 && !b.Bound(it.base)) {
 			return fmt.Errorf("%s: label %d, or the base it is measured from, is never bound", it.form.Name, it.target)
 		}
 	}

@@ -217,7 +217,7 @@ func (c *Context) align(s Statement) error {
 // end reports what the last statement has left open.
 func (c *Context) end() error {
 	for _, reference := range c.references {
-		if !c.Buffer.bound(reference.label) {
+		if !c.Buffer.Bound(reference.label) {
 			return reference.where.wrap(fmt.Errorf("there is no label `%s:` after this statement", reference.name))
 		}
 	}

@@ -1,0 +1,150 @@
+package thumb
+
+// The expansion of tests, branches, choices and jump tables.
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/secc-lang/secc/asm"
+	isa "github.com/secc-lang/secc/asm/thumb"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+)
+
+func (e *encoder) label(label asm.Label) []byte { return e.Names.AppendLabel(nil, label) }
+
+func (e *encoder) branch(cond isa.Cond, to asm.Label) {
+	if isa.Branch(&e.Buffer, cond, to); e.Listing {
+		e.List(fmt.Sprintf("b%s %s", cond, e.label(to)))
+	}
+}
+
+// exit emits the branch that ends an instruction, if it has one.
+func (e *encoder) exit(instr *mach.Instr) {
+	if instr.Exit != mach.NoExit {
+		e.branch(condOf(instr), e.Destination())
+	}
+}
+
+// test sets the flags from the operands of an instruction's test.
+func (e *encoder) test(instr *mach.Instr, o operands) {
+	unwanted := isa.Register(scratch)
+	switch test := instr.Form & testMask; test {
+	case testOr:
+		e.put(isa.New(isa.ORR, unwanted, o.at(0), o.second(instr, 1)).With(isa.SetFlags))
+	case testSingle, testDouble:
+		size, second := uint8(4)<<(test-testSingle), isa.Immediate(0)
+		if instr.Mode&modeImmediate == 0 {
+			second = o.sized(1, size)
+		}
+		e.op(isa.VCMP, o.sized(0, size), second)
+		e.op(isa.VMRS, isa.Named(isa.APSRComparison), isa.Named(isa.FPSCR))
+	case testPair:
+		e.op(isa.CMP, o.at(0), o.second(instr, 2))
+		e.put(isa.New(isa.SBC, unwanted, o.at(1), o.secondHigh(instr)).With(isa.SetFlags))
+	case testPairEqual:
+		e.op(isa.CMP, o.at(0), o.second(instr, 2))
+		e.put(isa.Block(isa.EQ))
+		e.put(isa.New(isa.CMP, o.at(1), o.secondHigh(instr)).If(isa.EQ))
+	default:
+		e.op(testOps[test], o.at(0), o.second(instr, 1))
+	}
+}
+
+func comparesWithZero(instr *mach.Instr) bool {
+	return instr.Form == testCompare && instr.Mode == modeImmediate && instr.Imm == 0
+}
+
+func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
+	cond, to := condOf(instr), e.Destination()
+	if !comparesWithZero(instr) || cond != isa.EQ && cond != isa.NE || !o.reg(0).Low() || e.Buffer.Bound(to) {
+		e.test(instr, o)
+		e.branch(cond, to)
+		return
+	}
+	if isa.BranchOnZero(&e.Buffer, cond, o.reg(0), to); e.Listing {
+		op := isa.CBNZ
+		if cond == isa.EQ {
+			op = isa.CBZ
+		}
+		e.List(fmt.Sprintf("%s %s, %s", op, o.reg(0), e.label(to)))
+	}
+}
+
+// choose expands opSelect into an IT block of the moves that change something.
+func (e *encoder) choose(instr *mach.Instr, o operands) {
+	result, op := o.sized(0, instr.Size), isa.MOV
+	if o[0].Phys >= firstFloat {
+		op = isa.VMOV
+	}
+	var moves [2]isa.Inst
+	var conds [2]isa.Cond
+	count, next := 0, 1
+	for half, cond := range [...]isa.Cond{condOf(instr).Inverse(), condOf(instr)} {
+		source := isa.Immediate(int32(int16(instr.Offset >> (16 * half))))
+		if instr.Form&(formFalseImmediate<<half) == 0 {
+			source = o.sized(next, instr.Size)
+			next++
+		}
+		if source != result {
+			moves[count], conds[count] = isa.New(op, result, source).If(cond), cond
+			count++
+		}
+	}
+	if count > 0 {
+		e.test(instr, o[next:])
+		e.put(isa.Block(conds[:count]...))
+	}
+	for _, move := range moves[:count] {
+		e.put(move)
+	}
+}
+
+// isCompact reports whether a halfword that counts in twos can span all of f.
+func isCompact(f *mach.Func) bool {
+	const (
+		instrBytes = 64 // more than any instruction, prologue or stub becomes, with a jump after it
+		entryBytes = 6  // a halfword, and a jump backward
+	)
+	bytes := int64(instrBytes * (1 + len(f.Stubs)))
+	for _, id := range f.Layout {
+		bytes += instrBytes * int64(len(f.Blocks[id].Instrs))
+	}
+	for _, table := range f.Tables {
+		bytes += entryBytes * int64(len(table))
+	}
+	return len(f.Assembly) == 0 && bytes <= 2*math.MaxUint16
+}
+
+// jumpTable jumps to one of labels. A table in the code only reaches forward, and not far, so an
+// earlier label gets a jump after the table, and a large function a table of addresses.
+func (e *encoder) jumpTable(index isa.Reg, labels []asm.Label) {
+	if !e.compact {
+		e.address(scratch, e.AddressTable(labels), 0)
+		e.op(isa.LDR, isa.Register(scratch), isa.Indexed(scratch, index, 2))
+		e.op(isa.MOV, isa.Register(isa.PC), isa.Register(scratch))
+		return
+	}
+	e.op(isa.TBH, isa.Indexed(isa.PC, index, 1))
+	start := e.Buffer.NewLabel()
+	e.Bind(start)
+	e.Buffer.BeginData()
+	var earlier []asm.Label
+	detours := map[asm.Label]asm.Label{}
+	for _, label := range labels {
+		if e.Buffer.Bound(label) {
+			if detours[label] == 0 {
+				earlier, detours[label] = append(earlier, label), e.Buffer.NewLabel()
+			}
+			label = detours[label]
+		}
+		if e.Buffer.Difference(asm.EntryHalvedUint16, label, start); e.Listing {
+			e.List(fmt.Sprintf(".short (%s - %s) / 2", e.label(label), e.label(start)))
+		}
+	}
+	e.Buffer.EndData()
+	for _, label := range earlier {
+		e.Bind(detours[label])
+		e.branch(isa.Always, label)
+	}
+}

@@ -1,0 +1,221 @@
+package thumb
+
+// Selection of what depends on a condition. Each user of a comparison repeats it, which is cheaper
+// than turning the flags into a value and back.
+
+import (
+	"math"
+
+	isa "github.com/secc-lang/secc/asm/thumb"
+	"github.com/secc-lang/secc/codegen/internal/isel"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// comparisons holds, for each operation that a test computes, the condition under which it is true,
+// and that for exchanged operands. After a float comparison, a NaN gives none of them but NE.
+var comparisons = [ssa.OpCount]struct{ cond, exchanged isa.Cond }{
+	ssa.OpEq: {isa.EQ, isa.EQ}, ssa.OpNe: {isa.NE, isa.NE},
+	ssa.OpLessS: {isa.LT, isa.GT}, ssa.OpLessEqS: {isa.LE, isa.GE},
+	ssa.OpLessU: {isa.LO, isa.HI}, ssa.OpLessEqU: {isa.LS, isa.HS},
+	ssa.OpFloatEq: {isa.EQ, isa.EQ}, ssa.OpFloatNe: {isa.NE, isa.NE},
+	ssa.OpFloatLess: {isa.MI, isa.GT}, ssa.OpFloatLessEq: {isa.LS, isa.GE},
+	ssa.OpAddOverflowsS: {isa.VS, isa.VS}, ssa.OpAddOverflowsU: {isa.HS, isa.HS},
+	ssa.OpSubOverflowsS: {cond: isa.VS}, ssa.OpSubOverflowsU: {isa.LO, isa.HI},
+	ssa.OpMulOverflowsS: {cond: isa.NE}, ssa.OpMulOverflowsU: {cond: isa.NE},
+	ssa.OpLessPairS: {cond: isa.LT}, ssa.OpLessPairU: {cond: isa.LO},
+}
+
+// testOps holds the instruction of each test that takes a flexible operand.
+var testOps = [...]isa.Op{testCompare: isa.CMP, testSum: isa.CMN, testAnd: isa.TST, testOr: isa.ORR}
+
+func isComparison(s *isel.State, v ssa.Value) bool { return comparisons[s.Op(v)].cond != isa.Always }
+
+// test adds a test of the i1 v, and returns the condition under which v is true.
+func (b *builder) test(s *isel.State, v ssa.Value) isa.Cond {
+	const maxNegations = 4 // keeps a long chain from taking quadratic time
+	negated := false
+	for step := 0; step < maxNegations && s.Op(v) == ssa.OpNot && s.Near(v); step++ {
+		v, negated = s.Arg(v, 0), !negated
+	}
+	cond := isa.NE
+	if isComparison(s, v) && s.Near(v) {
+		cond = b.compare(s, v)
+	} else {
+		b.testZero(s, v)
+	}
+	if negated {
+		return cond.Inverse()
+	}
+	return cond
+}
+
+// compare adds the test that computes the comparison v.
+func (b *builder) compare(s *isel.State, v ssa.Value) isa.Cond {
+	op := s.Op(v)
+	x, y := s.Args(v)
+	conds, exchanged := comparisons[op], false
+	switch op {
+	case ssa.OpFloatEq, ssa.OpFloatNe, ssa.OpFloatLess, ssa.OpFloatLessEq:
+		exchanged = b.testFloats(s, x, y)
+	case ssa.OpLessPairS, ssa.OpLessPairU:
+		if b.testLessPair(s, v) {
+			return conds.cond.Inverse()
+		}
+	case ssa.OpMulOverflowsS, ssa.OpMulOverflowsU:
+		return b.testProduct(s, v, s.Temp(mach.Word), op == ssa.OpMulOverflowsS)
+	case ssa.OpAddOverflowsS, ssa.OpAddOverflowsU:
+		b.testWords(s, testSum, x, y, true)
+	case ssa.OpEq, ssa.OpNe:
+		if x, y = constantLast(s, v); isZero(s, y) {
+			b.testZero(s, x)
+			break
+		}
+		fallthrough
+	default:
+		exchanged = b.testWords(s, testCompare, x, y, conds.exchanged != isa.Always)
+	}
+	if exchanged {
+		return conds.exchanged
+	}
+	return conds.cond
+}
+
+// testWords adds a test with a flexible operand, and reports whether it exchanged x and y.
+func (b *builder) testWords(s *isel.State, test uint8, x, y ssa.Value, mayExchange bool) (exchanged bool) {
+	op := testOps[test]
+	if gain := flexibility(s, op, isa.SetFlags, x); mayExchange && gain > 0 && gain > flexibility(s, op, isa.SetFlags, y) {
+		x, y, exchanged = y, x, true
+	}
+	b.Form |= test
+	b.add(s.Use(x))
+	b.flexible(s, op, isa.SetFlags, y)
+	return exchanged
+}
+
+// testZero adds a test after which EQ says that v, a word or an i1, is zero.
+func (b *builder) testZero(s *isel.State, v ssa.Value) {
+	switch {
+	case s.Foldable(v, ssa.OpAnd):
+		b.testWords(s, testAnd, s.Arg(v, 0), s.Arg(v, 1), true)
+	case s.Foldable(v, ssa.OpOr):
+		// The halves of a wide comparison for equality.
+		if low, high := s.Args(v); s.Foldable(low, ssa.OpXor) && s.Foldable(high, ssa.OpXor) {
+			b.testEqualPair(s, low, high)
+		} else {
+			b.testWords(s, testOr, low, high, true)
+		}
+	default:
+		b.Form |= testCompare
+		b.add(s.Use(v))
+		b.immediate(0)
+	}
+}
+
+func (b *builder) testEqualPair(s *isel.State, lowDifference, highDifference ssa.Value) {
+	xLow, yLow := constantLast(s, lowDifference)
+	xHigh, yHigh := constantLast(s, highDifference)
+	b.Form |= testPairEqual
+	b.add(s.Use(xLow))
+	b.add(s.Use(xHigh))
+	b.secondPair(s, isa.CMP, yLow, yHigh)
+}
+
+// testLessPair adds the test of x < y. For a constant x it tests the opposite, y < x + 1, and says so.
+func (b *builder) testLessPair(s *isel.State, v ssa.Value) (opposite bool) {
+	args := s.Source.Args(v)
+	b.Form |= testPair
+	low, lowIsConstant := constant(s, args[0])
+	high, highIsConstant := constant(s, args[1])
+	if lowIsConstant && highIsConstant && low != -1 &&
+		takesImmediate(isa.CMP, isa.SetFlags, low+1) && takesImmediate(isa.SBC, isa.SetFlags, high) {
+		b.add(s.Use(args[2]))
+		b.add(s.Use(args[3]))
+		b.Mode, b.Imm = modeImmediate|modeHighImmediate, int64(high)<<32|int64(uint32(low+1))
+		return true
+	}
+	b.add(s.Use(args[0]))
+	b.add(s.Use(args[1]))
+	b.secondPair(s, isa.SBC, args[2], args[3])
+	return false
+}
+
+func (b *builder) testFloats(s *isel.State, x, y ssa.Value) (exchanged bool) {
+	if isZero(s, x) {
+		x, y, exchanged = y, x, true
+	}
+	if s.Type(x) == ssa.F32 {
+		b.Form |= testSingle
+	} else {
+		b.Form |= testDouble
+	}
+	if b.add(s.Use(x)); isZero(s, y) {
+		b.immediate(0)
+	} else {
+		b.add(s.Use(y))
+	}
+	return exchanged
+}
+
+// selectBranch selects a branch or a check.
+func selectBranch(s *isel.State, v ssa.Value) {
+	b := build(opBranch)
+	cond := b.test(s, s.Arg(v, 0))
+	if s.Op(v) == ssa.OpCheck {
+		cond = cond.Inverse()
+	}
+	b.exit(s.Exit(v), cond)
+	b.emit(s)
+}
+
+// truth starts the instruction that turns a condition into the i1 v.
+func truth(s *isel.State, v ssa.Value) builder {
+	b := build(opSelect, s.Def(v))
+	b.Form, b.Offset = formFalseImmediate|formTrueImmediate, 1<<16
+	return b
+}
+
+func selectTruth(s *isel.State, v ssa.Value) {
+	x, y := s.Args(v)
+	if s.Op(v) == ssa.OpLessS && isZero(s, y) {
+		emitShift(s, v, shiftedValue{x, isa.ShiftRight, 31})
+		return
+	}
+	b := truth(s, v)
+	b.Condition = conditionOf(b.compare(s, v))
+	b.emit(s)
+}
+
+// selectNegation selects the complement of an i1.
+func selectNegation(s *isel.State, v ssa.Value) {
+	x := s.Arg(v, 0)
+	if !isComparison(s, x) || !s.Foldable(x, s.Op(x)) {
+		emitImmediate(s, opXor, s.Reg(v), s.Reg(x), 1)
+		return
+	}
+	b := truth(s, v)
+	b.Condition = conditionOf(b.compare(s, x).Inverse())
+	b.emit(s)
+}
+
+func selectChoice(s *isel.State, v ssa.Value) {
+	b := build(opSelect, s.Def(v))
+	if s.IsFloat(v) {
+		b.Size = s.Size(v)
+	}
+	for half, choice := range [...]ssa.Value{s.Arg(v, 2), s.Arg(v, 1)} {
+		// One `mov` or `mvn` loads each of these.
+		if value, ok := constant(s, choice); ok && !s.IsFloat(v) && value >= -256 && value <= math.MaxInt16 {
+			b.Form |= formFalseImmediate << half
+			b.Offset |= value & 0xffff << (16 * half)
+		} else {
+			b.add(s.Use(choice))
+		}
+	}
+	b.Condition = conditionOf(b.test(s, s.Arg(v, 0)))
+	b.emit(s)
+}
+
+func selectSwitch(s *isel.State, v ssa.Value) {
+	s.Emit(mach.Instr{Op: opSwitch, Imm: s.Table(v)}, s.Use(s.Arg(v, 0)))
+}

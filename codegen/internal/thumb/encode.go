@@ -1,0 +1,307 @@
+package thumb
+
+// The expansion of machine IR into instructions.
+
+import (
+	"fmt"
+	"math"
+
+	isa "github.com/secc-lang/secc/asm/thumb"
+	"github.com/secc-lang/secc/codegen/internal/emit"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+)
+
+type encoder struct {
+	*emit.Emitter
+	compact bool // the function is short enough for tables of halfwords
+}
+
+// operands are those of an allocated instruction.
+type operands []mach.Operand
+
+func (o operands) reg(index int) isa.Reg { return isa.Reg(o[index].Phys) }
+
+// at returns an operand that is a core register.
+func (o operands) at(index int) isa.Operand { return isa.Register(o.reg(index)) }
+
+// sized returns an operand that may be a float of size bytes.
+func (o operands) sized(index int, size uint8) isa.Operand {
+	return isa.Register(register(o[index].Phys, size))
+}
+
+// second returns the operand at index, or the constant that stands in its place.
+func (o operands) second(instr *mach.Instr, index int) isa.Operand {
+	if instr.Mode&modeImmediate != 0 {
+		return isa.Immediate(int32(instr.Imm))
+	}
+	return isa.Shifted(o.reg(index), isa.Shift(instr.Mode&3), int32(instr.Shift))
+}
+
+// secondHigh returns the high half of a second pair, which is the last operand unless it is a constant.
+func (o operands) secondHigh(instr *mach.Instr) isa.Operand {
+	if instr.Mode&modeHighImmediate != 0 {
+		return isa.Immediate(int32(instr.Imm >> 32))
+	}
+	return o.at(len(o) - 1)
+}
+
+func (e *encoder) put(in isa.Inst) {
+	code, err := isa.Encode(in)
+	if err != nil {
+		e.Fail(err)
+		return
+	}
+	if code.Emit(&e.Buffer); e.Listing {
+		e.List(in.String())
+	}
+}
+
+// op emits an instruction that may change the flags.
+func (e *encoder) op(op isa.Op, args ...isa.Operand) { e.put(isa.New(op, args...).With(isa.AnyFlags)) }
+
+// Encode emits an instruction.
+func (e *encoder) Encode(instr *mach.Instr) {
+	o, d := operands(e.Func.Operands(instr)), &ops[instr.Op]
+	in := isa.Inst{Op: d.op, Flags: isa.AnyFlags}
+	switch d.shape {
+	case shapeOwn:
+		e.encodeOwn(instr, o)
+		return
+	case shapePair:
+		e.pair(instr, o)
+		return
+	case shapeMemory:
+		e.access(instr, o)
+		return
+	case shapeFlexible:
+		in = flexibleInst(instr, o)
+	case shapePlain:
+		for i := range o {
+			in.Args[i] = o.sized(i, instr.Size)
+		}
+	case shapeAccumulate:
+		in.Args = [4]isa.Operand{o.sized(0, instr.Size), o.sized(2, instr.Size), o.sized(3, instr.Size)}
+	case shapeConvert:
+		in.Args = [4]isa.Operand{o.sized(0, instr.Size), o.sized(1, uint8(instr.Imm))}
+	case shapeExtract:
+		in.Args = [4]isa.Operand{o.at(0), o.at(1), isa.Immediate(int32(instr.Shift)), isa.Immediate(int32(instr.Imm))}
+	}
+	e.put(in)
+	e.exit(instr)
+}
+
+func flexibleInst(instr *mach.Instr, o operands) isa.Inst {
+	in := isa.Inst{Op: ops[instr.Op].op, Flags: flagsFor(instr)}
+	last := len(o)
+	if instr.Mode&modeImmediate == 0 {
+		last--
+	}
+	for i := range last {
+		in.Args[i] = o.at(i)
+	}
+	in.Args[last] = o.second(instr, last)
+	return in
+}
+
+func flagsFor(instr *mach.Instr) isa.FlagUse {
+	if instr.Exit != mach.NoExit {
+		return isa.SetFlags
+	}
+	return isa.AnyFlags
+}
+
+func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
+	const trapNumber = 254 // as compilers use for a trap, where Linux gives some others a meaning
+	switch instr.Op {
+	case mach.OpMove:
+		e.move(register(o[0].Phys, instr.Size), register(o[1].Phys, instr.Size), isa.Always)
+	case mach.OpLoadFrame, mach.OpStoreFrame:
+		e.access(instr, o)
+	case mach.OpConstant:
+		e.constant(register(o[0].Phys, instr.Size), instr.Imm)
+	case mach.OpAddress:
+		e.address(o.reg(0), instr.Ref, instr.Offset)
+	case mach.OpStackAlloc:
+		e.allocate(o.reg(0), instr.Imm)
+	case mach.OpCall:
+		isa.Call(&e.Buffer, emit.Symbol(instr.Ref))
+		if e.Listing {
+			e.List("bl " + e.Names.Symbol(emit.Symbol(instr.Ref)))
+		}
+	case mach.OpCallIndirect:
+		e.op(isa.BLX, o.at(len(o)-1))
+	case mach.OpPush:
+		e.op(isa.STR, o.at(0), isa.PreIndexed(isa.SP, -stackAlignment))
+	case mach.OpPop:
+		e.op(isa.LDR, o.at(0), isa.PostIndexed(isa.SP, stackAlignment))
+	case mach.OpJump:
+		e.branch(isa.Always, e.Destination())
+	case mach.OpReturn:
+		e.leave()
+	case mach.OpTrap:
+		e.op(isa.UDF, isa.Immediate(trapNumber))
+	case opPackSingles: // the upper half first, as it holds neither source
+		e.move(register(o[0].Phys, 4)+1, register(o[2].Phys, 4), isa.Always)
+		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4), isa.Always)
+	case opUpperSingle:
+		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4)+1, isa.Always)
+	case opBranch:
+		e.testAndBranch(instr, o)
+	case opSelect:
+		e.choose(instr, o)
+	case opSwitch:
+		e.jumpTable(o.reg(0), e.TableLabels(instr.Imm))
+	default:
+		e.Fail(fmt.Errorf("no encoding for %s", e.Func.Target.Ops[instr.Op].Name))
+	}
+}
+
+// move copies a register, and keeps the flags.
+func (e *encoder) move(to, from isa.Reg, cond isa.Cond) {
+	op := isa.MOV
+	if max(to, from) >= isa.S0 {
+		op = isa.VMOV
+	}
+	if to != from {
+		e.put(isa.New(op, isa.Register(to), isa.Register(from)).If(cond))
+	}
+}
+
+func (e *encoder) pair(instr *mach.Instr, o operands) {
+	low, highOp := o.reg(0), isa.ADC
+	if instr.Op == opSubPair {
+		highOp = isa.SBC
+	}
+	if o.at(0) == o.at(3) || o.at(0) == o.secondHigh(instr) {
+		low = scratch // its register still holds a high half
+	}
+	e.put(isa.New(ops[instr.Op].op, isa.Register(low), o.at(1), o.second(instr, 4)).With(isa.SetFlags))
+	e.put(isa.New(highOp, o.at(2), o.at(3), o.secondHigh(instr)).With(flagsFor(instr)))
+	e.move(o.reg(0), low, isa.Always)
+	e.exit(instr)
+}
+
+// word loads a constant into a core register.
+func (e *encoder) word(r isa.Reg, value int32) {
+	if in := isa.New(isa.MOV, isa.Register(r), isa.Immediate(value)).With(isa.AnyFlags); isa.Size(in) != 0 {
+		e.put(in)
+		return
+	}
+	e.op(isa.MOV, isa.Register(r), isa.Immediate(value&0xffff))
+	e.op(isa.MOVT, isa.Register(r), isa.Immediate(value>>16&0xffff))
+}
+
+func (e *encoder) constant(r isa.Reg, bits int64) {
+	if r < isa.S0 {
+		e.word(r, int32(bits))
+		return
+	}
+	single, exact := math.Float32frombits(uint32(bits)), true
+	if r >= isa.D0 {
+		double := math.Float64frombits(uint64(bits))
+		single = float32(double)
+		exact = float64(single) == double
+	}
+	switch in := isa.New(isa.VMOV, isa.Register(r), isa.Float(single)); {
+	case exact && isa.Size(in) != 0:
+		e.put(in)
+	case r < isa.D0:
+		e.word(scratch, int32(bits))
+		e.move(r, scratch, isa.Always)
+	case int32(bits) == int32(bits>>32):
+		e.word(scratch, int32(bits))
+		e.op(isa.VMOV, isa.Register(r), isa.Register(scratch), isa.Register(scratch))
+	default:
+		e.address(scratch, e.Func.Literal(8, uint64(bits), 0), 0)
+		e.op(isa.VLDR, isa.Register(r), isa.Memory(scratch, 0))
+	}
+}
+
+func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
+	if ref.InFrame() {
+		base, displacement := e.Func.FrameAddress(ref, offset)
+		e.addConstant(r, isa.Reg(base), int32(displacement))
+		return
+	}
+	addend := int16(0)
+	if offset >= math.MinInt16 && offset <= math.MaxInt16 {
+		addend = int16(offset)
+	}
+	isa.LoadAddress(&e.Buffer, r, emit.Symbol(ref), addend)
+	if e.Listing {
+		name := e.Names.Symbol(emit.Symbol(ref))
+		if addend != 0 {
+			name = fmt.Sprintf("(%s%+d)", name, addend)
+		}
+		e.List(fmt.Sprintf("movw %s, #:lower16:%s", r, name))
+		e.List(fmt.Sprintf("movt %s, #:upper16:%s", r, name))
+	}
+	e.addConstant(r, r, offset-int32(addend))
+}
+
+// addConstant sets a register to base + value. The stack pointer changes in a single step.
+func (e *encoder) addConstant(to, base isa.Reg, value int32) {
+	sum := func(base isa.Reg, value int32) isa.Inst {
+		if value < 0 {
+			return isa.New(isa.SUB, isa.Register(to), isa.Register(base), isa.Immediate(-value)).With(isa.AnyFlags)
+		}
+		return isa.New(isa.ADD, isa.Register(to), isa.Register(base), isa.Immediate(value)).With(isa.AnyFlags)
+	}
+	switch low := value & 0xfff; {
+	case value == 0:
+		e.move(to, base, isa.Always)
+	case isa.Size(sum(base, value)) != 0:
+		e.put(sum(base, value))
+	case to != isa.SP && isa.Size(sum(base, value-low)) != 0:
+		e.put(sum(base, value-low))
+		e.put(sum(to, low))
+	default:
+		e.word(scratch, value)
+		e.op(isa.ADD, isa.Register(to), isa.Register(base), isa.Register(scratch))
+	}
+}
+
+// accessOps holds the instructions that move 1, 2 and 4 bytes of a core register.
+var accessOps = [opCount][5]isa.Op{
+	opLoad:            {1: isa.LDRB, 2: isa.LDRH, 4: isa.LDR},
+	opLoadSigned:      {1: isa.LDRSB, 2: isa.LDRSH},
+	opStore:           {1: isa.STRB, 2: isa.STRH, 4: isa.STR},
+	mach.OpLoadFrame:  {1: isa.LDRB, 2: isa.LDRH, 4: isa.LDR},
+	mach.OpStoreFrame: {1: isa.STRB, 2: isa.STRH, 4: isa.STR},
+}
+
+func (e *encoder) access(instr *mach.Instr, o operands) {
+	in := isa.Inst{Args: [4]isa.Operand{o.sized(0, instr.Size)}}
+	at, nearMask := 1, int32(0x3fc) // where the address goes, and the offsets that go with it
+	switch {
+	case instr.Op == opLoadPair || instr.Op == opStorePair:
+		in.Op, in.Args[1], at = ops[instr.Op].op, o.at(1), 2
+	case o[0].Phys < firstFloat:
+		in.Op, nearMask = accessOps[instr.Op][instr.Size], 0xfff
+	case o[0].Role == mach.RoleUse:
+		in.Op = isa.VSTR
+	default:
+		in.Op = isa.VLDR
+	}
+	switch instr.Form {
+	case formIndexed:
+		in.Args[at] = isa.Indexed(o.reg(at), o.reg(at+1), int32(instr.Shift))
+	case formPostIndexed:
+		in.Args[at] = isa.PostIndexed(o.reg(at), instr.Offset)
+	default:
+		base, offset := e.base(instr, o[at:])
+		if in.Args[at] = isa.Memory(base, offset); !reaches(offset, nearMask != 0xfff) {
+			e.addConstant(scratch, base, offset&^nearMask)
+			in.Args[at] = isa.Memory(scratch, offset&nearMask)
+		}
+	}
+	e.put(in)
+}
+
+func (e *encoder) base(instr *mach.Instr, address operands) (base isa.Reg, offset int32) {
+	if instr.Ref == 0 {
+		return address.reg(0), instr.Offset
+	}
+	pointer, displacement := e.Func.FrameAddress(instr.Ref, instr.Offset)
+	return isa.Reg(pointer), int32(displacement)
+}

@@ -1,0 +1,146 @@
+package thumb
+
+// Prologues and epilogues. Core registers are pushed first, and then a run of float registers from d8 on.
+
+import (
+	"math/bits"
+
+	isa "github.com/secc-lang/secc/asm/thumb"
+	"github.com/secc-lang/secc/codegen/internal/emit"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+)
+
+const (
+	stackAlignment = 8
+
+	// A function may leave unprobedBytes untouched, and its callee then step down by probeStep.
+	// Together they stay short of a guard page.
+	unprobedBytes = 1024
+	probeStep     = 2048
+)
+
+// planSaves chooses what to push. With backtraces, that includes a return address that only the
+// call of a panic stub would destroy.
+func planSaves(frame *mach.Frame, backtraces bool) int64 {
+	if frame.Realigns {
+		frame.Saved |= framePointer.Set()
+	}
+	if frame.Saved&coreRegisters != 0 || frame.Written.Has(link) || frame.Calls || frame.Checks && backtraces {
+		frame.Saved |= link.Set()
+	}
+	if floats := frame.Saved & floatRegisters; floats != 0 {
+		frame.Saved |= keptFloats & (1<<bits.Len64(uint64(floats)) - 1)
+	}
+	// One more register aligns the stack for less than moving the pointer twice does.
+	core := frame.Saved & coreRegisters
+	if frame.Calls && core.Len()%2 == 1 && len(frame.Spills) == 0 && frame.OutgoingBytes == 0 {
+		spare := (keptCore | mach.Phys(scratch).Set()) &^ core
+		frame.Saved |= spare & -spare
+	}
+	return 4*int64((frame.Saved&coreRegisters).Len()) + 8*int64((frame.Saved&floatRegisters).Len())
+}
+
+func savedFloats(frame *mach.Frame) isa.Operand {
+	return isa.FloatList(register(firstKept, 8), (frame.Saved & floatRegisters).Len())
+}
+
+// Enter emits the prologue.
+func (e *encoder) Enter() {
+	frame := &e.Func.Frame
+	e.compact = len(e.Func.Tables) > 0 && isCompact(e.Func)
+	core, depth := frame.Saved&coreRegisters, int64(0)
+	if core != 0 {
+		e.op(isa.PUSH, isa.List(uint16(core)))
+		depth = e.pushed(core, 4, depth)
+	}
+	if floats := frame.Saved & floatRegisters; floats != 0 {
+		e.op(isa.VPUSH, savedFloats(frame))
+		depth = e.pushed(floats, 8, depth)
+	}
+	e.lowerStack(frame.Size, func(base isa.Reg, lowered int64) { e.Unwind(emit.FrameAt, mach.Phys(base), depth+lowered) })
+	if frame.HasPointer || frame.Realigns {
+		e.move(isa.Reg(framePointer), isa.SP, isa.Always)
+		e.Unwind(emit.FrameAt, framePointer, depth+frame.Size)
+	}
+	if frame.Realigns {
+		e.op(isa.BIC, isa.Register(scratch), isa.Register(isa.Reg(framePointer)), isa.Immediate(stackAlignment-1))
+		e.move(isa.SP, scratch, isa.Always)
+	}
+}
+
+// pushed describes a push of registers of a size onto depth bytes, and returns the new depth.
+func (e *encoder) pushed(registers mach.RegSet, size, depth int64) int64 {
+	depth += size * int64(registers.Len())
+	e.Unwind(emit.FrameAt, stackPointer, depth)
+	at := depth
+	for p := range registers.All() {
+		e.Unwind(emit.SavedAt, p, at)
+		at -= size
+	}
+	return depth
+}
+
+// lowerStack moves the stack pointer down, touching the stack often enough to meet a guard page.
+// It tells moved of each register that has come to lie some bytes below where the pointer was.
+func (e *encoder) lowerStack(bytes int64, moved func(base isa.Reg, lowered int64)) {
+	const maxUnrolled = 3
+	lowered := int64(0)
+	if bytes > maxUnrolled*probeStep {
+		lowered = bytes &^ (probeStep - 1)
+		e.addConstant(scratch, isa.SP, int32(-lowered))
+		moved(scratch, lowered)
+		again := e.Buffer.NewLabel()
+		e.Bind(again)
+		e.addConstant(isa.SP, isa.SP, -probeStep)
+		e.probe()
+		e.op(isa.CMP, isa.Register(isa.SP), isa.Register(scratch))
+		e.branch(isa.NE, again)
+		moved(isa.SP, lowered)
+	}
+	for lowered < bytes {
+		step := min(bytes-lowered, probeStep)
+		lowered += step
+		e.addConstant(isa.SP, isa.SP, int32(-step))
+		if moved(isa.SP, lowered); step > unprobedBytes {
+			e.probe()
+		}
+	}
+}
+
+func (e *encoder) probe() { e.op(isa.STR, isa.Register(isa.R0), isa.Memory(isa.SP, 0)) }
+
+// allocate expands mach.OpStackAlloc, whose block is aligned more than the stack is.
+func (e *encoder) allocate(result isa.Reg, bytes int64) {
+	const alignment, slack = 16, 16 - stackAlignment
+	e.lowerStack(bytes+slack, func(isa.Reg, int64) {})
+	e.probe()
+	e.addConstant(result, isa.SP, int32(e.Func.Frame.OutgoingBytes+slack))
+	e.op(isa.BIC, isa.Register(result), isa.Register(result), isa.Immediate(alignment-1))
+}
+
+// leave emits the epilogue.
+func (e *encoder) leave() {
+	frame := &e.Func.Frame
+	core := frame.Saved & coreRegisters
+	unwinds := frame.Size > 0 || frame.HasPointer || frame.Saved != core
+	if unwinds {
+		e.Unwind(emit.Remember, 0, 0)
+		if frame.HasPointer {
+			e.move(isa.SP, isa.Reg(framePointer), isa.Always)
+		}
+		e.addConstant(isa.SP, isa.SP, int32(frame.Size))
+		e.Unwind(emit.FrameAt, stackPointer, frame.SaveBytes)
+	}
+	if frame.Saved != core {
+		e.op(isa.VPOP, savedFloats(frame))
+		e.Unwind(emit.FrameAt, stackPointer, 4*int64(core.Len()))
+	}
+	if core != 0 {
+		e.op(isa.POP, isa.List(uint16(core&^link.Set())|1<<isa.PC))
+	} else {
+		e.op(isa.BX, isa.Register(isa.LR))
+	}
+	if unwinds {
+		e.Unwind(emit.Restore, 0, 0)
+	}
+}

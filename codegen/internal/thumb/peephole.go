@@ -1,0 +1,120 @@
+package thumb
+
+// Rules over allocated code. Each makes one instruction of two.
+
+import (
+	isa "github.com/secc-lang/secc/asm/thumb"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/peephole"
+)
+
+var peepholeRules = peephole.Rules{
+	mach.OpLoadFrame:  {pairAccesses},
+	mach.OpStoreFrame: {pairAccesses},
+	opLoad:            {pairAccesses},
+	opStore:           {pairAccesses},
+	opAdd:             {postIndex},
+	opSub:             {postIndex},
+	opBranch:          {reuseFlags},
+}
+
+// reuseFlags drops a comparison with zero when the instruction before can set the flags instead:
+//
+//	sub r0, #1; cmp r0, #0; bne L  =>  subs r0, #1; bne L
+func reuseFlags(w *peephole.Window) bool {
+	branch, producer := w.At(0), w.At(1)
+	if !comparesWithZero(branch) || ops[producer.Op].shape != shapeFlexible || producer.Exit != mach.NoExit ||
+		w.Operands(1)[0].Phys != w.Operands(0)[0].Phys {
+		return false
+	}
+	cond := condOf(branch)
+	switch cond {
+	case isa.EQ, isa.NE:
+	case isa.LT: // the sign of the wrapped result, whether or not it overflowed
+		cond = isa.MI
+	case isa.GE:
+		cond = isa.PL
+	default:
+		return false
+	}
+	if isa.Size(flexibleInst(producer, w.Operands(1)).With(isa.SetFlags)) == 0 {
+		return false
+	}
+	producer.Exit, producer.Condition = branch.Exit, conditionOf(cond)
+	w.Remove(0)
+	return true
+}
+
+// isPlainAccess reports whether an instruction moves a core register to or from a base plus an offset.
+func isPlainAccess(w *peephole.Window, back int) bool {
+	instr := w.At(back)
+	switch instr.Op {
+	case opLoad, opLoadSigned, opStore, mach.OpLoadFrame, mach.OpStoreFrame:
+		return instr.Form == formOffset && instr.Effects&mach.Barrier == 0 && w.Operands(back)[0].Phys < firstFloat
+	}
+	return false
+}
+
+// pairAccesses joins the accesses of two neighbouring words. `ldrd` and `strd` fault unless aligned.
+//
+//	ldr r0, [r2]; ldr r1, [r2, #4]  =>  ldrd r0, r1, [r2]
+func pairAccesses(w *peephole.Window) bool {
+	first, second := w.At(1), w.At(0)
+	if first.Op != second.Op || !isPlainAccess(w, 0) || !isPlainAccess(w, 1) || first.Size != 4 || second.Size != 4 ||
+		first.Ref != second.Ref || (first.Mode|second.Mode)&modeUnaligned != 0 {
+		return false
+	}
+	low, high := w.Operands(1), w.Operands(0)
+	op := opStorePair
+	if low[0].Role != mach.RoleUse {
+		op = opLoadPair
+	}
+	if first.Ref == 0 && (low[1].Phys != high[1].Phys || op == opLoadPair && low[0].Phys == low[1].Phys) ||
+		op == opLoadPair && low[0].Phys == high[0].Phys {
+		return false
+	}
+	pair := *first
+	if second.Offset < first.Offset {
+		pair.Offset, low, high = second.Offset, high, low
+	}
+	if int64(max(first.Offset, second.Offset))-int64(pair.Offset) != 4 || !reaches(pair.Offset, true) {
+		return false
+	}
+	pair.Op = op
+	if pair.Ref == 0 {
+		*first = w.Func.NewInstr(pair, low[0], high[0], low[1])
+	} else {
+		*first = w.Func.NewInstr(pair, low[0], high[0])
+	}
+	w.Remove(0)
+	return true
+}
+
+// postIndex moves the step of a pointer into the last access through it, if nothing between can tell:
+//
+//	ldr r0, [r1]; ...; add r1, #4  =>  ldr r0, [r1], #4; ...
+func postIndex(w *peephole.Window) bool {
+	const reach, maxStep = 6, 255
+	step, o := w.At(0), w.Operands(0)
+	if step.Mode != modeImmediate || step.Exit != mach.NoExit || o[0].Phys != o[1].Phys || step.Imm < -maxStep || step.Imm > maxStep {
+		return false
+	}
+	pointer := o[0].Phys
+	for back := 1; back <= reach && w.Func.Effects(w.At(back))&mach.Barrier == 0; back++ {
+		access := w.At(back)
+		if reads, writes := w.Func.Registers(access); !(reads | writes).Has(pointer) {
+			continue
+		}
+		if !isPlainAccess(w, back) || access.Ref != 0 || access.Offset != 0 || w.Operands(back)[0].Phys == pointer {
+			return false
+		}
+		updated := *access
+		if updated.Form, updated.Offset = formPostIndexed, int32(step.Imm); step.Op == opSub {
+			updated.Offset = -updated.Offset
+		}
+		*access = w.Func.NewInstr(updated, w.Operands(back)[0], o[1], o[0])
+		w.Remove(0)
+		return true
+	}
+	return false
+}
