@@ -25,12 +25,24 @@ type Body struct {
 	Func   *typed.Func
 	Locals []Local
 	Blocks []Block
+	// Written is the graph as it was built, with the statements of flow.go, for the borrow check.
+	Written []Block
+	// Settled says that Blocks is ready for lowering: the ownership analysis has run, or has nothing to do.
+	Settled bool
 }
 
 // Local is a variable, a temporary or a hidden flag.
 type Local struct {
 	Type   *types.Type
 	Source *typed.Local // nil for temporaries and flags
+	// Alias is the place of the reference or slice that this temporary is a snapshot of, if it is one.
+	Alias *Place
+	// Keeper is set for a raw pointer into the records of a loop's `defer` blocks. It is the head
+	// of their list, which holds the loans of whatever is stored in them.
+	Keeper LocalID
+	// Unaliased is set by the borrow check for a parameter that is a reference or a slice. During the
+	// call nothing else reaches the referent of an exclusive one, and that of a shared one does not change.
+	Unaliased bool
 }
 
 // Block is a run of statements with one way in.
@@ -45,6 +57,7 @@ type Block struct {
 type Place struct {
 	Local   LocalID
 	Initial bool // the root is a read-only copy of Static's first value
+	Trusted bool // the access is the compiler's own, and needs no check that the value is there
 	Static  *typed.Static
 	Steps   []Step
 	Type    *types.Type
