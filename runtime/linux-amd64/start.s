@@ -1,1 +1,8 @@
-// The entry point.
+// The kernel enters here, with the arguments on a stack that is aligned to 16.
+.function _start
+.stack 0
+    xor ebp, ebp
+    mov rdi, rsp
+    lea rsi, [rip + secc_fault]
+    call secc_start
+    ud2
