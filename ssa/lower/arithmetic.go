@@ -1,0 +1,219 @@
+package lower
+
+import (
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/ssa"
+)
+
+var (
+	integerOps = [...]bySign{
+		ast.Add:        {ssa.OpAdd, ssa.OpAdd},
+		ast.Subtract:   {ssa.OpSub, ssa.OpSub},
+		ast.Multiply:   {ssa.OpMul, ssa.OpMul},
+		ast.Divide:     {ssa.OpDivU, ssa.OpDivS},
+		ast.Remainder:  {ssa.OpRemU, ssa.OpRemS},
+		ast.ShiftLeft:  {ssa.OpShl, ssa.OpShl},
+		ast.ShiftRight: {ssa.OpShrU, ssa.OpShrS},
+		ast.BitAnd:     {ssa.OpAnd, ssa.OpAnd},
+		ast.BitOr:      {ssa.OpOr, ssa.OpOr},
+		ast.BitXor:     {ssa.OpXor, ssa.OpXor},
+		ast.Equal:      {ssa.OpEq, ssa.OpEq},
+		ast.NotEqual:   {ssa.OpNe, ssa.OpNe},
+		ast.Less:       lessOps,
+		ast.LessEqual:  lessEqualOps,
+	}
+	floatOps = [...]ssa.Op{
+		ast.Add:       ssa.OpFloatAdd,
+		ast.Subtract:  ssa.OpFloatSub,
+		ast.Multiply:  ssa.OpFloatMul,
+		ast.Divide:    ssa.OpFloatDiv,
+		ast.Equal:     ssa.OpFloatEq,
+		ast.NotEqual:  ssa.OpFloatNe,
+		ast.Less:      ssa.OpFloatLess,
+		ast.LessEqual: ssa.OpFloatLessEq,
+	}
+	// numberIntrinsics are the intrinsics that are one instruction on numbers of one type.
+	numberIntrinsics = [...]bySign{
+		typed.WrappingAdd:       integerOps[ast.Add],
+		typed.WrappingSubtract:  integerOps[ast.Subtract],
+		typed.WrappingMultiply:  integerOps[ast.Multiply],
+		typed.MultiplyHigh:      {ssa.OpMulHighU, ssa.OpMulHighS},
+		typed.Divide:            integerOps[ast.Divide],
+		typed.Remainder:         integerOps[ast.Remainder],
+		typed.ShiftLeft:         integerOps[ast.ShiftLeft],
+		typed.ShiftRight:        integerOps[ast.ShiftRight],
+		typed.RotateLeft:        {ssa.OpRotateLeft, ssa.OpRotateLeft},
+		typed.RotateRight:       {ssa.OpRotateRight, ssa.OpRotateRight},
+		typed.LeadingZeros:      {ssa.OpLeadingZeros, ssa.OpLeadingZeros},
+		typed.TrailingZeros:     {ssa.OpTrailingZeros, ssa.OpTrailingZeros},
+		typed.CountOnes:         {ssa.OpCountOnes, ssa.OpCountOnes},
+		typed.SwapBytes:         {ssa.OpSwapBytes, ssa.OpSwapBytes},
+		typed.ReverseBits:       {ssa.OpReverseBits, ssa.OpReverseBits},
+		typed.AddOverflows:      overflowOps[ast.Add],
+		typed.SubtractOverflows: overflowOps[ast.Subtract],
+		typed.MultiplyOverflows: overflowOps[ast.Multiply],
+		typed.FloatAbs:          {ssa.OpFloatAbs},
+		typed.SquareRoot:        {ssa.OpFloatSqrt},
+	}
+)
+
+func (f *function) unary(unary *mir.Unary) ssa.Value {
+	value := f.scalar(&unary.Operand)
+	switch t := f.Type(value); {
+	case unary.Operator == ast.Add:
+		return value
+	case unary.Operator != ast.Subtract:
+		return f.emit(ssa.OpNot, t, value)
+	case t.IsFloat():
+		return f.emit(ssa.OpFloatNeg, t, value)
+	default:
+		return f.emit(ssa.OpNeg, t, value)
+	}
+}
+
+func (f *function) binary(binary *mir.Binary) ssa.Value {
+	operator, a, b := binary.Operator, f.scalar(&binary.Left), f.scalar(&binary.Right)
+	switch operator {
+	case ast.Greater:
+		operator, a, b = ast.Less, b, a
+	case ast.GreaterEqual:
+		operator, a, b = ast.LessEqual, b, a
+	case ast.ShiftLeft, ast.ShiftRight:
+		b = f.Resize(f.Type(a), b, false)
+	default:
+	}
+	t := f.Type(a)
+	op := integerOps[operator].pick(isSigned(binary.Left.Type()))
+	switch {
+	case t.IsFloat():
+		op = floatOps[operator]
+	case t == ssa.I1 && operator >= ast.Less:
+		a, b = f.Resize(ssa.I8, a, false), f.Resize(ssa.I8, b, false)
+	}
+	if operator >= ast.Equal {
+		t = ssa.I1
+	}
+	return f.emit(op, t, a, b)
+}
+
+func (f *function) numberIntrinsic(intrinsic *mir.Intrinsic, result ssa.Type) ssa.Value {
+	arguments := intrinsic.Arguments
+	op := numberIntrinsics[intrinsic.Operation].pick(isSigned(arguments[0].Type()))
+	a := f.scalar(&arguments[0])
+	t := f.Type(a)
+	if len(arguments) == 1 {
+		if op == ssa.OpSwapBytes && t == ssa.I8 {
+			return a
+		}
+		return f.Resize(result, f.emit(op, t, a), false)
+	}
+	return f.emit(op, result, a, f.Resize(t, f.scalar(&arguments[1]), isSigned(arguments[1].Type())))
+}
+
+func (f *function) cast(operand *mir.Operand, target *types.Type) ssa.Value {
+	value, to := f.scalar(operand), f.scalarType(target)
+	signed := isSigned(operand.Type())
+	switch from := f.Type(value); {
+	case from == to:
+		return value
+	case from.IsFloat() && to.IsFloat():
+		return f.emit(ssa.OpFloatToFloat, to, value)
+	case from.IsFloat():
+		return f.emit(bySign{ssa.OpFloatToIntU, ssa.OpFloatToIntS}.pick(isSigned(target)), to, value)
+	case to.IsFloat():
+		return f.emit(bySign{ssa.OpIntToFloatU, ssa.OpIntToFloatS}.pick(signed), to, f.Resize(max(from, ssa.I8), value, false))
+	case to == ssa.Ptr:
+		return f.emit(ssa.OpBitcast, to, f.Resize(f.word, value, signed))
+	default:
+		return f.Resize(to, f.toBits(value), signed)
+	}
+}
+
+// intrinsic lowers an operation and stores its result, if it has one.
+func (f *function) intrinsic(place *mir.Place, intrinsic *mir.Intrinsic) {
+	arguments := intrinsic.Arguments
+	argument := func(index int) ssa.Value { return f.scalar(&arguments[index]) }
+	switch intrinsic.Operation {
+	case typed.Cast:
+		f.assignScalars(place, f.cast(&arguments[0], place.Type))
+	case typed.Bitcast:
+		f.assignScalars(place, f.fromBits(f.toBits(argument(0)), f.scalarType(place.Type)))
+	case typed.Load:
+		f.assign(place, f.snapshot(inMemory(place.Type, argument(0))))
+	case typed.Store:
+		f.store(inMemory(arguments[1].Type(), argument(0)), f.operand(&arguments[1]))
+	case typed.VolatileLoad:
+		f.assign(place, f.volatileLoad(inMemory(place.Type, argument(0))))
+	case typed.VolatileStore:
+		f.volatileStore(inMemory(arguments[1].Type(), argument(0)), f.operand(&arguments[1]))
+	case typed.Destroy:
+		f.drop(inMemory(arguments[0].Type().Carrier().Element, argument(0)))
+	case typed.PointerAdd:
+		f.assignScalars(place, f.Binary(ssa.OpPtrAdd, argument(0), f.Resize(f.word, argument(1), isSigned(arguments[1].Type()))))
+	case typed.MoveBytes:
+		f.MoveBytes(argument(0), argument(1), argument(2), pointeeAlignment(arguments[:2]))
+	case typed.FillBytes:
+		f.FillBytes(argument(0), argument(1), argument(2), pointeeAlignment(arguments[:1]))
+	case typed.Allocate:
+		f.assignScalars(place, f.allocate(argument(0)))
+	case typed.Free:
+		f.free(argument(0), argument(1))
+	case typed.MakeSlice:
+		f.assignScalars(place, argument(0), argument(1))
+	case typed.SliceData:
+		if !f.body.Func.Library {
+			f.expose(arguments[0].Type().Carrier().Element)
+		}
+		f.assignScalars(place, f.read(f.operand(&arguments[0]), 0, ssa.Ptr))
+	case typed.VariantName:
+		name := f.variantName(inMemory(arguments[0].Type().Carrier().Element, argument(0)))
+		f.assignScalars(place, name[0], name[1], f.Zero(ssa.Ptr))
+	case typed.Equal:
+		t := arguments[0].Type().Carrier().Element
+		f.assignScalars(place, f.equal(inMemory(t, argument(0)), inMemory(t, argument(1))))
+	case typed.WidenError:
+		f.build(place, arguments, func(to location, parts []location) {
+			f.store(to.payload(parts[0].typ), parts[0])
+			f.write(to, 0, f.addressOf(typeEntity(errorDescriptor, parts[0].typ)))
+		})
+	default:
+		f.assignScalars(place, f.numberIntrinsic(intrinsic, f.scalarType(place.Type)))
+	}
+}
+
+func pointeeAlignment(pointers []mir.Operand) int64 {
+	alignment := pointers[0].Type().Carrier().Element.Layout().Alignment
+	for _, pointer := range pointers[1:] {
+		alignment = min(alignment, pointer.Type().Carrier().Element.Layout().Alignment)
+	}
+	return alignment
+}
+
+func (f *function) volatileLoad(from location) location {
+	f.requireScalars(from.typ, "a volatile read")
+	value := f.newScalars(from.typ)
+	for i, p := range value.whole.pieces {
+		value.scalars[i] = f.Emit(ssa.Instr{Op: ssa.OpLoad, Type: p.typ, Aux: p.offset, Flags: ssa.Volatile}, from.base)
+	}
+	return value
+}
+
+func (f *function) volatileStore(to, value location) {
+	f.requireScalars(to.typ, "a volatile write")
+	for _, p := range f.forms.of(to.typ).pieces {
+		f.Emit(ssa.Instr{Op: ssa.OpStore, Aux: p.offset, Flags: ssa.Volatile}, to.base, f.read(value, p.offset, p.typ))
+	}
+}
+
+func (f *function) allocate(size ssa.Value) ssa.Value {
+	f.needHelper(ssa.HelperAllocate)
+	return f.HeapAlloc(size)
+}
+
+func (f *function) free(block, size ssa.Value) {
+	f.needHelper(ssa.HelperFree)
+	f.HeapFree(block, size)
+}

@@ -1,0 +1,196 @@
+package lower
+
+import (
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// The calling convention. A value that does not travel in memory is passed and returned as its
+// pieces. Any other argument is the address of a copy that the callee owns, and any other result
+// is written through a last, hidden parameter. C has integers widened to 32 bits.
+
+// signature returns the type of a function that takes the given scalars and then values of Sec's types.
+func (u *unit) signature(leading []ssa.Param, params []*types.Type, result *types.Type, convention ssa.Convention) ssa.Signature {
+	signature := ssa.Signature{Params: leading, Convention: convention, NoReturn: result.Kind == types.Never}
+	owned := ssa.Param{Type: ssa.Ptr, Access: ssa.Exclusive}
+	for _, param := range params {
+		shape := u.forms.of(param)
+		if shape.inMemory {
+			signature.Params = append(signature.Params, owned)
+		}
+		for _, p := range shape.pieces {
+			signature.Params = append(signature.Params, ssa.Param{Type: passedType(p.typ, convention)})
+		}
+	}
+	shape := u.forms.of(result)
+	if shape.inMemory {
+		signature.Params = append(signature.Params, owned)
+	}
+	for _, p := range shape.pieces {
+		signature.Results = append(signature.Results, passedType(p.typ, convention))
+	}
+	return signature
+}
+
+func passedType(t ssa.Type, convention ssa.Convention) ssa.Type {
+	if convention == ssa.C {
+		return max(t, ssa.I32)
+	}
+	return t
+}
+
+func conventionOf(function *typed.Func) ssa.Convention {
+	if function.Foreign {
+		return ssa.C
+	}
+	return ssa.Internal
+}
+
+func parameterTypes(params []*typed.Local) []*types.Type {
+	list := make([]*types.Type, len(params))
+	for i, param := range params {
+		list[i] = param.Type
+	}
+	return list
+}
+
+func operandTypes(operands []mir.Operand) []*types.Type {
+	list := make([]*types.Type, len(operands))
+	for i := range operands {
+		list[i] = operands[i].Type()
+	}
+	return list
+}
+
+// nextParameter returns the next of the function's parameters.
+func (f *function) nextParameter() ssa.Value {
+	f.paramsTaken++
+	return f.Param(f.paramsTaken - 1)
+}
+
+// receive returns the next argument of the function.
+func (f *function) receive(t *types.Type) location {
+	shape := f.forms.of(t)
+	if shape.inMemory {
+		return inMemory(t, f.nextParameter())
+	}
+	value := f.newScalars(t)
+	for i, p := range shape.pieces {
+		value.scalars[i] = f.Resize(p.typ, f.nextParameter(), false)
+	}
+	return value
+}
+
+// pass appends what carries a value that the callee may have, memory included.
+func (f *function) pass(args []ssa.Value, value location, convention ssa.Convention) []ssa.Value {
+	shape := f.forms.of(value.typ)
+	if shape.inMemory {
+		return append(args, f.alignedAddress(value))
+	}
+	for _, p := range shape.pieces {
+		args = append(args, f.Resize(passedType(p.typ, convention), f.read(value, p.offset, p.typ), isSigned(value.typ)))
+	}
+	return args
+}
+
+// owned returns an argument in storage that the callee can take over.
+func (f *function) owned(argument *mir.Operand) location {
+	value := f.operand(argument)
+	if value.base == 0 || f.isHandedOver(argument) {
+		return value
+	}
+	copied := f.temporary(value.typ)
+	f.store(copied, value)
+	return copied
+}
+
+// callSite is a call whose arguments are still to be added.
+type callSite struct {
+	leading    []ssa.Value
+	arguments  []mir.Operand
+	others     []mir.Operand // the callee, if it is a value
+	convention ssa.Convention
+	emit       func(args []ssa.Value) []ssa.Value
+}
+
+// call passes the arguments and returns a function that stores the result.
+func (f *function) call(place *mir.Place, site callSite) (finish func()) {
+	args := site.leading
+	for i := range site.arguments {
+		args = f.pass(args, f.owned(&site.arguments[i]), site.convention)
+	}
+	shape := f.forms.of(place.Type)
+	if !shape.inMemory {
+		results := site.emit(args)
+		return func() {
+			for i, p := range shape.pieces {
+				results[i] = f.Resize(p.typ, results[i], false)
+			}
+			f.assign(place, f.inScalars(place.Type, results))
+		}
+	}
+	if f.canReturnInto(place, site.arguments, site.others) {
+		if to := f.place(*place); to.alignment >= place.Type.Layout().Alignment {
+			site.emit(append(args, f.address(to)))
+			return func() {}
+		}
+	}
+	result := f.temporary(place.Type)
+	site.emit(append(args, result.base))
+	return func() { f.assign(place, result) }
+}
+
+func (f *function) directCall(place *mir.Place, call *mir.Call) {
+	f.call(place, callSite{
+		arguments:  call.Arguments,
+		convention: conventionOf(call.Func),
+		emit:       func(args []ssa.Value) []ssa.Value { return f.callEntity(functionEntity(call.Func), args...) },
+	})()
+}
+
+func (f *function) callView(place *mir.Place, call *mir.CallView) {
+	view := f.operand(&call.View).scalars
+	method := f.tableEntry(view[1], call.Slot)
+	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type, ssa.Internal)
+	f.call(place, callSite{
+		leading:   []ssa.Value{view[0]},
+		arguments: call.Arguments,
+		others:    []mir.Operand{call.View},
+		emit:      func(args []ssa.Value) []ssa.Value { return f.CallIndirect(signature, method, args...) },
+	})()
+}
+
+// tableEntry loads one address from a method table or a descriptor.
+func (f *function) tableEntry(table ssa.Value, index int) ssa.Value {
+	return f.Load(ssa.Ptr, table, int64(index)*f.wordBytes, 0)
+}
+
+// callCore calls a function of the core library whose arguments and result do not travel in memory.
+func (f *function) callCore(name string, args ...ssa.Value) []ssa.Value {
+	return f.callEntity(functionEntity(f.program.Core(name)), args...)
+}
+
+func (f *function) assembly(statement *mir.Asm) {
+	source := statement.Assembly
+	assembly := ssa.Assembly{
+		Template: source.Template, Clobbers: source.Clobbers,
+		Memory: source.Memory, NoReturn: source.NoReturn, StackBytes: source.StackBytes,
+	}
+	inputs := make([]ssa.Value, len(statement.Inputs))
+	for i := range inputs {
+		inputs[i] = f.integer(&statement.Inputs[i])
+		if t := f.Type(inputs[i]); t < f.word {
+			inputs[i] = f.Resize(f.word, inputs[i], isSigned(statement.Inputs[i].Type()))
+		}
+		assembly.Inputs = append(assembly.Inputs, ssa.AsmOperand{Register: source.Inputs[i].Register, Type: f.Type(inputs[i])})
+	}
+	for _, output := range source.Outputs {
+		assembly.Outputs = append(assembly.Outputs, ssa.AsmOperand{Register: output.Register, Type: max(f.scalarType(output.Type), ssa.I8)})
+	}
+	for i, result := range f.Asm(assembly, inputs...) {
+		output := f.local(statement.Outputs[i])
+		f.write(output, 0, f.Resize(f.scalarType(output.typ), result, false))
+	}
+}

@@ -1,0 +1,244 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// local is what lowering knows about a local of the body.
+type local struct {
+	needsAddress bool // it is borrowed, or indexed at run time
+	rawAddress   bool // a raw pointer may reach it
+	assignments  int  // to it or to its parts
+
+	placed  bool
+	slot    ssa.Slot
+	address ssa.Value // of memory that the caller provides
+	first   ssa.Var   // of its pieces
+}
+
+// surveyLocals finds the locals that must lie in memory.
+func (f *function) surveyLocals(order []mir.BlockID) {
+	f.locals = make([]local, len(f.body.Locals))
+	for i := range f.body.Func.Params {
+		f.locals[i+1].assignments = 1
+	}
+	visit := mir.Visitor(f.surveyPlace)
+	for _, id := range order {
+		block := &f.body.Blocks[id]
+		for _, statement := range block.Statements {
+			visit.Statement(statement)
+			if assign, ok := statement.(*mir.Assign); ok {
+				f.surveyAssign(assign)
+			}
+		}
+		visit.Terminator(block.Terminator)
+	}
+}
+
+func (f *function) surveyAssign(assign *mir.Assign) {
+	if f.isWithinLocal(&assign.Place) {
+		f.locals[assign.Place.Local].assignments++
+	}
+	switch value := assign.Value.(type) {
+	case *mir.Borrow:
+		target := assign.Place.Type.Carrier()
+		if target.Kind == types.Reference || target.Kind == types.RawPointer || value.Place.Type.Is(types.Array) {
+			f.noteBorrow(&value.Place, target.Kind == types.RawPointer)
+		} else if value.Place.Type.Is(types.Slice) {
+			f.noteExposure(&value.Place, false)
+		}
+	case *mir.Subslice:
+		if value.Place.Type.Is(types.Array) {
+			f.noteBorrow(&value.Place, false)
+		} else {
+			f.noteExposure(&value.Place, false)
+		}
+	}
+}
+
+func (f *function) noteBorrow(place *mir.Place, raw bool) {
+	if f.isWithinLocal(place) {
+		local := &f.locals[place.Local]
+		local.needsAddress, local.rawAddress = true, local.rawAddress || raw
+	}
+	f.noteExposure(place, raw)
+}
+
+// noteExposure records that a reference to the place's type may have an alias that no loan governs.
+func (f *function) noteExposure(place *mir.Place, raw bool) {
+	static := place.Static != nil && place.Static.Mutable && !place.Initial
+	if (static || raw) && !f.body.Func.Library {
+		f.expose(place.Type)
+	}
+}
+
+func (f *function) surveyPlace(place *mir.Place, _ mir.Access, _ source.Span) {
+	if place.Static != nil {
+		return
+	}
+	inside := f.body.Locals[place.Local].Type
+	for _, step := range place.Steps {
+		if leavesRoot(inside, step) {
+			return
+		}
+		if step.Kind == mir.Element {
+			f.locals[place.Local].needsAddress = true
+		}
+		inside = step.Type
+	}
+}
+
+// leavesRoot reports whether a step from a value of the given type goes through a pointer.
+func leavesRoot(from *types.Type, step mir.Step) bool {
+	return step.Kind == mir.Referent || from.Is(types.Slice)
+}
+
+// isWithinLocal reports whether a place is part of its root local's own storage.
+func (f *function) isWithinLocal(place *mir.Place) bool {
+	if place.Static != nil {
+		return false
+	}
+	inside := f.body.Locals[place.Local].Type
+	for _, step := range place.Steps {
+		if leavesRoot(inside, step) {
+			return false
+		}
+		inside = step.Type
+	}
+	return true
+}
+
+// local returns the storage of a local, which it gets on first use.
+func (f *function) local(id mir.LocalID) location {
+	t, state := f.body.Locals[id].Type, &f.locals[id]
+	shape := f.forms.of(t)
+	switch {
+	case state.address != 0:
+		return inMemory(t, state.address)
+	case state.needsAddress || shape.inMemory:
+		if !state.placed {
+			state.placed, state.slot = true, f.newSlot(t)
+			if record := f.describe(id, 0); record >= 0 {
+				f.Func.Slots[state.slot].Variable = record + 1
+			}
+		}
+		return inMemory(t, f.SlotAddress(state.slot))
+	}
+	if !state.placed {
+		state.placed = true
+		for i, p := range shape.pieces {
+			variable := f.newVariable(p.typ, f.describe(id, p.offset))
+			if i == 0 {
+				state.first = variable
+			}
+		}
+	}
+	return location{typ: t, whole: shape, first: state.first}
+}
+
+// describe adds the debug record of a piece of a local and returns its index, or -1 if it needs none.
+func (f *function) describe(id mir.LocalID, offset int64) int32 {
+	declared := f.body.Locals[id].Source
+	if !f.debug || declared == nil || declared.Name == "" {
+		return -1
+	}
+	return f.NewVariable(ssa.Variable{Name: declared.Name, TypeName: declared.Type.String(), Offset: offset, Pos: f.position(declared.Span)})
+}
+
+// scratch is a slot that holds a value within one statement.
+type scratch struct {
+	typ  *types.Type
+	slot ssa.Slot
+}
+
+// sharedScratchBytes is the size from which optimised code reuses temporaries. Smaller ones
+// stay apart, so that one whose address escapes does not keep the others in memory.
+const sharedScratchBytes = 128
+
+// temporary returns memory that lasts until the end of the statement.
+func (f *function) temporary(t *types.Type) location {
+	taken := scratch{typ: t}
+	if i := slices.IndexFunc(f.idleScratch, func(s scratch) bool { return s.typ == t }); i >= 0 {
+		taken = f.idleScratch[i]
+		f.idleScratch = slices.Delete(f.idleScratch, i, i+1)
+	} else {
+		taken.slot = f.newSlot(t)
+	}
+	if !f.optimized || t.Layout().Size >= sharedScratchBytes {
+		f.busyScratch = append(f.busyScratch, taken)
+	}
+	return inMemory(t, f.SlotAddress(taken.slot))
+}
+
+func (f *function) releaseTemporaries() {
+	const mostIdle = 32 // bounds the search
+	f.idleScratch = append(f.idleScratch, f.busyScratch...)
+	f.idleScratch = f.idleScratch[max(0, len(f.idleScratch)-mostIdle):]
+	f.busyScratch = f.busyScratch[:0]
+}
+
+func (f *function) newSlot(t *types.Type) ssa.Slot {
+	layout := t.Layout()
+	return f.NewSlot(max(layout.Size, 1), layout.Alignment)
+}
+
+// canBuildIn reports whether writing a place piece by piece leaves the operands as they were.
+func (f *function) canBuildIn(place *mir.Place, operands []mir.Operand) bool {
+	private := f.isWithinLocal(place)
+	for i := range operands {
+		operand := &operands[i]
+		if operand.Kind == mir.Constant || !f.forms.of(operand.Type()).inMemory {
+			continue
+		}
+		switch other := &operand.Place; {
+		case f.isWithinLocal(other) && private:
+			if other.Local == place.Local {
+				return false
+			}
+		case f.isWithinLocal(other):
+			if f.locals[other.Local].needsAddress {
+				return false
+			}
+		case !private || f.mayBeBorrowed(place.Local):
+			return false
+		}
+	}
+	return true
+}
+
+// canReturnInto reports whether a callee that gets these arguments has no other way to reach a place.
+func (f *function) canReturnInto(place *mir.Place, arguments ...[]mir.Operand) bool {
+	if !f.isWithinLocal(place) || f.locals[place.Local].rawAddress {
+		return false
+	}
+	borrowed := f.mayBeBorrowed(place.Local)
+	for _, list := range arguments {
+		for i := range list {
+			argument := &list[i]
+			if argument.Kind == mir.Constant {
+				continue
+			}
+			// A pack of variadic arguments holds raw pointers, so only a plain number is known to reach nothing.
+			if borrowed && !isNumber(argument.Type()) || f.isHandedOver(argument) && argument.Place.Local == place.Local {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// mayBeBorrowed reports whether a reference can reach a local while it is being assigned.
+func (f *function) mayBeBorrowed(id mir.LocalID) bool {
+	return f.locals[id].needsAddress && f.locals[id].assignments > 1
+}
+
+// isHandedOver reports whether an argument's own storage can serve as the memory that the callee owns.
+func (f *function) isHandedOver(argument *mir.Operand) bool {
+	return argument.Kind == mir.Move && f.forms.of(argument.Type()).inMemory &&
+		f.isWithinLocal(&argument.Place) && !f.locals[argument.Place.Local].rawAddress
+}

@@ -1,0 +1,260 @@
+package lower
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// entityKind is a sort of thing that has a symbol.
+type entityKind uint8
+
+// The kinds, with the fields of entity that each uses.
+const (
+	declaredFunction entityKind = iota // function
+	callableThunk                      // function
+	callableRelease                    // function
+	retainGlue                         // typ, byAddress
+	dropGlue                           // the same
+	equalGlue                          // the same
+	nameGlue                           // the same
+
+	staticStorage      // static
+	staticInitial      // static: a read-only copy of a mutable one's first value
+	constantBytes      // text, alignment
+	errorDescriptor    // typ
+	callableDescriptor // function
+	methodTable        // table
+)
+
+// entity identifies a symbol in a way that holds in every unit.
+type entity struct {
+	kind      entityKind
+	byAddress bool
+	alignment int64
+	function  *typed.Func
+	typ       *types.Type
+	static    *typed.Static
+	table     *typed.Table
+	text      string
+}
+
+func functionEntity(function *typed.Func) entity { return entity{function: function} }
+
+func typeEntity(kind entityKind, t *types.Type) entity { return entity{kind: kind, typ: t} }
+
+func textEntity(text string) entity { return entity{kind: constantBytes, text: text, alignment: 1} }
+
+func staticEntity(static *typed.Static, initial bool) entity {
+	if initial && static.Mutable {
+		return entity{kind: staticInitial, static: static}
+	}
+	return entity{kind: staticStorage, static: static}
+}
+
+// unit is one module under construction. The output and compile-time evaluation each have their
+// own, so that nothing that is evaluated shows in the output.
+type unit struct {
+	*Lowerer
+	program *mir.Program
+	module  *ssa.Module
+	word    ssa.Type
+
+	evaluating, debug, optimized bool
+
+	symbols     map[entity]ssa.Symbol
+	entities    []entity // by symbol
+	helperNames map[*typed.Func]ssa.Helper
+	fileIndices map[string]int32
+	constants   int
+	chunk       []ssa.Value
+
+	exposed     map[*types.Type]bool
+	namesErrors bool                         // some code asks for the name in an `error`
+	spans       map[ssa.Symbol][]source.Span // by ssa.Pos, when evaluating
+	nesting     int                          // evaluations in progress
+	failure     error
+}
+
+func (l *Lowerer) newUnit(program *mir.Program) *unit {
+	module := ssa.NewModule(int(l.wordBytes))
+	return &unit{
+		Lowerer: l, program: program, module: module, word: module.Word(),
+		symbols: map[entity]ssa.Symbol{}, helperNames: map[*typed.Func]ssa.Helper{},
+		fileIndices: map[string]int32{}, exposed: map[*types.Type]bool{},
+	}
+}
+
+func (u *unit) fail(err error) {
+	if u.failure == nil || errors.Is(err, ErrReported) {
+		u.failure = err
+	}
+}
+
+func (u *unit) fileIndex(name string) int32 {
+	index, known := u.fileIndices[name]
+	if !known {
+		index = int32(len(u.module.Files))
+		u.module.Files, u.fileIndices[name] = append(u.module.Files, name), index
+	}
+	return index
+}
+
+// symbol declares an entity. Its definition comes later.
+func (u *unit) symbol(e entity) ssa.Symbol {
+	symbol, known := u.symbols[e]
+	if known {
+		return symbol
+	}
+	definition := u.declaration(e)
+	// Several externs may name one foreign function; any other clash is between distinct things.
+	if e.kind != declaredFunction || !e.function.Foreign {
+		if _, taken := u.module.Lookup(definition.Name); taken {
+			definition.Name += "#" + strconv.Itoa(len(u.entities))
+		}
+	}
+	symbol = u.module.Declare(definition)
+	if int(symbol) == len(u.entities) {
+		u.entities = append(u.entities, e)
+	}
+	u.symbols[e] = symbol
+	return symbol
+}
+
+var entityPrefixes = [...]string{
+	callableThunk: "call:", callableRelease: "release:", callableDescriptor: "callable:",
+	retainGlue: "retain:", dropGlue: "drop:", equalGlue: "equal:", nameGlue: "name:",
+	staticInitial: "initial:", constantBytes: "constant:", errorDescriptor: "error:", methodTable: "table:",
+}
+
+func (u *unit) declaration(e entity) ssa.Definition {
+	definition := ssa.Definition{Name: entityPrefixes[e.kind]}
+	if e.kind >= staticStorage {
+		definition.Kind = ssa.DataSymbol
+	}
+	switch e.kind {
+	case declaredFunction:
+		function := e.function
+		definition.Name, definition.Exported = function.Symbol, function.Exported
+		definition.Signature = u.signature(nil, parameterTypes(function.Params), function.Result, conventionOf(function))
+		if helper, is := u.helperNames[function]; is {
+			definition.Name = string(helper)
+		}
+	case callableThunk:
+		definition.Name, definition.Signature = definition.Name+e.function.Symbol, u.thunkSignature(e.function)
+	case callableRelease:
+		definition.Name, definition.Signature = definition.Name+e.function.Symbol, takesAddress()
+	case retainGlue, dropGlue, equalGlue, nameGlue:
+		definition.Name, definition.Signature = definition.Name+e.typ.Symbol(), u.glueSignature(e)
+	case staticStorage, staticInitial:
+		definition.Name += e.static.Symbol
+	case constantBytes:
+		u.constants++
+		definition.Name += strconv.Itoa(u.constants)
+	case errorDescriptor:
+		definition.Name += e.typ.Symbol()
+	case callableDescriptor:
+		definition.Name += e.function.Symbol
+	case methodTable:
+		definition.Name += e.table.Type.Symbol() + ":" + e.table.Interface.Symbol()
+	}
+	return definition
+}
+
+// needHelper keeps a helper that a back end or the optimiser may add calls of.
+func (u *unit) needHelper(helper ssa.Helper) {
+	if u.evaluating {
+		return
+	}
+	function := u.program.Helper(string(helper))
+	if function == nil {
+		u.fail(fmt.Errorf("the run time of %s lacks %s", u.plan.Name(), helper))
+		return
+	}
+	u.symbol(functionEntity(function))
+}
+
+// define gives a symbol its code or data. It can re-enter the Lowerer.
+func (u *unit) define(symbol ssa.Symbol) {
+	e := u.entities[symbol]
+	if e.kind >= staticStorage {
+		data := u.data(e)
+		u.module.Symbols[symbol].Data = data
+		return
+	}
+	var body *mir.Body
+	if e.kind == declaredFunction {
+		if body = u.program.Body(e.function); body == nil {
+			if !e.function.Foreign || e.function.Exported || e.function.HasErrors {
+				u.fail(ErrReported)
+			}
+			return
+		}
+	}
+	f := u.newFunction(symbol)
+	switch e.kind {
+	case declaredFunction:
+		f.lowerBody(body)
+	case callableThunk:
+		f.thunk(e.function)
+	case callableRelease:
+		f.releaseBlock(e.function)
+	default:
+		f.glue(e)
+	}
+	f.finish()
+}
+
+func (u *unit) data(e entity) *ssa.Data {
+	switch e.kind {
+	case staticStorage, staticInitial:
+		return u.staticData(e)
+	case constantBytes:
+		return &ssa.Data{Size: max(int64(len(e.text)), 1), Alignment: e.alignment, Bytes: []byte(e.text)}
+	case errorDescriptor:
+		data := u.newTable(errorEntries)
+		if e.typ.IsCounted() {
+			u.setEntry(data, errorRetain, entity{kind: retainGlue, typ: e.typ, byAddress: true})
+			u.setEntry(data, errorRelease, entity{kind: dropGlue, typ: e.typ, byAddress: true})
+		}
+		if u.evaluating {
+			u.setErrorName(data, e.typ)
+		}
+		return data
+	case callableDescriptor:
+		data := u.newTable(descriptorRelease + 1)
+		u.setEntry(data, descriptorCall, entity{kind: callableThunk, function: e.function})
+		if closure, _ := closureOf(e.function); u.hasBlock(closure) {
+			u.setEntry(data, descriptorRelease, entity{kind: callableRelease, function: e.function})
+		}
+		return data
+	default:
+		methods := len(e.table.Methods)
+		data := u.newTable(max(methods+len(e.table.Parents), 1))
+		for i, method := range e.table.Methods {
+			u.setEntry(data, i, functionEntity(method))
+		}
+		for i, parent := range e.table.Parents {
+			u.setEntry(data, methods+i, entity{kind: methodTable, table: parent})
+		}
+		return data
+	}
+}
+
+func (u *unit) newTable(entries int) *ssa.Data {
+	return &ssa.Data{Size: int64(entries) * u.wordBytes, Alignment: u.wordBytes}
+}
+
+func (u *unit) setEntry(table *ssa.Data, index int, target entity) {
+	table.Addresses = append(table.Addresses, ssa.Address{Offset: int64(index) * u.wordBytes, Symbol: u.symbol(target)})
+}
+
+func (u *unit) setErrorName(descriptor *ssa.Data, t *types.Type) {
+	u.setEntry(descriptor, errorName, entity{kind: nameGlue, typ: t, byAddress: true})
+}
