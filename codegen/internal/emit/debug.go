@@ -6,6 +6,7 @@ import (
 
 	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -16,10 +17,13 @@ type Unwinding struct {
 	PushedByCall  int64    // the bytes of a return address that is on the stack at entry, or 0
 }
 
-// Line says that the code from Offset on was written at a place.
-type Line struct {
-	Offset int
-	ssa.Position
+// Convention returns the state of every frame at its function's first instruction.
+func (u *Unwinding) Convention(target *mach.Target) obj.FrameConvention {
+	rules := []obj.FrameRule{{Op: obj.FrameDefineCFA, Register: u.Numbers[target.StackPointer], Value: u.PushedByCall}}
+	if u.PushedByCall > 0 {
+		rules = append(rules, obj.FrameRule{Op: obj.FrameSave, Register: u.ReturnAddress, Value: -u.PushedByCall})
+	}
+	return obj.FrameConvention{ReturnAddress: u.ReturnAddress, Initial: rules}
 }
 
 // StepKind is a kind of change to the frame.
@@ -33,29 +37,31 @@ const (
 	Restore                  // after it: all is again as at Remember
 )
 
-// Step is a change to the frame that holds from Offset on.
-type Step struct {
-	Offset   int
-	Bytes    int64
-	Kind     StepKind
-	Register mach.Phys
+var frameOps = [...]obj.FrameOp{
+	FrameAt: obj.FrameDefineCFA, SavedAt: obj.FrameSave, Remember: obj.FrameRememberState, Restore: obj.FrameRestoreState,
 }
 
 type lineMark struct {
-	label asm.Label
-	pos   ssa.Pos
+	label       asm.Label
+	pos         ssa.Pos
+	prologueEnd bool
 }
 
 type stepMark struct {
 	label asm.Label
-	Step
+	rule  obj.FrameRule
 }
 
 // Unwind records what the instruction just emitted did to the frame.
 func (e *Emitter) Unwind(kind StepKind, register mach.Phys, bytes int64) {
-	if e.debug {
-		e.steps = append(e.steps, stepMark{e.Buffer.Mark(), Step{Kind: kind, Register: register, Bytes: bytes}})
+	if !e.debug {
+		return
 	}
+	if kind == SavedAt {
+		bytes = -bytes
+	}
+	rule := obj.FrameRule{Op: frameOps[kind], Register: e.description.Unwinding.Numbers[register], Value: bytes}
+	e.steps = append(e.steps, stepMark{e.Buffer.Mark(), rule})
 }
 
 func (e *Emitter) markPosition(pos ssa.Pos) {
@@ -68,21 +74,25 @@ func (e *Emitter) markPosition(pos ssa.Pos) {
 		return
 	}
 	if e.debug {
-		e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos})
+		e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos, len(e.lines) == 1})
 	}
 	if e.Listing && int(position.File) < len(e.module.Files) {
 		e.List(fmt.Sprintf("// %s:%d", path.Base(e.module.Files[position.File]), position.Line))
 	}
 }
 
-func (e *Emitter) resolveMarks() ([]Line, []Step) {
-	lines, steps := make([]Line, len(e.lines)), make([]Step, len(e.steps))
+func (e *Emitter) resolveMarks() ([]obj.LineRow, []obj.FrameRule) {
+	lines, rules := make([]obj.LineRow, len(e.lines)), make([]obj.FrameRule, len(e.steps))
 	for i, mark := range e.lines {
-		lines[i] = Line{e.Buffer.Offset(mark.label), e.Func.Source.Positions[mark.pos]}
+		position := &e.Func.Source.Positions[mark.pos]
+		lines[i] = obj.LineRow{
+			Offset: uint32(e.Buffer.Offset(mark.label)), PrologueEnd: mark.prologueEnd,
+			File: position.File, Line: position.Line, Column: position.Column,
+		}
 	}
 	for i, mark := range e.steps {
-		steps[i] = mark.Step
-		steps[i].Offset = e.Buffer.Offset(mark.label)
+		rules[i] = mark.rule
+		rules[i].Offset = uint32(e.Buffer.Offset(mark.label))
 	}
-	return lines, steps
+	return lines, rules
 }

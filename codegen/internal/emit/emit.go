@@ -68,8 +68,8 @@ type Emitter struct {
 type Output struct {
 	asm.Code
 	Tables     [][]int // for each mach.RefTable, offsets in the code
-	Lines      []Line
-	Steps      []Step
+	Lines      []obj.LineRow
+	Frame      []obj.FrameRule
 	StackBytes int64
 	Listing    []byte
 }
@@ -256,7 +256,7 @@ func (e *Emitter) finish() (Output, error) {
 		}
 		output.Tables = append(output.Tables, offsets)
 	}
-	output.Lines, output.Steps = e.resolveMarks()
+	output.Lines, output.Frame = e.resolveMarks()
 	output.Listing = e.text
 	return output, nil
 }

@@ -64,6 +64,9 @@ func (s *State) countUses() {
 			}
 			for _, arg := range s.Source.Args(v) {
 				s.values[arg].uses++
+				if instr.Op == ssa.OpPhi {
+					s.values[arg].feedsPhi = true
+				}
 			}
 			if instr.Op == ssa.OpStackAlloc {
 				s.Func.Frame.HasPointer = true
@@ -182,6 +185,9 @@ func (s *State) selectValue(v ssa.Value) {
 	case ssa.OpAsm:
 		s.selectAssembly(v)
 	case ssa.OpStackAlloc:
+		if instr.Aux >= mach.MaxFrameBytes {
+			s.fail("it allocates more than %d bytes of stack at once", mach.MaxFrameBytes-1)
+		}
 		size := mach.AlignUp(instr.Aux, s.Func.Target.StackAlignment)
 		s.Emit(mach.Instr{Op: mach.OpStackAlloc, Imm: size}, s.Def(v))
 	case ssa.OpJump:

@@ -65,9 +65,10 @@ type State struct {
 }
 
 type valueInfo struct {
-	reg   mach.Reg
-	uses  int32
-	epoch int32 // equal for two instructions of one block with no write to memory between them
+	reg      mach.Reg
+	uses     int32
+	feedsPhi bool
+	epoch    int32 // equal for two instructions of one block with no write to memory between them
 }
 
 // Instr returns the instruction that defines v.
@@ -113,6 +114,10 @@ func (s *State) Const(v ssa.Value) (int64, bool) {
 
 // SingleUse reports whether just one argument refers to v.
 func (s *State) SingleUse(v ssa.Value) bool { return s.values[v].uses == 1 }
+
+// FeedsPhi reports whether v is the argument of a phi. Looking through such a step of a loop would
+// keep the old value alive beside the new one, which costs a move.
+func (s *State) FeedsPhi(v ssa.Value) bool { return s.values[v].feedsPhi }
 
 // Near reports whether v is in the same loop as the instruction being selected. Folding one that
 // is not would undo its hoisting.
@@ -209,7 +214,7 @@ func (s *State) SplitOffset(pointer ssa.Value, offset int64) (base ssa.Value, to
 	const maxSteps = 8 // keeps a long chain from taking quadratic time
 	for step := 0; step < maxSteps && s.Op(pointer) == ssa.OpPtrAdd; step++ {
 		more, constant := s.Const(s.Arg(pointer, 1))
-		if !constant || !IsOffset(more) || !IsOffset(offset+more) {
+		if !constant || s.FeedsPhi(pointer) && s.Ref(s.Arg(pointer, 0)) == 0 || !IsOffset(more) || !IsOffset(offset+more) {
 			break
 		}
 		pointer, offset = s.Arg(pointer, 0), offset+more
@@ -257,3 +262,6 @@ func (s *State) template(v ssa.Value) (mach.Instr, bool) {
 	}
 	return mach.Instr{}, false
 }
+
+// InLoop reports whether the instruction being selected is in a loop.
+func (s *State) InLoop() bool { return s.Func.Blocks[s.block].Loop != 0 }

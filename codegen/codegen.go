@@ -1,0 +1,98 @@
+// Package codegen compiles SSA to native code. It knows nothing of any source language.
+package codegen
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/secc-lang/secc/asm"
+	"github.com/secc-lang/secc/codegen/internal/emit"
+	"github.com/secc-lang/secc/codegen/internal/legalize"
+	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// Options adjusts Compile. None of them changes the object.
+type Options struct {
+	Workers int       // how many functions are compiled at once; below 1 means 1
+	Verify  bool      // check each function after legalisation and after register allocation
+	Listing io.Writer // if not nil, gets the code as assembly text
+}
+
+// Compile turns a module into a relocatable object, with a section for each function and datum
+// that an Exported symbol leads to. It rewrites the module as it goes, which is of no use afterwards.
+func Compile(m *ssa.Module, plan *platform.Plan, options Options) (*obj.File, error) {
+	target, err := backendFor(plan)
+	if err != nil {
+		return nil, err
+	}
+	if m.WordBytes != target.Target.WordBytes {
+		return nil, fmt.Errorf("the module has words of %d bytes, but %s has %d", m.WordBytes, plan.Name(), target.Target.WordBytes)
+	}
+	c := &compilation{module: m, plan: plan, backend: target, options: options}
+	if c.legal, err = legalize.Prepare(m, &target.Legal); err != nil {
+		return nil, err
+	}
+	if err := c.compileReached(); err != nil {
+		return nil, err
+	}
+	if options.Listing != nil {
+		if err := c.writeListing(options.Listing); err != nil {
+			return nil, err
+		}
+	}
+	return c.object()
+}
+
+// Helpers returns the helpers that code for a plan may call. The module may define them, and then
+// only those that are called get compiled.
+func Helpers(plan *platform.Plan) []ssa.Helper {
+	helpers := []ssa.Helper{ssa.HelperPanic, ssa.HelperPanicMessage}
+	if target, err := backendFor(plan); err == nil {
+		helpers = append(helpers, target.Legal.Helpers()...)
+	}
+	return helpers
+}
+
+// Assemble turns a file of assembly text into an object.
+func Assemble(name, text string, plan *platform.Plan) (*obj.File, error) {
+	target, err := backendFor(plan)
+	if err != nil {
+		return nil, err
+	}
+	return asm.AssembleFile(name, text, target.Emission.Dialect, plan)
+}
+
+// CheckAssembly returns the first mistake in the template of an inline assembly statement.
+func CheckAssembly(statement ssa.Assembly, plan *platform.Plan) error {
+	target, err := backendFor(plan)
+	if err != nil {
+		return err
+	}
+	return asm.CheckTemplate(emit.Template(&statement), target.Emission.Dialect, plan)
+}
+
+// Register is a register that inline assembly may name as an operand or a clobber.
+type Register struct {
+	Bits     int // 0 for one that takes either float type
+	Float    bool
+	Physical int // the same for all names of one register
+}
+
+// LookupRegister finds a register by name.
+func LookupRegister(plan *platform.Plan, name string) (Register, bool) {
+	target, err := backendFor(plan)
+	if err != nil {
+		return Register{}, false
+	}
+	named, known := target.Target.LookupRegister(name)
+	if !known {
+		return Register{}, false
+	}
+	register := Register{Bits: named.Bits, Float: target.Target.Floats.Has(named.Phys), Physical: 2 * int(named.Phys)}
+	if named.Upper {
+		register.Physical++
+	}
+	return register, true
+}

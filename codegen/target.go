@@ -1,0 +1,22 @@
+package codegen
+
+import (
+	"fmt"
+
+	"github.com/secc-lang/secc/codegen/internal/amd64"
+	"github.com/secc-lang/secc/codegen/internal/backend"
+	"github.com/secc-lang/secc/platform"
+)
+
+// backends is the one place that knows architectures by name.
+var backends = map[platform.Architecture]func(*platform.Plan) *backend.Backend{
+	platform.AMD64: amd64.New,
+}
+
+func backendFor(plan *platform.Plan) (*backend.Backend, error) {
+	architecture := plan.Machine().Architecture
+	if create, known := backends[architecture]; known {
+		return create(plan), nil
+	}
+	return nil, fmt.Errorf("there is no back end for %s yet", architecture)
+}
