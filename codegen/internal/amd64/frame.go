@@ -13,6 +13,7 @@ func (e *encoder) Enter() {
 		e.push(rbp, 16)
 		e.setFramePointer(16)
 		e.put(x86.AND, 8, reg(rsp), x86.Imm(-e.Func.Target.StackAlignment))
+		e.lower(mach.AlignUp(frame.Size, e.Func.Target.StackAlignment), r11, func(mach.Phys, int64) {})
 		return
 	}
 	for p := range frame.Saved.All() {

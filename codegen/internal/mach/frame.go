@@ -25,7 +25,7 @@ type Frame struct {
 	Checks        bool // it has stubs
 	HasPointer    bool // it has an OpStackAlloc
 	// Realigns marks a panic thunk, which a function without calls enters on a stack that is only
-	// aligned to a word. It has no slots and never returns.
+	// aligned to a word. It never returns.
 	Realigns bool
 	AsmBytes int64 // the most that inline assembly uses below the stack pointer
 
