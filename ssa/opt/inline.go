@@ -1,0 +1,136 @@
+package opt
+
+import "github.com/secc-lang/secc/ssa"
+
+// Limits of inlining, in the units of cost.
+const (
+	callOverhead     = 4   // besides one for each argument; a callee this small is always inlined
+	plainBudget      = 24  // for a call that may run only once
+	loopBudget       = 110 // for a call in a loop
+	constantBonus    = 8   // for each constant argument
+	slotBonus        = 24  // for each argument that points at a slot which inlining may free
+	closureBonus     = 250 // for a known closure that the callee calls, and for the code of one
+	onlyCallBudget   = 600 // for the only call of a function, which then disappears
+	recursionBudget  = 48  // for one level of a function into itself
+	callerLimit      = 4000
+	frameGrowth      = 4096 // bytes, for all the slots inlined into one function
+	tightFrameGrowth = 128  // the same, in a recursive function or when optimising for size
+)
+
+// cost is about the number of machine instructions that an instruction becomes.
+func (w *worker) cost(v ssa.Value) int {
+	switch op := w.op(v); {
+	case isLeaf(op), op == ssa.OpParam, op == ssa.OpPhi, op == ssa.OpResult, op == ssa.OpJump, op == ssa.OpReturn,
+		op == ssa.OpTruncate, op == ssa.OpBitcast, op == ssa.OpPtrAdd, op == ssa.OpUnreachable, op == ssa.OpInvalid:
+		return 0
+	case op.IsCall(), op == ssa.OpAsm, op == ssa.OpCopyBytes, op == ssa.OpMoveBytes, op == ssa.OpFillBytes:
+		return 2 + len(w.f.Args(v))
+	case op == ssa.OpSwitch:
+		return 3 + len(w.f.Switches[w.f.Instrs[v].Aux])/2
+	case isWide(w.typeOf(v)):
+		return 4
+	}
+	return 1
+}
+
+func (w *worker) costOf(blocks ...ssa.Block) (total int) {
+	for _, block := range blocks {
+		for _, v := range w.f.Blocks[block].Instrs {
+			total += w.cost(v)
+		}
+	}
+	return total
+}
+
+// inlinable returns the body that a call could be replaced with, or nil.
+func (w *worker) inlinable(call ssa.Value) *ssa.Func {
+	symbol := w.f.Instrs[call].Aux
+	s, callee := &w.summaries[symbol], w.module.Symbols[symbol].Func
+	if !s.known || s.callsItself || callee.Inlining == ssa.InlineNever {
+		return nil
+	}
+	return callee
+}
+
+func inlineTransparent(w *worker) bool {
+	return w.inlineCalls(func(call ssa.Value) bool {
+		callee := w.inlinable(call)
+		return callee != nil && callee.Inlining == ssa.InlineTransparent
+	})
+}
+
+// inlineProfitable inlines the calls that are worth their size. Callees are already optimised.
+func inlineProfitable(w *worker) bool {
+	if w.f.Inlining == ssa.InlineTransparent {
+		// Other code must keep its own positions, so it is inlined only once this has been.
+		return inlineTransparent(w)
+	}
+	if !w.contains(func(op ssa.Op) bool { return op == ssa.OpCall }) {
+		return false
+	}
+	w.markCold()
+	size := w.costOf(w.needLoops().Order...)
+	frame := int64(frameGrowth)
+	if !w.forSpeed() || w.graph.isRecursive(w.f.Symbol) {
+		frame = tightFrameGrowth
+	}
+	return w.inlineCalls(func(call ssa.Value) bool {
+		callee := w.inlinable(call)
+		if callee == nil {
+			return false
+		}
+		s := &w.summaries[callee.Symbol]
+		if callee.Inlining != ssa.InlineTransparent {
+			overhead := callOverhead + len(w.f.Args(call))
+			if s.growsStack || s.frame > frame || s.cost > overhead && (size+s.cost > callerLimit || s.cost > overhead+w.budget(call, s)) {
+				return false
+			}
+			frame -= s.frame
+		}
+		size += s.cost
+		return true
+	})
+}
+
+// budget returns how much code it is worth adding to be rid of a call.
+func (w *worker) budget(call ssa.Value, s *summary) int {
+	block, symbol := w.blockOf(call), ssa.Symbol(w.f.Instrs[call].Aux)
+	referrer := w.graph.referrer[symbol]
+	switch {
+	case w.f.Blocks[block].Cold || w.module.Symbols[symbol].Signature.NoReturn:
+		return 0
+	case referrer == w.f.Symbol:
+		return onlyCallBudget
+	case !w.forSpeed():
+		return 0
+	}
+	budget := plainBudget
+	if w.loops.Depth(block) > 0 {
+		budget = loopBudget
+	}
+	if referrer >= 0 && w.module.Symbols[referrer].Kind == ssa.DataSymbol {
+		budget += closureBonus / 2
+	}
+	for i, arg := range w.resolveArgs(call) {
+		base, _ := w.splitOffset(arg)
+		switch op := w.op(base); {
+		case s.params[i]&(called|dispatched) != 0 && (op == ssa.OpSlotAddress || op == ssa.OpSymbolAddress):
+			budget += closureBonus
+		case op == ssa.OpSlotAddress && s.params[i]&(captured|indexed) == 0:
+			budget += slotBonus
+		case op == ssa.OpConst:
+			budget += constantBonus
+		}
+	}
+	return budget
+}
+
+// isRecursive reports whether a function may come to call itself.
+func (g *symbolGraph) isRecursive(symbol ssa.Symbol) bool {
+	for _, other := range g.mentions[symbol] {
+		if g.groupOf[other] == g.groupOf[symbol] {
+			return true
+		}
+	}
+	return false
+}

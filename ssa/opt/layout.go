@@ -1,0 +1,43 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/ssa"
+)
+
+// markCold marks the blocks that only lead to a panic or to cold blocks, and those that only
+// cold blocks lead to. A loop is not cold just because the program ends after it.
+func (w *worker) markCold() {
+	f, order := w.f, w.needDominators().Order
+	warm := func(block ssa.Block) bool { return !f.Blocks[block].Cold }
+	for _, block := range slices.Backward(order[1:]) {
+		if b := &f.Blocks[block]; w.op(f.Terminator(block)) != ssa.OpReturn && !slices.ContainsFunc(b.Succs, warm) {
+			b.Cold = true
+		}
+	}
+	for _, block := range order[1:] {
+		if !slices.ContainsFunc(w.preds(block), func(pred ssa.Block) bool {
+			return warm(pred) && !w.dominators.Dominates(block, pred)
+		}) {
+			f.Blocks[block].Cold = true
+		}
+	}
+}
+
+// layOut orders the blocks for emission: loops contiguous, and cold blocks last.
+func layOut(w *worker) bool {
+	f := w.f
+	f.Blocks[0].Cold = false
+	w.markCold()
+	order := w.needLoops().Order
+	f.Layout = make([]ssa.Block, 0, len(order))
+	for _, cold := range []bool{false, true} {
+		for _, block := range order {
+			if f.Blocks[block].Cold == cold {
+				f.Layout = append(f.Layout, block)
+			}
+		}
+	}
+	return false
+}

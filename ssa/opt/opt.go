@@ -1,0 +1,53 @@
+// Package opt is the optimiser. It takes a module as a front end builds it, and leaves one
+// that a back end can compile: the same behaviour, the same first panic, and none of the
+// closure and heap operations. The passes are listed in passes.go.
+package opt
+
+import (
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// Options control a run of the optimiser.
+type Options struct {
+	Level   platform.Optimization
+	Workers int  // how many functions may be worked on at once; the result does not depend on it
+	Verify  bool // run the verifier after every pass
+}
+
+// program is what the workers share. An entry of summaries is written once, by the worker
+// that finishes the function, before any caller outside its cycle is started.
+type program struct {
+	module    *ssa.Module
+	options   Options
+	word      ssa.Type
+	graph     *symbolGraph
+	summaries []summary
+
+	allocate, free ssa.Symbol
+}
+
+// Run optimises m in place. It is needed at platform.OptimizeNone too, where it only expands
+// what back ends do not know, inlines transparent functions, and undefines what is not reached.
+func Run(m *ssa.Module, options Options) error {
+	p := &program{module: m, options: options, word: m.Word()}
+	p.declareHeapHelpers()
+	p.summaries = make([]summary, len(m.Symbols))
+	workers := make([]worker, max(options.Workers, 1))
+	for i := range workers {
+		workers[i].program = p
+	}
+	stages := [][]pass{earlyPasses, latePasses}
+	if options.Level == platform.OptimizeNone {
+		stages = [][]pass{requiredPasses}
+	}
+	for i, passes := range stages {
+		p.graph = pruneSymbols(m)
+		err := p.graph.schedule(workers, i == 0, func(w *worker, f *ssa.Func) error { return w.optimize(f, passes) })
+		if err != nil {
+			return err
+		}
+	}
+	p.graph = pruneSymbols(m)
+	return nil
+}

@@ -1,0 +1,3 @@
+package opt
+
+type rangeAnalysis struct{}

@@ -1,0 +1,158 @@
+package opt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/secc-lang/secc/ssa"
+)
+
+// renamer turns variables with several definitions into values and phis. For each variable
+// it visits only the blocks where that is live.
+type renamer struct {
+	occurrences []occurrence
+	blocks      []renamedBlock
+	stamp       int32
+	live        []ssa.Block
+	phis        []ssa.Value
+}
+
+// occurrence is the value that a variable has at the end of a block, or a question about it.
+type occurrence struct {
+	variable int32
+	block    ssa.Block
+	value    ssa.Value // for a question, a placeholder that is replaced by the answer
+	kind     occurrenceKind
+}
+
+type occurrenceKind uint8
+
+const (
+	definedAtEnd occurrenceKind = iota
+	wantedAtStart
+	wantedAtEnd
+)
+
+type renamedBlock struct {
+	defined, live int32 // equal to the stamp if so, for the current variable
+	start, end    ssa.Value
+}
+
+// define says what a variable holds at the end of block. A later call for the block wins.
+func (w *worker) define(variable int32, block ssa.Block, value ssa.Value) {
+	w.renamer.occurrences = append(w.renamer.occurrences, occurrence{variable, block, value, definedAtEnd})
+}
+
+// ask returns a placeholder for the value of a variable, until rename is called.
+func (w *worker) ask(variable int32, t ssa.Type, block ssa.Block, kind occurrenceKind) ssa.Value {
+	placeholder := w.f.NewInstr(ssa.Instr{Op: ssa.OpResult, Type: t, Block: block})
+	w.renamer.occurrences = append(w.renamer.occurrences, occurrence{variable, block, placeholder, kind})
+	return placeholder
+}
+
+// rename answers all the questions. A variable that has no definition on some path is undefined there.
+func (w *worker) rename() {
+	r := &w.renamer
+	w.needDominators()
+	r.blocks, r.stamp, r.phis = reset(r.blocks, len(w.f.Blocks)), 0, r.phis[:0]
+	slices.SortStableFunc(r.occurrences, func(a, b occurrence) int { return cmp.Compare(a.variable, b.variable) })
+	for rest := r.occurrences; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].variable == rest[0].variable {
+			n++
+		}
+		w.renameVariable(rest[:n])
+		rest = rest[n:]
+	}
+	r.occurrences = r.occurrences[:0]
+	for round := 0; round < 8 && w.removeTrivialPhis(r.phis); round++ {
+	}
+}
+
+func (w *worker) renameVariable(occurrences []occurrence) {
+	r := &w.renamer
+	r.stamp++
+	r.live = r.live[:0]
+	t := ssa.Void
+	for _, o := range occurrences {
+		if o.kind == definedAtEnd {
+			r.blocks[o.block].defined, r.blocks[o.block].end = r.stamp, o.value
+		}
+	}
+	for _, o := range occurrences {
+		if o.kind != definedAtEnd {
+			t = w.typeOf(o.value)
+			r.enliven(o.block, o.kind)
+		}
+	}
+	for i := 0; i < len(r.live); i++ {
+		for _, pred := range w.preds(r.live[i]) {
+			r.enliven(pred, wantedAtEnd)
+		}
+	}
+	slices.SortFunc(r.live, func(a, b ssa.Block) int { return w.dominators.Rank(a) - w.dominators.Rank(b) })
+	firstPhi := len(r.phis)
+	for _, block := range r.live {
+		b := &r.blocks[block]
+		if b.start = w.incoming(block, t); b.start == 0 {
+			b.start = w.addPhi(block, t, reset(w.phiArgs, len(w.preds(block)))...)
+			r.phis = append(r.phis, b.start)
+		}
+		if b.defined != r.stamp {
+			b.end = b.start
+		}
+	}
+	for _, phi := range r.phis[firstPhi:] {
+		for i, pred := range w.preds(w.blockOf(phi)) {
+			w.f.Args(phi)[i] = r.blocks[pred].end
+		}
+	}
+	for _, o := range occurrences {
+		if o.kind == wantedAtStart {
+			w.replace(o.value, r.blocks[o.block].start)
+		} else if o.kind == wantedAtEnd {
+			w.replace(o.value, r.blocks[o.block].end)
+		}
+	}
+}
+
+func (r *renamer) enliven(block ssa.Block, kind occurrenceKind) {
+	if b := &r.blocks[block]; b.live != r.stamp && (kind == wantedAtStart || b.defined != r.stamp) {
+		b.live, r.live = r.stamp, append(r.live, block)
+	}
+}
+
+// incoming returns the value that all the predecessors of block are known to supply, or 0.
+func (w *worker) incoming(block ssa.Block, t ssa.Type) ssa.Value {
+	if block == 0 {
+		return w.undefined(t)
+	}
+	common := ssa.Value(0)
+	for _, pred := range w.preds(block) {
+		end := w.renamer.blocks[pred].end
+		if w.dominators.Rank(pred) >= w.dominators.Rank(block) || common != 0 && end != common {
+			return 0
+		}
+		common = end
+	}
+	return common
+}
+
+func (w *worker) removeTrivialPhis(phis []ssa.Value) (removed bool) {
+	for _, phi := range phis {
+		if w.op(phi) != ssa.OpPhi {
+			continue
+		}
+		only := ssa.Value(0)
+		if !slices.ContainsFunc(w.resolveArgs(phi), func(arg ssa.Value) bool {
+			if only == 0 && arg != phi {
+				only = arg
+			}
+			return arg != only && arg != phi
+		}) {
+			w.replace(phi, only)
+			removed = true
+		}
+	}
+	return removed
+}

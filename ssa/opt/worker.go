@@ -1,0 +1,350 @@
+package opt
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/analysis"
+)
+
+// worker optimises one function at a time, and keeps its scratch storage between them.
+//
+// There are no use lists. A pass replaces a value by leaving a forwarding note in the
+// instruction; readers follow the notes, and commit rewrites the arguments after the pass.
+type worker struct {
+	*program
+	f    *ssa.Func
+	pass string
+
+	dominators                    analysis.Dominators
+	loops                         analysis.Loops
+	haveDominators, haveLoops     bool
+	haveReplacements, haveRemoved bool
+
+	leaves   leafPool
+	pointers pointerFacts
+	accesses loopAccesses
+	renamer  renamer
+	cloner   cloner
+
+	inliner    inliner
+	simplifier simplifier
+	scalars    scalarReplacer
+	forwarder  forwarder
+	ranges     rangeAnalysis
+
+	// Scratch that any pass may use, but not across a call of another's code.
+	values, list []ssa.Value
+	blocks       []ssa.Block
+	counts       []int32
+	marks        []bool
+	phiArgs      []ssa.Value
+	oldInstrs    []ssa.Instr
+	oldBlocks    []ssa.BasicBlock
+}
+
+// reset returns a zeroed slice of n elements, in the storage of s if that is large enough.
+func reset[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// extend returns s with zeroed elements added, so that it has at least n.
+func extend[T any](s []T, n int) []T {
+	if n <= len(s) {
+		return s
+	}
+	return append(s, make([]T, n-len(s))...)
+}
+
+func (w *worker) optimize(f *ssa.Func, passes []pass) (err error) {
+	w.f, w.pointers.extents = f, w.pointers.extents[:0]
+	w.edgesChanged()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		}
+		if err != nil {
+			err = fmt.Errorf("optimising %s, pass %q: %w", w.module.Symbols[f.Symbol].Name, w.pass, err)
+			*w = worker{program: w.program}
+		}
+	}()
+	return w.runPasses(passes)
+}
+
+func (w *worker) runPasses(passes []pass) error {
+	for i := range passes {
+		p := &passes[i]
+		if p.forSpeed && !w.forSpeed() {
+			continue
+		}
+		for range max(p.rounds, 1) {
+			w.pass = p.name
+			changed := p.run(w)
+			w.commit()
+			if w.options.Verify {
+				if err := ssa.VerifyFunc(w.module, w.f); err != nil {
+					return err
+				}
+			}
+			if !changed {
+				break
+			}
+			if err := w.runPasses(p.then); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) forSpeed() bool { return w.options.Level == platform.OptimizeSpeed }
+
+// edgesChanged drops the analyses of control flow.
+func (w *worker) edgesChanged() { w.haveDominators, w.haveLoops = false, false }
+
+// needDominators brings the dominators up to date, and removes unreachable blocks.
+func (w *worker) needDominators() *analysis.Dominators {
+	if !w.haveDominators {
+		w.dominators.Compute(w.f)
+		analysis.RemoveUnreachable(w.f, &w.dominators)
+		w.haveDominators = true
+	}
+	return &w.dominators
+}
+
+// needLoops brings the loop nest and the dominators up to date.
+func (w *worker) needLoops() *analysis.Loops {
+	if !w.haveLoops {
+		w.loops.Compute(w.f, w.needDominators())
+		w.haveLoops = true
+	}
+	return &w.loops
+}
+
+// replace removes v, and sends its uses to another value.
+func (w *worker) replace(v, by ssa.Value) {
+	instr := &w.f.Instrs[v]
+	instr.Op, instr.Aux = ssa.OpInvalid, int64(by)
+	w.haveReplacements, w.haveRemoved = true, true
+}
+
+// remove removes an instruction that nothing uses.
+func (w *worker) remove(v ssa.Value) {
+	instr := &w.f.Instrs[v]
+	instr.Op, instr.Aux = ssa.OpInvalid, 0
+	w.haveRemoved = true
+}
+
+// resolve returns the value that now stands for v.
+func (w *worker) resolve(v ssa.Value) ssa.Value {
+	if w.f.Instrs[v].Op != ssa.OpInvalid {
+		return v
+	}
+	return w.follow(v)
+}
+
+func (w *worker) follow(v ssa.Value) ssa.Value {
+	instrs, end := w.f.Instrs, v
+	for end != 0 && instrs[end].Op == ssa.OpInvalid {
+		end = ssa.Value(instrs[end].Aux)
+	}
+	for v != end {
+		v, instrs[v].Aux = ssa.Value(instrs[v].Aux), int64(end)
+	}
+	return end
+}
+
+// resolveArgs brings the arguments of v up to date, and returns them.
+func (w *worker) resolveArgs(v ssa.Value) []ssa.Value {
+	args := w.f.Args(v)
+	for i, arg := range args {
+		args[i] = w.resolve(arg)
+	}
+	return args
+}
+
+// commit makes the function well formed after a pass: no unreachable blocks, no removed
+// instructions in lists or arguments, and new leaves in the entry block.
+func (w *worker) commit() {
+	w.placeLeaves()
+	if w.haveRemoved {
+		w.sweep()
+	}
+	if w.options.Level != platform.OptimizeNone {
+		w.needDominators()
+	}
+}
+
+func (w *worker) sweep() {
+	f := w.f
+	for i := range f.Blocks {
+		block := &f.Blocks[i]
+		kept := block.Instrs[:0]
+		for _, v := range block.Instrs {
+			if f.Instrs[v].Op == ssa.OpInvalid {
+				continue
+			}
+			if kept = append(kept, v); w.haveReplacements {
+				w.resolveArgs(v)
+			}
+		}
+		block.Instrs = kept
+	}
+	w.haveReplacements, w.haveRemoved = false, false
+}
+
+func (w *worker) op(v ssa.Value) ssa.Op         { return w.f.Instrs[v].Op }
+func (w *worker) typeOf(v ssa.Value) ssa.Type   { return w.f.Instrs[v].Type }
+func (w *worker) blockOf(v ssa.Value) ssa.Block { return w.f.Instrs[v].Block }
+
+func (w *worker) arg(v ssa.Value, index int) ssa.Value { return w.resolve(w.f.Arg(v, index)) }
+
+func (w *worker) operands(v ssa.Value) (a, b ssa.Value) { return w.arg(v, 0), w.arg(v, 1) }
+
+func (w *worker) sizeOf(t ssa.Type) int64 { return int64(t.Size(w.module.WordBytes)) }
+
+// constant returns the Aux of v, if that is an OpConst.
+func (w *worker) constant(v ssa.Value) (int64, bool) {
+	instr := &w.f.Instrs[v]
+	return instr.Aux, instr.Op == ssa.OpConst
+}
+
+func (w *worker) isConstant(v ssa.Value, n int64) bool {
+	instr := &w.f.Instrs[v]
+	return instr.Op == ssa.OpConst && instr.Aux == n
+}
+
+// withConstant matches v against op(x, constant).
+func (w *worker) withConstant(v ssa.Value, op ssa.Op) (x ssa.Value, n int64, ok bool) {
+	if w.op(v) != op {
+		return 0, 0, false
+	}
+	n, ok = w.constant(w.arg(v, 1))
+	return w.arg(v, 0), n, ok
+}
+
+// rewrite turns v into another operation of the same type and position.
+func (w *worker) rewrite(v ssa.Value, op ssa.Op, args ...ssa.Value) {
+	instr := &w.f.Instrs[v]
+	instr.Op, instr.Aux = op, 0
+	w.f.SetArgs(v, args...)
+}
+
+// emitter adds instructions to the new list of a block that a pass is going through.
+type emitter struct {
+	*worker
+	block ssa.Block
+	pos   ssa.Pos
+}
+
+// rebuild calls visit for each instruction of block. What visit emits goes before it.
+func (w *worker) rebuild(block ssa.Block, visit func(e emitter, v ssa.Value)) {
+	w.list = w.list[:0]
+	for _, v := range w.f.Blocks[block].Instrs {
+		if w.op(v) == ssa.OpInvalid {
+			continue
+		}
+		visit(emitter{w, block, w.f.Instrs[v].Pos}, v)
+		if w.op(v) != ssa.OpInvalid {
+			w.list = append(w.list, v)
+		}
+	}
+	w.f.Blocks[block].Instrs = append(w.f.Blocks[block].Instrs[:0], w.list...)
+}
+
+// atEnd calls fill, and puts what that emits before the terminator of block.
+func (w *worker) atEnd(block ssa.Block, fill func(e emitter)) {
+	last := w.f.Terminator(block)
+	w.list = w.list[:0]
+	fill(emitter{w, block, w.f.Instrs[last].Pos})
+	instrs := w.f.Blocks[block].Instrs
+	w.f.Blocks[block].Instrs = append(append(instrs[:len(instrs)-1], w.list...), last)
+}
+
+func (e emitter) add(instr ssa.Instr, args ...ssa.Value) ssa.Value {
+	instr.Block, instr.Pos = e.block, e.pos
+	v := e.f.NewInstr(instr, args...)
+	e.list = append(e.list, v)
+	return v
+}
+
+func (e emitter) emit(op ssa.Op, t ssa.Type, args ...ssa.Value) ssa.Value {
+	return e.add(ssa.Instr{Op: op, Type: t}, args...)
+}
+
+// binary emits an operation whose result has the type of a.
+func (e emitter) binary(op ssa.Op, a, b ssa.Value) ssa.Value { return e.emit(op, e.typeOf(a), a, b) }
+
+// immediate emits an operation on a and a constant of its type.
+func (e emitter) immediate(op ssa.Op, a ssa.Value, n int64) ssa.Value {
+	return e.binary(op, a, e.integer(e.typeOf(a), n))
+}
+
+// offset emits a pointer moved by a constant.
+func (e emitter) offset(pointer ssa.Value, bytes int64) ssa.Value {
+	if bytes == 0 {
+		return pointer
+	}
+	return e.binary(ssa.OpPtrAdd, pointer, e.integer(e.word, bytes))
+}
+
+// resize emits whatever gives the integer v the type t.
+func (e emitter) resize(v ssa.Value, t ssa.Type, extension ssa.Op) ssa.Value {
+	switch from := e.typeOf(v); {
+	case from == t:
+		return v
+	case from > t:
+		return e.emit(ssa.OpTruncate, t, v)
+	}
+	return e.emit(extension, t, v)
+}
+
+// moveToEnd puts v before the terminator of block. The caller takes it out of its old list.
+func (w *worker) moveToEnd(v ssa.Value, block ssa.Block) {
+	instrs := w.f.Blocks[block].Instrs
+	last := instrs[len(instrs)-1]
+	w.f.Blocks[block].Instrs = append(instrs[:len(instrs)-1], v, last)
+	w.f.Instrs[v].Block = block
+}
+
+// dropMoved takes out of the list of block the instructions that now belong to another.
+func (w *worker) dropMoved(block ssa.Block) {
+	b := &w.f.Blocks[block]
+	b.Instrs = slices.DeleteFunc(b.Instrs, func(v ssa.Value) bool { return w.blockOf(v) != block })
+}
+
+// addPhi puts a new phi at the start of block.
+func (w *worker) addPhi(block ssa.Block, t ssa.Type, args ...ssa.Value) ssa.Value {
+	phi := w.f.NewInstr(ssa.Instr{Op: ssa.OpPhi, Type: t, Block: block}, args...)
+	w.f.Blocks[block].Instrs = slices.Insert(w.f.Blocks[block].Instrs, 0, phi)
+	return phi
+}
+
+// countUses returns how many arguments name each value. The result is w.counts.
+func (w *worker) countUses() []int32 {
+	f := w.f
+	w.counts = reset(w.counts, len(f.Instrs))
+	for i := range f.Blocks {
+		for _, v := range f.Blocks[i].Instrs {
+			for _, arg := range f.Args(v) {
+				w.counts[arg]++
+			}
+		}
+	}
+	return w.counts
+}
+
+// contains reports whether the function has an instruction whose operation passes a test.
+func (w *worker) contains(test func(ssa.Op) bool) bool {
+	for i := range w.f.Instrs {
+		if test(w.f.Instrs[i].Op) {
+			return true
+		}
+	}
+	return false
+}
