@@ -31,7 +31,7 @@ func (p *parser) sourceFile() *ast.File {
 			file.Imports = p.imports(file.Imports, attributes)
 		})
 	}
-	file.Broken = p.broken
+	file.Broken, file.Incomplete = p.broken, p.failures > 0
 	return file
 }
 

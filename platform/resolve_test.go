@@ -40,7 +40,7 @@ func TestPlan(t *testing.T) {
 	if want := []string{"portable", "posix", "linux", "linux-arm32"}; !slices.Equal(plan.Layers(), want) {
 		t.Errorf("layers are %v, want %v", plan.Layers(), want)
 	}
-	if plan.Has("hwdiv") || !plan.Has("vfp3") {
+	if plan.Has("hwdiv") || !plan.Has("vfp-double") {
 		t.Errorf("features are %v", plan.features)
 	}
 }

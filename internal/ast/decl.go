@@ -13,6 +13,7 @@ type File struct {
 	Imports      []Import
 	Declarations []Decl
 	Broken       []Name // names of declarations that were dropped for a syntax error
+	Incomplete   bool   // some declaration or member was dropped, named or not
 }
 
 // Import is one import; those of a group share their attributes.

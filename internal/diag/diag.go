@@ -44,6 +44,7 @@ type Diagnostic struct {
 	Related  []Related
 	Notes    []string
 	Help     []string
+	Category string // of a platform diagnostic, whose message starts with it too
 }
 
 // NoteAt adds a note that points at span.

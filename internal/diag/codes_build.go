@@ -1,0 +1,46 @@
+package diag
+
+// The rules of files, modules and platforms.
+const (
+	UnknownPlatformName    ID = "B5001"
+	InvalidConfiguration   ID = "B5002"
+	UnsupportedCombination ID = "B5003"
+	MissingBackendSupport  ID = "B5004"
+	MissingToolchain       ID = "B5005"
+
+	UnreadableSource  ID = "B5100"
+	UnwritableOutput  ID = "B5101"
+	InvalidImportPath ID = "B5102"
+	UnknownModule     ID = "B5103"
+	ForbiddenImport   ID = "B5104"
+	RepeatedImport    ID = "B5105"
+	ImportCycle       ID = "B5106"
+	WrongModuleName   ID = "B5107"
+	ModuleHidden      ID = "B5108"
+	LinkFailure       ID = "B5109"
+	InvalidIR         ID = "B5110"
+	CannotRun         ID = "B5111"
+)
+
+func buildDefinitions() []Definition {
+	return []Definition{
+		{UnknownPlatformName, "platform.unknown-definition", Error, "The registry has no platform or profile of this name."},
+		{InvalidConfiguration, "platform.invalid-configuration", Error, "A setting has a value that it does not take."},
+		{UnsupportedCombination, "platform.unsupported-combination", Error, "Settings that are each valid do not go together."},
+		{MissingBackendSupport, "platform.missing-backend-support", Error, "The platform is known, but secc cannot generate code for it."},
+		{MissingToolchain, "platform.missing-toolchain", Error, "An outside program that the command needs, such as an emulator, is not installed."},
+
+		{UnreadableSource, "build.unreadable-source", Error, "A path names no `.sec` file or folder of them that can be read."},
+		{UnwritableOutput, "build.unwritable-output", Error, "The output cannot be written there, or would replace a source file."},
+		{InvalidImportPath, "modules.invalid-import-path", Error, "An import path is names joined by `/`, none of them empty, `.` or `..`."},
+		{UnknownModule, "modules.unknown", Error, "Neither the library nor the project has a module with this path for this platform."},
+		{ForbiddenImport, "modules.forbidden-import", Error, "The module is an entry module, the importer itself, or internal to another part of the tree."},
+		{RepeatedImport, "modules.repeated-import", Error, "A file imports a module once, whatever the aliases."},
+		{ImportCycle, "modules.import-cycle", Error, "Modules cannot import each other, directly or through others."},
+		{WrongModuleName, "modules.wrong-name", Error, "The files of a module all declare the name of its folder, or `main` in a program's entry module."},
+		{ModuleHidden, "modules.hidden-by-library", Warning, "A folder has the path of a library module, which is imported in its place."},
+		{LinkFailure, "build.link-failure", Error, "A symbol that the program needs is defined nowhere, or twice."},
+		{InvalidIR, "build.invalid-ir", Error, "A `.ssa` file is not well-formed IR for the platform."},
+		{CannotRun, "build.cannot-run", Error, "The program was built, but the system would not start it."},
+	}
+}

@@ -1,0 +1,121 @@
+package diag
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// Style says how a report is written for people.
+type Style struct {
+	Color bool // with terminal escapes
+	Names bool // with each diagnostic's name after its id
+}
+
+// Terminal colours.
+const (
+	bold   = "1"
+	red    = "1;31"
+	yellow = "1;33"
+	blue   = "1;34"
+	cyan   = "1;36"
+)
+
+func (s Style) paint(color, text string) string {
+	if !s.Color {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+// WriteText writes the report for people.
+func (r Report) WriteText(w io.Writer, style Style) error {
+	var out strings.Builder
+	for _, entry := range r {
+		color, id := [...]string{Error: red, Warning: yellow, Information: cyan}[entry.Severity], string(entry.ID)
+		if style.Names {
+			id += " " + entry.Name
+		}
+		label := style.paint(color, fmt.Sprintf("%s[%s]:", entry.Severity, id))
+		fmt.Fprintf(&out, "%s%s %s\n", entry.Primary.prefix(), label, style.paint(bold, printable(entry.Message)))
+		style.excerpt(&out, entry.Primary, color)
+		for _, note := range entry.Related {
+			fmt.Fprintf(&out, "%s%s %s\n", note.Location.prefix(), style.paint(cyan, "note:"), printable(note.Message))
+		}
+		for _, note := range entry.Notes {
+			fmt.Fprintf(&out, "    %s %s\n", style.paint(cyan, "note:"), printable(note))
+		}
+		for _, help := range entry.Help {
+			fmt.Fprintf(&out, "    %s %s\n", style.paint(cyan, "help:"), printable(help))
+		}
+	}
+	if out.Len() == 0 {
+		return nil
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (l *Location) prefix() string {
+	if l == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d:%d: ", printable(l.File), l.Start.Line, l.Start.Column)
+}
+
+// excerptWidth is how many scalars of a long line are shown.
+const excerptWidth = 160
+
+// excerpt writes the first line of a location, with carets under it.
+func (s Style) excerpt(out *strings.Builder, at *Location, color string) {
+	if at == nil || strings.TrimSpace(at.line) == "" || strings.Contains(at.line, "\x00") {
+		return
+	}
+	line := []rune(printable(at.line))
+	start, end := min(at.Start.Column-1, len(line)), len(line)
+	if at.End.Line == at.Start.Line {
+		end = min(at.End.Column-1, end)
+	}
+	from := max(0, min(start-excerptWidth/2, len(line)-excerptWidth))
+	to := min(len(line), from+excerptWidth)
+	before, marked, after := string(line[from:start]), string(line[start:min(end, to)]), string(line[min(end, to):to])
+	if from > 0 {
+		before = "..." + before
+	}
+	if to < len(line) {
+		after += "..."
+	}
+	number := fmt.Sprintf("%5d", at.Start.Line)
+	fmt.Fprintf(out, "%s %s\n", s.paint(blue, number+" |"), before+marked+after)
+	carets := strings.Repeat("^", max(1, len(blanks(marked))))
+	fmt.Fprintf(out, "%s %s%s\n", s.paint(blue, strings.Repeat(" ", len(number))+" |"), blanks(before), s.paint(color, carets))
+}
+
+// blanks returns white space that is as wide on a terminal as text.
+func blanks(text string) string {
+	var out strings.Builder
+	for _, scalar := range text {
+		switch kind := width.LookupRune(scalar).Kind(); {
+		case scalar == '\t':
+			out.WriteByte('\t')
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			out.WriteString("  ")
+		case !unicode.In(scalar, unicode.Mn, unicode.Me):
+			out.WriteByte(' ')
+		}
+	}
+	return out.String()
+}
+
+// printable keeps source text from breaking a line or steering the terminal, scalar for scalar.
+func printable(text string) string {
+	return strings.Map(func(scalar rune) rune {
+		if scalar != '\t' && unicode.In(scalar, unicode.Cc, unicode.Cf) {
+			return unicode.ReplacementChar
+		}
+		return scalar
+	}, text)
+}
