@@ -211,7 +211,7 @@ func (p *parser) declarationAt(index int) bool {
 	next := p.kindAt(index + 1)
 	switch p.kindAt(index) {
 	case scan.Type, scan.Impl, scan.Interface, scan.Import, scan.Extern, scan.Static, scan.Let, scan.Property, scan.Unit:
-		return next != scan.Colon
+		return next != scan.Colon && next != scan.Dot
 	case scan.Fn, scan.Enum:
 		return next == scan.Ident
 	case scan.Mut, scan.Unsafe:

@@ -111,6 +111,7 @@ func TestStatementShapes(t *testing.T) {
 		"a is B\n-1":                      "(Is a (Pattern [B])) (- 1)",
 		"a x b\nx(2)\nx c":                "(x a b) (x (Call x [2]) c)",
 		"1 + try f() + 2":                 "(+ 1 (Try (+ (Call f) 2)))",
+		"@type.IsBool(T)":                 "(CompilerCall [type IsBool] [T])",
 		"await t + 1":                     "(+ (await t) 1)",
 		"try a = b":                       "(TryAssign (Assign a b))",
 		"try a { None => 1 } + 2":         "(+ (Try a [(Arm (Pattern [None]) 1)]) 2)",

@@ -59,11 +59,21 @@ func (p *parser) primary() ast.Expr {
 		return p.unit(nil)
 	case scan.At:
 		p.next()
-		path := p.path()
+		path := p.compilerPath()
 		arguments := p.arguments()
 		return &ast.CompilerCall{Span: p.since(start), Path: path, Arguments: arguments}
 	}
 	return p.lambda()
+}
+
+// compilerPath reads `a.b` after `@`. The library's queries are `@type.Name`, keyword though it is.
+func (p *parser) compilerPath() []ast.Name {
+	if !p.at(scan.Type) {
+		return p.path()
+	}
+	first := p.takeWord()
+	p.expect(scan.Dot)
+	return append([]ast.Name{first}, p.path()...)
 }
 
 // rejectOperand explains why the current token starts no expression.
