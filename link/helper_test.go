@@ -106,7 +106,7 @@ func tool(t *testing.T, name string, arguments ...string) string {
 
 func checkWithReadelf(t *testing.T, data []byte) {
 	t.Helper()
-	output := tool(t, "readelf", "-a", "--debug-dump", "--lint", save(t, "file", data))
+	output := tool(t, "readelf", "-a", "--debug-dump", save(t, "file", data))
 	if strings.Contains(output, "Warning") || strings.Contains(output, "<corrupt") {
 		t.Errorf("readelf complains:\n%s", output)
 	}

@@ -212,6 +212,25 @@ func TestBounds(t *testing.T) {
 	}
 }
 
+func TestMergedStrings(t *testing.T) {
+	pool := func(f *obj.File, name, contents string) obj.SymbolIndex {
+		section := data(".rodata.str1.1", elf.SHF_MERGE|elf.SHF_STRINGS, contents)
+		section.EntrySize = 1
+		return define(f, name, section)
+	}
+	a := assemble(t, "a.s", ".function _start; mov edi, offset first + 7; sub edi, offset second + 1; add dil, [rip + second + 2]"+exit)
+	b := &obj.File{Class: x86.class, Machine: x86.machine}
+	first := &a.Symbols[pool(a, "first", "xyz\x00shared\x00")]
+	first.Type, first.Binding = elf.STT_SECTION, elf.STB_LOCAL
+	second := pool(b, "second", "other\x00xyz\x00shared\x00")
+	b.Symbols[second].Value = 10
+	executable := must(x86.link(a, b))(t)
+	if count := bytes.Count(executable, []byte("shared")); count != 1 {
+		t.Errorf("the string is there %d times", count)
+	}
+	wantRun(t, x86, executable, "", 2+'a')
+}
+
 func TestUnsupportedInputs(t *testing.T) {
 	for want, section := range map[string]obj.Section{
 		"is thread-local":                 data(".tdata", elf.SHF_WRITE|elf.SHF_TLS, "x"),

@@ -31,7 +31,9 @@ func (l *linker) markLive() error {
 	if l.entry = l.globals[l.Image.Entry]; l.entry == nil || !l.entry.defined() {
 		return &UndefinedError{Symbol: l.Image.Entry}
 	}
-	m.mark(l.entry.chunk)
+	if m.mark(l.entry.chunk); l.entry.chunk != nil && !l.entry.chunk.live {
+		return fmt.Errorf("%s: the entry point `%s` lies in a section that is not loaded", l.entry.input.Name, l.entry.Name)
+	}
 	for _, in := range l.inputs {
 		for i := range in.chunks {
 			c := &in.chunks[i]
