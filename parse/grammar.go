@@ -48,7 +48,12 @@ func (tokenDefinition) Lex(_ string, reader io.Reader) (lexer.Lexer, error) {
 type window struct {
 	*parser
 	cursor, end int
+	depth       int // of the brackets open at the cursor
 }
+
+// grammarDepth is the deepest that any grammar looks into brackets. A window leaves out what lies
+// deeper, or nested productions would each hold a copy of the innermost tokens.
+const grammarDepth = 3
 
 // Next implements lexer.Lexer.
 func (w *window) Next() (lexer.Token, error) {
@@ -58,7 +63,11 @@ func (w *window) Next() (lexer.Token, error) {
 		return lexer.EOFToken(position), nil
 	}
 	w.cursor++
-	return lexer.Token{Type: w.retype(token), Value: w.spelling(token), Pos: position}, nil
+	result := lexer.Token{Type: w.retype(token), Value: w.spelling(token), Pos: position}
+	if w.depth += token.Kind.Nesting(); w.depth > grammarDepth {
+		w.cursor, w.depth = min(w.groupEnd(position.Offset), w.end), grammarDepth
+	}
+	return result, nil
 }
 
 // retype classifies the token before the cursor.
@@ -95,7 +104,7 @@ func firstToken(tokens *lexer.PeekingLexer) *lexer.Token { return &tokens.Range(
 
 // apply parses one production, which starts at the current token and ends before the index end.
 func apply[G any](p *parser, production func() *participle.Parser[G], end int) *G {
-	tokens, _ := lexer.Upgrade(&window{p, p.index, end}) // a window never fails
+	tokens, _ := lexer.Upgrade(&window{parser: p, cursor: p.index, end: end}) // a window never fails
 	key := firstToken(tokens)
 	owners.Store(key, p)
 	defer owners.Delete(key)
@@ -127,13 +136,13 @@ func expectation(mismatch *participle.UnexpectedTokenError) string {
 // false, the grammar tries its next alternative.
 func byHand(tokens *lexer.PeekingLexer, read func(*parser) bool) error {
 	owner, _ := owners.Load(firstToken(tokens))
-	p, start := owner.(*parser), tokens.Peek().Pos.Offset
-	p.seek(start)
+	p := owner.(*parser)
+	p.seek(tokens.Peek().Pos.Offset)
 	if !read(p) {
 		return participle.NextMatch
 	}
-	if p.index > start {
-		tokens.FastForward(tokens.RawCursor() + lexer.RawCursor(p.index-start-1))
+	for next := tokens.Peek(); next.Pos.Offset < p.index && !next.EOF(); next = tokens.Peek() {
+		tokens.Next()
 	}
 	return nil
 }
