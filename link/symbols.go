@@ -60,7 +60,7 @@ func newSymbolTable(files []*obj.File) symbolTable {
 	for _, f := range files {
 		count += len(f.Symbols)
 	}
-	return symbolTable{globals: make(map[string]*symbol, count/2), signatures: map[string]bool{}}
+	return symbolTable{globals: make(map[string]*symbol, count), signatures: map[string]bool{}}
 }
 
 // add resolves the symbols of a valid file. The reason is why an archive's member is linked.

@@ -214,7 +214,7 @@ func TestAgainstLLVM(t *testing.T) {
 	for i, in := range all {
 		want, ok := accepted[lines[i]]
 		if in.Operands[0].view == X && slices.ContainsFunc(in.Operands[:], func(o Operand) bool {
-			return o.view == W && (o.modifier == ShiftLSL || o.modifier == ExtendUXTX)
+			return o.view == W && (o.modifier == ShiftLSL || o.modifier == ExtendUXTX || o.modifier == ExtendSXTX)
 		}) {
 			ok = false // LLVM 14 takes the W register for an X register
 		}
