@@ -27,6 +27,9 @@ func (a *Allocator) assignSlots() {
 		}
 		spans := a.spansOf(mach.Reg(r))
 		life := span{spans[0].from, spans[len(spans)-1].to}
+		if info.defKind == writesByMove {
+			life.from = min(life.from, info.defined-1) // UseStack stores it before the gap's loads
+		}
 		if f.Regs[info.web].Spill == 0 {
 			f.Regs[info.web].Spill, pool.webs = -1, append(pool.webs, info.web)
 		} else {
