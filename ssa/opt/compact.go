@@ -49,9 +49,21 @@ func compact(w *worker) bool {
 	renumber(f.Layout, newBlock)
 	f.Slots = slices.Clip(slots)
 	w.leaves.clear()
-	w.pointers.extents = w.pointers.extents[:0]
+	w.keepExtents(newValue)
 	w.edgesChanged()
 	return false
+}
+
+// keepExtents renumbers the extents, and saves them for the later passes on the function.
+func (w *worker) keepExtents(newValue []ssa.Value) {
+	var kept []extent
+	for v, e := range w.pointers.extents {
+		if e.root != 0 && newValue[v] != 0 && e.low != e.high {
+			kept = extend(kept, int(newValue[v])+1)
+			kept[newValue[v]] = extent{newValue[e.root], e.low, e.high}
+		}
+	}
+	w.extents[w.f.Symbol], w.pointers.extents = kept, append(w.pointers.extents[:0], kept...)
 }
 
 func renumber[T ~int32](handles, to []T) {

@@ -23,7 +23,7 @@ func maxSigned(t ssa.Type) int64 { return int64(maskOf(t) >> 1) }
 
 func minSigned(t ssa.Type) int64 { return -maxSigned(t) - 1 }
 
-func flag(truth bool) int64 {
+func bit(truth bool) int64 {
 	if truth {
 		return 1
 	}
@@ -71,7 +71,7 @@ func (w *worker) fold(op ssa.Op, to, from ssa.Type, a, b int64) (int64, bool) {
 	case from.IsFloat() || to.IsFloat():
 		return foldFloat(op, to, from, a, b)
 	case isOverflowTest(op):
-		return flag(overflows(arithmetics[op], from, a, b)), true
+		return bit(overflows(arithmetics[op], from, a, b)), true
 	case isChecked(op) && overflows(arithmetics[op], from, a, b):
 		return 0, false
 	}
@@ -180,17 +180,17 @@ func foldInteger(op ssa.Op, t ssa.Type, a, b int64) (int64, bool) {
 	case ssa.OpReverseBits:
 		return int64(bits.Reverse64(ua) >> (64 - width)), true
 	case ssa.OpEq:
-		return flag(ua == ub), true
+		return bit(ua == ub), true
 	case ssa.OpNe:
-		return flag(ua != ub), true
+		return bit(ua != ub), true
 	case ssa.OpLessS:
-		return flag(a < b), true
+		return bit(a < b), true
 	case ssa.OpLessEqS:
-		return flag(a <= b), true
+		return bit(a <= b), true
 	case ssa.OpLessU:
-		return flag(ua < ub), true
+		return bit(ua < ub), true
 	case ssa.OpLessEqU:
-		return flag(ua <= ub), true
+		return bit(ua <= ub), true
 	case ssa.OpTruncate, ssa.OpZeroExtend:
 		return int64(ua), true
 	case ssa.OpSignExtend:
@@ -251,13 +251,13 @@ func foldFloat(op ssa.Op, to, from ssa.Type, a, b int64) (int64, bool) {
 	case ssa.OpFloatToFloat:
 		return bitsOf(to, x)
 	case ssa.OpFloatEq:
-		return flag(x == y), true
+		return bit(x == y), true
 	case ssa.OpFloatNe:
-		return flag(x != y), true
+		return bit(x != y), true
 	case ssa.OpFloatLess:
-		return flag(x < y), true
+		return bit(x < y), true
 	case ssa.OpFloatLessEq:
-		return flag(x <= y), true
+		return bit(x <= y), true
 	case ssa.OpIntToFloatS, ssa.OpIntToFloatU:
 		if op == ssa.OpIntToFloatU {
 			a = int64(unsignedOf(from, a))

@@ -23,6 +23,7 @@ type program struct {
 	word      ssa.Type
 	graph     *symbolGraph
 	summaries []summary
+	extents   [][]extent // of each function, between its early and late passes
 
 	allocate, free ssa.Symbol
 }
@@ -32,7 +33,7 @@ type program struct {
 func Run(m *ssa.Module, options Options) error {
 	p := &program{module: m, options: options, word: m.Word()}
 	p.declareHeapHelpers()
-	p.summaries = make([]summary, len(m.Symbols))
+	p.summaries, p.extents = make([]summary, len(m.Symbols)), make([][]extent, len(m.Symbols))
 	workers := make([]worker, max(options.Workers, 1))
 	for i := range workers {
 		workers[i].program = p

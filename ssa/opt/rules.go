@@ -43,8 +43,12 @@ func (s *simplifier) applyRules(v ssa.Value) ssa.Value {
 	case !from.IsInteger() || isOverflowTest(op):
 		return 0
 	}
-	if by := s.identityRules(v, a, b); by != 0 || isWide(t) {
+	if by := s.identityRules(v, a, b); by != 0 {
 		return by
+	} else if s.expandsDivisions && isDivision(op) {
+		return s.expandDivision(op, a, b)
+	} else if isWide(t) {
+		return 0
 	}
 	switch op {
 	case ssa.OpAdd, ssa.OpSub, ssa.OpNeg, ssa.OpMul, ssa.OpSubCheckedS, ssa.OpSubCheckedU:
@@ -184,17 +188,11 @@ func (s *simplifier) sumRules(v, a, b ssa.Value) ssa.Value {
 			return s.become(v, ssa.OpNeg, a)
 		case bits.OnesCount64(unsignedOf(t, n)) == 1:
 			return s.becomeImmediate(v, ssa.OpShl, a, int64(bits.TrailingZeros64(uint64(n))))
-		case x != a && isShiftOrProduct(s, a):
+		case x != a && uint64(scale) <= maskOf(t):
 			return s.becomeImmediate(v, ssa.OpMul, x, scale*n)
 		}
 	}
 	return 0
-}
-
-// isShiftOrProduct excludes a shift whose count is too large to stand for a product.
-func isShiftOrProduct(s *simplifier, v ssa.Value) bool {
-	_, count, isShift := s.withConstant(v, ssa.OpShl)
-	return !isShift || count < int64(s.typeOf(v).Bits())
 }
 
 func (s *simplifier) differenceRules(v, a, b ssa.Value) ssa.Value {

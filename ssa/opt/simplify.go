@@ -17,6 +17,8 @@ type simplifier struct {
 	state   []blockState
 	depth   int
 	changed bool
+
+	expandsDivisions bool
 }
 
 type blockState uint8
@@ -278,7 +280,7 @@ func (s *simplifier) findZeros(v ssa.Value) uint64 {
 	args, op, t := s.f.Args(v), unchecked(s.op(v)), s.typeOf(v)
 	if op == ssa.OpPhi || op == ssa.OpSelect {
 		common := ^uint64(0)
-		for _, arg := range args[flag(op == ssa.OpSelect):] {
+		for _, arg := range args[bit(op == ssa.OpSelect):] {
 			common &= s.zerosOf(arg)
 		}
 		return common

@@ -80,7 +80,7 @@ func (w *worker) valueBefore(v ssa.Value, from, to ssa.Block) (int64, bool) {
 		if last := w.f.Terminator(from); w.op(last) == ssa.OpBranch {
 			condition, taken := w.arg(last, 0), w.succs(from)[0] == to
 			if condition == v {
-				return flag(taken), true
+				return bit(taken), true
 			}
 			if c, ok := w.comparisonOf(condition, taken); ok && c.op == ssa.OpEq && c.a == v && isNarrow(w.typeOf(v)) {
 				return w.constant(c.b)

@@ -62,7 +62,7 @@ func extend[T any](s []T, n int) []T {
 }
 
 func (w *worker) optimize(f *ssa.Func, passes []pass) (err error) {
-	w.f, w.pointers.extents = f, w.pointers.extents[:0]
+	w.f, w.pointers.extents = f, append(w.pointers.extents[:0], w.extents[f.Symbol]...)
 	w.edgesChanged()
 	defer func() {
 		if cause := recover(); cause != nil {

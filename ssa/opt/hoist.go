@@ -1,0 +1,149 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/analysis"
+)
+
+const (
+	// smallLoopBlocks is the size up to which code leaves a loop even if it does not run in each pass.
+	smallLoopBlocks = 12
+	peelingBudget   = 60
+)
+
+// hoistInvariants moves to a loop's preheader what gives the same result in each pass. An
+// instruction that can fail moves only if nothing that can fail or be seen comes before it.
+func hoistInvariants(w *worker) bool {
+	loops := w.needPreheaders()
+	if len(loops.All) == 0 {
+		return false
+	}
+	w.analyzePointers()
+	w.gatherAccesses(w.writesMemory)
+	changed := false
+	for i := range loops.All {
+		loop := &loops.All[i]
+		for _, block := range loop.Blocks {
+			if loops.Of(block) == loop && !w.f.Blocks[block].Cold && (len(loop.Blocks) <= smallLoopBlocks || w.runsInEachPass(loop, block)) {
+				changed = w.hoistFrom(loop, block) || changed
+			}
+		}
+	}
+	return changed
+}
+
+// runsInEachPass reports whether block lies on every way round the loop.
+func (w *worker) runsInEachPass(loop *analysis.Loop, block ssa.Block) bool {
+	return !slices.ContainsFunc(w.preds(loop.Header), func(pred ssa.Block) bool {
+		return w.loops.Contains(loop, pred) && !w.dominators.Dominates(block, pred)
+	})
+}
+
+// mayStop reports whether v may panic, never end, or have an effect that a later panic does not hide.
+func (w *worker) mayStop(v ssa.Value) bool { return w.op(v).MayPanic() || w.isBarrier(v) }
+
+func (w *worker) hoistFrom(loop *analysis.Loop, block ssa.Block) (moved bool) {
+	isCertain := block == loop.Header // the instruction runs whenever the loop is entered
+	for _, v := range w.f.Blocks[block].Instrs {
+		op := w.op(v)
+		canMove := op.CanSpeculate() || isCertain && (op.IsPure() || op == ssa.OpCheck || isChecked(op))
+		if (canMove || op == ssa.OpLoad) && w.hasInvariantArgs(loop, v) &&
+			(canMove || w.isStableLoad(loop, v) && (isCertain || w.isAccessible(loop, v))) {
+			w.moveToEnd(v, w.preheader(loop))
+			w.forgetExtent(v)
+			moved = true
+		} else if w.mayStop(v) {
+			isCertain = false
+		}
+	}
+	if moved {
+		w.dropMoved(block)
+	}
+	return moved
+}
+
+func (w *worker) hasInvariantArgs(loop *analysis.Loop, v ssa.Value) bool {
+	return !slices.ContainsFunc(w.f.Args(v), func(arg ssa.Value) bool { return !w.isInvariant(loop, arg) })
+}
+
+func (w *worker) isStableLoad(loop *analysis.Loop, load ssa.Value) bool {
+	l := w.target(load)
+	return !w.isBarrier(load) && !w.anyMayWrite(w.accesses.in(loop.Blocks), &l)
+}
+
+// isAccessible reports whether the bytes of a load or store are sure to exist before the loop:
+// they lie in a known object, or in a parameter's before bytes that have been accessed already.
+func (w *worker) isAccessible(loop *analysis.Loop, v ssa.Value) bool {
+	l := w.region(v, 0)
+	if l.low < 0 || l.high <= w.objectSize(l.root) {
+		return l.low >= 0
+	}
+	if w.promise(l.root) == ssa.AnyAccess {
+		return false
+	}
+	budget := 64
+	for block := w.preheader(loop); block != analysis.NoBlock; block = w.dominators.Parent(block) {
+		for _, earlier := range slices.Backward(w.f.Blocks[block].Instrs) {
+			if budget--; budget == 0 {
+				return false
+			}
+			if op := w.op(earlier); op == ssa.OpLoad || op == ssa.OpStore {
+				if seen := w.region(earlier, 0); seen.root == l.root && seen.low >= 0 && seen.high >= l.high {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// peelLoops copies out the first pass of each small loop that still repeats an invariant check or
+// load. The copy comes first on every path, so the usual passes then remove them from the loop.
+func peelLoops(w *worker) bool {
+	loops := w.needPreheaders()
+	if len(loops.All) == 0 {
+		return false
+	}
+	w.analyzePointers()
+	w.gatherAccesses(w.writesMemory)
+	var chosen []*analysis.Loop
+	for i := range loops.All {
+		loop := &loops.All[i]
+		if w.canCopyLoop(loop) && w.costOf(loop.Blocks...) <= peelingBudget && w.repeatsItself(loop) {
+			chosen = append(chosen, loop)
+		}
+	}
+	w.beginCloning()
+	for _, loop := range chosen {
+		w.peel(loop, 1)
+	}
+	return w.finishCloning()
+}
+
+func (w *worker) canCopyLoop(loop *analysis.Loop) bool {
+	return loop.Innermost && w.latchOf(loop) != analysis.NoBlock && !w.f.Blocks[loop.Header].Cold && w.canClone(loop.Blocks...)
+}
+
+func (w *worker) repeatsItself(loop *analysis.Loop) bool {
+	for _, block := range loop.Blocks {
+		if w.runsInEachPass(loop, block) && slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool {
+			op := w.op(v)
+			return (op == ssa.OpCheck || isChecked(op) || op == ssa.OpLoad) && w.hasInvariantArgs(loop, v) &&
+				(op != ssa.OpLoad || w.isStableLoad(loop, v))
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// peel puts copies of the first passes of a loop before it.
+func (w *worker) peel(loop *analysis.Loop, passes int) {
+	entry, latch := w.preheader(loop), w.latchOf(loop)
+	for range passes {
+		w.redirect(entry, loop.Header, w.cloneRegion(loop.Blocks, false))
+		entry = w.cloner.blockCopy[latch]
+	}
+}
