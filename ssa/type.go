@@ -1,6 +1,9 @@
 package ssa
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 var typeTable = [...]struct {
 	name string
@@ -81,6 +84,12 @@ func (s *Signature) ResultType() Type {
 		return s.Results[0]
 	}
 	return Tuple
+}
+
+// Matches reports whether a function of one signature can be called as one of the other.
+func (s *Signature) Matches(other *Signature) bool {
+	return s.Convention == other.Convention && slices.Equal(s.Results, other.Results) &&
+		slices.EqualFunc(s.Params, other.Params, func(a, b Param) bool { return a.Type == b.Type })
 }
 
 // Signature returns the types of the statement's inputs and outputs.

@@ -128,7 +128,7 @@ func (m *Machine) code(symbol ssa.Symbol) (*function, *Error) {
 func (t *thread) callUndefined(symbol ssa.Symbol, args []register) ([]register, *Error) {
 	definition := t.module.Symbols[symbol]
 	helper, params := ssa.Helper(definition.Name), paramTypes(&definition.Signature)
-	if signature := helper.Signature(t.module.Word()); sameTypes(&signature, &definition.Signature) {
+	if signature := helper.Signature(t.module.Word()); signature.Matches(&definition.Signature) {
 		switch helper {
 		case ssa.HelperAllocate:
 			block, err := t.allocateHeap(args[0].bits)

@@ -20,10 +20,6 @@ func canDivide(s *step, x, y uint64) bool {
 func arithmetic(s *step, x, y uint64) uint64 {
 	width := uint64(64 - s.spare)
 	switch s.op {
-	case ssa.OpSub:
-		return x - y
-	case ssa.OpMul:
-		return x * y
 	case ssa.OpMulHighS:
 		return multiplyHighSigned(int64(x<<s.spare), s.signed(y))
 	case ssa.OpMulHighU:
@@ -39,16 +35,8 @@ func arithmetic(s *step, x, y uint64) uint64 {
 		return x % y
 	case ssa.OpNeg:
 		return -x
-	case ssa.OpAnd:
-		return x & y
-	case ssa.OpOr:
-		return x | y
-	case ssa.OpXor:
-		return x ^ y
 	case ssa.OpNot:
 		return ^x
-	case ssa.OpShl, ssa.OpShrS, ssa.OpShrU:
-		return shift(s, x, y)
 	case ssa.OpRotateLeft:
 		return x<<(y%width) | x>>(width-y%width)
 	case ssa.OpRotateRight:

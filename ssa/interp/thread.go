@@ -131,7 +131,7 @@ func (t *thread) indirectCallee(op ssa.Op, p register, signature *ssa.Signature)
 		return 0, newError(BadCall, "what is called is not a function")
 	}
 	callee := &t.module.Symbols[pointer.Symbol]
-	if !sameTypes(signature, &callee.Signature) || signature.Convention != callee.Signature.Convention {
+	if !signature.Matches(&callee.Signature) {
 		return 0, newError(BadCall, "%s is called as a function of another type", callee.Name)
 	}
 	return pointer.Symbol, nil
@@ -186,6 +186,18 @@ func (t *thread) run() *Error {
 		case ssa.OpAdd:
 			r[s.to] = t.combine((x.bits+r[s.y].bits)&s.mask(), x, r[s.y])
 			continue
+		case ssa.OpMul:
+			r[s.to] = register{bits: x.bits * r[s.y].bits & s.mask()}
+			continue
+		case ssa.OpAnd:
+			r[s.to] = t.combine(x.bits&r[s.y].bits, x, r[s.y])
+			continue
+		case ssa.OpXor:
+			r[s.to] = register{bits: x.bits ^ r[s.y].bits}
+			continue
+		case ssa.OpShl, ssa.OpShrS, ssa.OpShrU:
+			r[s.to] = register{bits: shift(s, x.bits, r[s.y].bits) & s.mask()}
+			continue
 		case ssa.OpPtrAdd:
 			r[s.to] = t.moved(x, r[s.y].bits)
 			continue
@@ -233,45 +245,51 @@ func (m *memory) combine(result uint64, x, y register) register {
 
 // execute runs a step that stays in its block.
 func (t *thread) execute(f *function, s *step, r []register) *Error {
-	if s.op == opGeneral {
-		return t.general(f, s, r)
-	}
-	x, y := r[s.x], r[s.y]
-	switch op := s.op; {
-	case op >= ssa.OpAdd && op <= ssa.OpReverseBits:
-		if op >= ssa.OpDivS && op <= ssa.OpRemU && !canDivide(s, x.bits, y.bits) {
+	switch s.op {
+	case ssa.OpLoad:
+		return t.load(r[s.to:], s.typ, t.moved(r[s.x], s.aux), s.flags)
+	case ssa.OpStore:
+		return t.store(r[s.y:], s.typ, t.moved(r[s.x], s.aux), s.flags)
+	case ssa.OpCheck:
+		if r[s.x].bits == 0 {
+			return panicked(int64(s.aux))
+		}
+	case ssa.OpSelect:
+		if r[s.x].bits != 0 {
+			r[s.to] = r[s.y]
+		} else {
+			r[s.to] = r[s.z]
+		}
+	case ssa.OpSub:
+		r[s.to] = t.combine((r[s.x].bits-r[s.y].bits)&s.mask(), r[s.x], r[s.y])
+	case ssa.OpOr:
+		r[s.to] = t.combine(r[s.x].bits|r[s.y].bits, r[s.x], r[s.y])
+	case ssa.OpDivS, ssa.OpDivU, ssa.OpRemS, ssa.OpRemU:
+		if !canDivide(s, r[s.x].bits, r[s.y].bits) {
 			return badDivision()
 		}
-		r[s.to] = register{bits: arithmetic(s, x.bits, y.bits) & s.mask()}
-		if op == ssa.OpSub || op == ssa.OpAnd || op == ssa.OpOr {
-			r[s.to] = t.combine(r[s.to].bits, x, y)
-		}
-	case op >= ssa.OpAddCheckedS && op <= ssa.OpMulCheckedU:
-		result, overflow := exact(op, s, x.bits, y.bits)
+		fallthrough
+	case ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpNeg, ssa.OpNot, ssa.OpRotateLeft, ssa.OpRotateRight,
+		ssa.OpLeadingZeros, ssa.OpTrailingZeros, ssa.OpCountOnes, ssa.OpSwapBytes, ssa.OpReverseBits:
+		r[s.to] = register{bits: arithmetic(s, r[s.x].bits, r[s.y].bits) & s.mask()}
+	case ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU, ssa.OpMulCheckedS, ssa.OpMulCheckedU:
+		result, overflow := exact(s.op, s, r[s.x].bits, r[s.y].bits)
 		if overflow {
 			return panicked(int64(s.aux))
 		}
-		r[s.to] = t.combine(result, x, y)
-	case op >= ssa.OpAddOverflowsS && op <= ssa.OpMulOverflowsU:
-		_, overflow := exact(checkedTwin(op), s, x.bits, y.bits)
+		r[s.to] = t.combine(result, r[s.x], r[s.y])
+	case ssa.OpAddOverflowsS, ssa.OpAddOverflowsU, ssa.OpSubOverflowsS, ssa.OpSubOverflowsU, ssa.OpMulOverflowsS, ssa.OpMulOverflowsU:
+		_, overflow := exact(checkedTwin(s.op), s, r[s.x].bits, r[s.y].bits)
 		r[s.to] = register{bits: bit(overflow)}
-	case op >= ssa.OpEq && op <= ssa.OpFloatLessEq:
-		r[s.to] = register{bits: bit(compare(s, x, y))}
-	case op >= ssa.OpFloatAdd && op <= ssa.OpFloatSqrt:
-		r[s.to] = register{bits: floatArithmetic(s, x.bits, y.bits)}
-	case op >= ssa.OpTruncate && op <= ssa.OpFloatToFloat:
-		r[s.to] = t.convert(s, f.source.Instrs[s.source].Type, x)
-	case op == ssa.OpLoad:
-		return t.load(r[s.to:], s.typ, t.moved(x, s.aux), s.flags)
-	case op == ssa.OpStore:
-		return t.store(r[s.y:], s.typ, t.moved(x, s.aux), s.flags)
-	case op == ssa.OpCheck && x.bits == 0:
-		return panicked(int64(s.aux))
-	case op == ssa.OpCheck:
-	case op == ssa.OpSelect && x.bits != 0:
-		r[s.to] = y
-	case op == ssa.OpSelect:
-		r[s.to] = r[s.z]
+	case ssa.OpEq, ssa.OpNe, ssa.OpLessEqS, ssa.OpLessEqU, ssa.OpFloatEq, ssa.OpFloatNe, ssa.OpFloatLess, ssa.OpFloatLessEq:
+		r[s.to] = register{bits: bit(compare(s, r[s.x], r[s.y]))}
+	case ssa.OpFloatAdd, ssa.OpFloatSub, ssa.OpFloatMul, ssa.OpFloatDiv, ssa.OpFloatNeg, ssa.OpFloatAbs, ssa.OpFloatSqrt:
+		r[s.to] = register{bits: floatArithmetic(s, r[s.x].bits, r[s.y].bits)}
+	case ssa.OpTruncate, ssa.OpZeroExtend, ssa.OpSignExtend, ssa.OpBitcast,
+		ssa.OpIntToFloatS, ssa.OpIntToFloatU, ssa.OpFloatToIntS, ssa.OpFloatToIntU, ssa.OpFloatToFloat:
+		r[s.to] = t.convert(s, f.source.Instrs[s.source].Type, r[s.x])
+	case opGeneral:
+		return t.general(f, s, r)
 	default:
 		return t.executeRare(f, s, r)
 	}

@@ -128,11 +128,6 @@ func haveTypes(values []Value, types []ssa.Type) bool {
 	return slices.EqualFunc(values, types, func(v Value, t ssa.Type) bool { return v.Type == t })
 }
 
-func sameTypes(a, b *ssa.Signature) bool {
-	return slices.Equal(a.Results, b.Results) &&
-		slices.EqualFunc(a.Params, b.Params, func(x, y ssa.Param) bool { return x.Type == y.Type })
-}
-
 func bit(truth bool) uint64 {
 	if truth {
 		return 1

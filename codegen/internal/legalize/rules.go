@@ -26,8 +26,7 @@ type Table [ssa.OpCount]TypeSet
 //
 // Every target must take these, which need not be listed:
 //   - on register types: Add, Sub, Mul, Neg, And, Or, Xor, Not, the three shifts, the comparisons,
-//     Switch, and Bitcast to and from a ptr or a float of the same width;
-//   - on I32: IntToFloatS and FloatToIntS;
+//     Switch, IntToFloatS, FloatToIntS, and Bitcast to and from a ptr or a float of the same width;
 //   - on I1: And, Or, Xor, Not and ZeroExtend;
 //   - on floats and ptr: all their arithmetic, comparisons, FloatToFloat and PtrAdd;
 //   - on every type up to a word, and floats: Const, Undefined, Param, Phi, Select, Load, Store,
@@ -36,7 +35,8 @@ type Table [ssa.OpCount]TypeSet
 //
 // All other integer operations reach the target only with the types that Native lists. An I8 or I16
 // operation that is not listed is done in I32, so the upper bits of a narrow value's register may
-// hold anything. CopyBytes, MoveBytes, FillBytes and WideConst never reach it.
+// hold anything. CopyBytes, MoveBytes, FillBytes and WideConst never reach it. A Tuple lacks the
+// results that nothing uses.
 type Rules struct {
 	Word   ssa.Type
 	Native Table
@@ -44,6 +44,36 @@ type Rules struct {
 	// Unaligned holds the types that Load and Store take at any address. Other accesses that are
 	// marked Unaligned are done in pieces.
 	Unaligned TypeSet
+}
+
+func (r *Rules) isWide(t ssa.Type) bool { return t > r.Word && t.IsInteger() }
+
+func isNarrow(t ssa.Type) bool { return t == ssa.I8 || t == ssa.I16 }
+
+// selects reports whether the target takes an operation that is listed under the type t.
+func (r *Rules) selects(op ssa.Op, t ssa.Type) bool {
+	switch {
+	case !t.IsInteger():
+		return true
+	case t == ssa.I1:
+		return op >= ssa.OpAnd && op <= ssa.OpNot
+	case t > r.Word:
+		return false
+	}
+	return r.Native[op].Has(t) || t >= ssa.I32 && required[op]
+}
+
+var required = [ssa.OpCount]bool{
+	ssa.OpAdd: true, ssa.OpSub: true, ssa.OpMul: true, ssa.OpNeg: true,
+	ssa.OpAnd: true, ssa.OpOr: true, ssa.OpXor: true, ssa.OpNot: true,
+	ssa.OpShl: true, ssa.OpShrS: true, ssa.OpShrU: true,
+	ssa.OpEq: true, ssa.OpNe: true, ssa.OpLessS: true, ssa.OpLessEqS: true, ssa.OpLessU: true, ssa.OpLessEqU: true,
+	ssa.OpSwitch: true, ssa.OpIntToFloatS: true, ssa.OpFloatToIntS: true,
+}
+
+// accesses reports whether the target takes a load or a store.
+func (r *Rules) accesses(t ssa.Type, flags ssa.Flags) bool {
+	return !r.isWide(t) && (flags&ssa.Unaligned == 0 || t <= ssa.I8 || r.Unaligned.Has(t))
 }
 
 // Helpers returns the helpers that legalised code may call.
@@ -74,7 +104,7 @@ var divisionHelpers = [...]struct {
 
 // callsToDivide reports whether a division needs its helper. A remainder can be had from a quotient.
 func (r *Rules) callsToDivide(op ssa.Op, t ssa.Type) bool {
-	return !r.Native[op].Has(t) && !r.Native[quotientOp(op)].Has(t)
+	return !r.selects(op, t) && !r.selects(quotientOp(op), t)
 }
 
 func quotientOp(op ssa.Op) ssa.Op {

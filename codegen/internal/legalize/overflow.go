@@ -1,0 +1,69 @@
+package legalize
+
+import "github.com/secc-lang/secc/ssa"
+
+// checkedOps describes checked arithmetic.
+var checkedOps = [ssa.OpCount]struct {
+	wrapping, overflows, pair ssa.Op
+	signed                    bool
+}{
+	ssa.OpAddCheckedS: {ssa.OpAdd, ssa.OpAddOverflowsS, ssa.OpAddPairCheckedS, true},
+	ssa.OpAddCheckedU: {ssa.OpAdd, ssa.OpAddOverflowsU, ssa.OpAddPairCheckedU, false},
+	ssa.OpSubCheckedS: {ssa.OpSub, ssa.OpSubOverflowsS, ssa.OpSubPairCheckedS, true},
+	ssa.OpSubCheckedU: {ssa.OpSub, ssa.OpSubOverflowsU, ssa.OpSubPairCheckedU, false},
+	ssa.OpMulCheckedS: {ssa.OpMul, ssa.OpMulOverflowsS, ssa.OpInvalid, true},
+	ssa.OpMulCheckedU: {ssa.OpMul, ssa.OpMulOverflowsU, ssa.OpInvalid, false},
+}
+
+func isOverflowTest(op ssa.Op) bool { return op >= ssa.OpAddOverflowsS && op <= ssa.OpMulOverflowsU }
+
+func (l *legalizer) checked(op ssa.Op, x, y ssa.Value, reason int64) ssa.Value {
+	t, info := l.typeOf(x), checkedOps[op]
+	if l.isWide(x) && l.rules.selects(info.pair, halfOf(t)) {
+		return l.join(l.addPair(info.pair, halfOf(t), reason, l.words(nil, x, y)...))
+	}
+	result, overflows := l.overflowing(op, x, y)
+	if fits := l.unary(ssa.OpNot, overflows); !l.is(fits, 1) {
+		l.add(ssa.Instr{Op: ssa.OpCheck, Aux: reason}, fits)
+	}
+	if isNarrow(t) && !l.rules.selects(info.overflows, t) {
+		// Past the check, the exact result that was truncated is known to fit.
+		l.values[result].extension = pick(info.signed, signBits, zeroBits)
+	}
+	return result
+}
+
+// overflowing returns the wrapped result of checked arithmetic, and whether that is not the exact one.
+func (l *legalizer) overflowing(op ssa.Op, x, y ssa.Value) (result, overflows ssa.Value) {
+	t, info := l.typeOf(x), checkedOps[op]
+	switch {
+	case l.rules.selects(info.overflows, t):
+		return l.binary(info.wrapping, x, y), l.binary(info.overflows, x, y)
+	case isNarrow(t):
+		upper := pick(info.signed, signBits, zeroBits)
+		exact := l.binary(info.wrapping, l.widen(x, upper), l.widen(y, upper))
+		result = l.narrow(t, exact, anyBits)
+		return result, l.binary(ssa.OpNe, l.widen(result, upper), exact)
+	case info.wrapping == ssa.OpMul:
+		return l.overflowingProduct(x, y, info.signed)
+	}
+	result = l.binary(info.wrapping, x, y)
+	adding := info.wrapping == ssa.OpAdd
+	if !info.signed {
+		return result, l.binary(ssa.OpLessU, pick(adding, result, x), y)
+	}
+	// The result's sign differs from that of x, though the sign of y should not have let it.
+	flipped, other := l.binary(ssa.OpXor, result, x), l.binary(ssa.OpXor, pick(adding, result, x), y)
+	return result, l.with(ssa.OpLessS, l.binary(ssa.OpAnd, flipped, other), 0)
+}
+
+func (l *legalizer) overflowingProduct(x, y ssa.Value, signed bool) (result, overflows ssa.Value) {
+	if signed && l.isWide(x) && l.isSignExtended(x) && l.isSignExtended(y) {
+		return l.binary(ssa.OpMul, x, y), l.constant(ssa.I1, 0)
+	}
+	low, high := l.multiplyWide(x, y, signed)
+	if signed {
+		return low, l.binary(ssa.OpNe, high, l.signs(low))
+	}
+	return low, l.with(ssa.OpNe, high, 0)
+}
