@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/secc-lang/secc/asm"
+	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/obj"
@@ -27,6 +28,10 @@ func Compile(m *ssa.Module, plan *platform.Plan, options Options) (*obj.File, er
 	if err != nil {
 		return nil, err
 	}
+	return compile(m, plan, target, options)
+}
+
+func compile(m *ssa.Module, plan *platform.Plan, target *backend.Backend, options Options) (file *obj.File, err error) {
 	if m.WordBytes != target.Target.WordBytes {
 		return nil, fmt.Errorf("the module has words of %d bytes, but %s has %d", m.WordBytes, plan.Name(), target.Target.WordBytes)
 	}

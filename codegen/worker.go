@@ -43,7 +43,12 @@ var stages = []stage{
 		isel.Prepare(w.source, w.module.Word(), &w.backend.Target)
 		return nil
 	}},
-	{name: "legalisation", run: func(w *worker) error { return w.legal.Func(w.source, &w.legalizer) }},
+	{name: "legalisation", run: func(w *worker) error {
+		if w.unit.thunk {
+			return nil // it is legal as built, and newer than the legaliser's tables
+		}
+		return w.legal.Func(w.source, &w.legalizer)
+	}},
 	{name: "verification", verifying: true, run: func(w *worker) error { return ssa.VerifyFunc(w.module, w.source) }},
 	{name: "selection", run: func(w *worker) error { return w.selection.Select(&w.f, &w.backend.Target, w.source) }},
 	{name: "register allocation", with: platform.RegisterAllocation, run: func(w *worker) error { return w.allocator.Allocate(&w.f) }},

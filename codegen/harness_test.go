@@ -1,0 +1,243 @@
+package codegen
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/secc-lang/secc/codegen/internal/backend"
+	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/internal/testtool"
+	"github.com/secc-lang/secc/link"
+	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/interp"
+)
+
+// The harness compiles a case together with testdata/driver.ssa, links and runs it, and reads back
+// one record for each run. A target joins in by having a back end and a file in testdata/start.
+
+const valueBytes = 32 // of an argument, a result, and the head of a record
+
+var (
+	allSubsets = []string{
+		"none", "register-allocation", "instruction-scheduling", "peephole", "register-allocation,instruction-scheduling",
+		"register-allocation,peephole", "instruction-scheduling,peephole", "all",
+	}
+	noneAndAll = []string{"none", "all"}
+
+	// A program cannot be started while a child that is being forked still has it open for writing.
+	forking sync.RWMutex
+)
+
+type machine struct {
+	platform string
+	word     ssa.Type
+	adjust   func(*backend.Backend)
+}
+
+// forEachMachine runs a test on every target, in parallel.
+func forEachMachine(t *testing.T, test func(t *testing.T, m machine)) {
+	t.Parallel()
+	starts, err := filepath.Glob("testdata/start/*.s")
+	if err != nil || len(starts) == 0 {
+		t.Fatal("no start-up files", err)
+	}
+	for _, start := range starts {
+		m := machine{platform: strings.TrimSuffix(filepath.Base(start), ".s")}
+		facts := m.plan(t, "all").Machine()
+		if m.word = ssa.IntegerType(8 * facts.WordBytes); backends[facts.Architecture] != nil {
+			t.Run(m.platform, func(t *testing.T) {
+				t.Parallel()
+				test(t, m)
+			})
+		}
+	}
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func (m machine) plan(t testing.TB, passes string) *platform.Plan {
+	profile := "debug"
+	if passes == "all" {
+		profile = "release"
+	}
+	return must(platform.Resolve(platform.Request{Target: m.platform, Profile: profile, BackendOptimizations: passes}))(t)
+}
+
+func (m machine) wordBytes() int { return m.word.Bits() / 8 }
+
+// text completes IR that says WORD for the word's type and does not give its size.
+func (m machine) text(ir string) string {
+	return fmt.Sprintf("word %d\n%s", m.wordBytes(), strings.ReplaceAll(ir, "WORD", m.word.String()))
+}
+
+// parse makes a case of such IR, and of lines as in the run section of a file.
+func (m machine) parse(t testing.TB, ir, runs string) *irtest.Case {
+	t.Helper()
+	c := &irtest.Case{Name: t.Name(), Text: m.text(ir)}
+	module := c.Module(t)
+	for line := range strings.Lines(runs) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
+			c.Runs = append(c.Runs, must(irtest.ParseRun(module, line))(t))
+		}
+	}
+	return c
+}
+
+// withDriver returns the case's module with all that it takes to make its runs.
+func (m machine) withDriver(t testing.TB, c *irtest.Case) *ssa.Module {
+	driver := strings.ReplaceAll(string(must(os.ReadFile("testdata/driver.ssa"))(t)), "WORD", m.word.String())
+	module := must(ssa.Parse(c.Name, c.Text+"\n"+driver+"\nfunc test.reset()\ndata test.runs\n"))(t)
+	find := func(name string) ssa.Symbol {
+		symbol, _ := module.Lookup(name)
+		return symbol
+	}
+	defineReset(module, find("test.reset"), find("secc.move_bytes"))
+	table := &ssa.Data{Alignment: 16}
+	for _, run := range c.Runs {
+		caller, known := module.Lookup("test.call." + run.Function)
+		if !known {
+			caller = module.Declare(ssa.Definition{Name: "test.call." + run.Function, Signature: ssa.Signature{Params: []ssa.Param{{Type: ssa.Ptr}}}})
+			defineCaller(module, caller, find(run.Function), find)
+		}
+		table.Addresses = append(table.Addresses, ssa.Address{Offset: int64(len(table.Bytes)), Symbol: caller})
+		for _, value := range append([]interp.Value{{}}, run.Args...) {
+			for _, bits := range value.Bits {
+				table.Bytes = binary.LittleEndian.AppendUint64(table.Bytes, bits)
+			}
+		}
+	}
+	table.Size = int64(len(table.Bytes) + valueBytes)
+	module.Symbols[find("test.runs")].Data = table
+	return module
+}
+
+// defineReset makes the function that gives the case's variables their first values again.
+func defineReset(module *ssa.Module, reset, move ssa.Symbol) {
+	b := ssa.NewBuilder(module, reset)
+	for symbol, definition := range module.Symbols {
+		if definition.Data != nil && definition.Data.Writable && !strings.HasPrefix(definition.Name, "test.") {
+			first := *definition.Data
+			first.Writable = false
+			twin := module.Declare(ssa.Definition{Name: "test.first." + definition.Name, Kind: ssa.DataSymbol, Data: &first})
+			b.Call(move, b.SymbolAddress(ssa.Symbol(symbol)), b.SymbolAddress(twin), b.Word(first.Size))
+		}
+	}
+	b.Return()
+	module.Symbols[reset].Func = b.Finish()
+}
+
+func defineCaller(module *ssa.Module, caller, callee ssa.Symbol, find func(string) ssa.Symbol) {
+	b, signature := ssa.NewBuilder(module, caller), module.Symbols[callee].Signature
+	var args []ssa.Value
+	for i, param := range signature.Params {
+		args = append(args, b.Load(param.Type, b.Param(0), int64(i+1)*valueBytes, 0))
+	}
+	b.Store(b.SymbolAddress(find("test.next")), 0, b.Offset(b.Param(0), int64(len(args)+1)*valueBytes), 0)
+	if results := b.Call(callee, args...); !b.Terminated() {
+		record := b.SymbolAddress(find("test.record"))
+		for i, result := range results {
+			b.Store(record, int64(i+1)*valueBytes, result, 0)
+		}
+		b.Call(find("test_write"), record, b.Word(int64(len(results)+1)*valueBytes))
+		b.Return()
+	}
+	module.Symbols[caller].Func = b.Finish()
+}
+
+func (m machine) compile(t testing.TB, module *ssa.Module, passes string, options Options) *obj.File {
+	t.Helper()
+	plan := m.plan(t, passes)
+	target := must(backendFor(plan))(t)
+	if m.adjust != nil {
+		m.adjust(target)
+	}
+	return must(compile(module, plan, target, options))(t)
+}
+
+// build returns the path of a program that makes the runs of a case.
+func (m machine) build(t *testing.T, c *irtest.Case, passes string) string {
+	t.Helper()
+	plan, name := m.plan(t, passes), "testdata/start/"+m.platform+".s"
+	start := must(Assemble(name, string(must(os.ReadFile(name))(t)), plan))(t)
+	code := m.compile(t, m.withDriver(t, c), passes, Options{Verify: true})
+	image := must(link.Executable([]*obj.File{start, code}, plan))(t)
+	path := filepath.Join(t.TempDir(), "program")
+	forking.Lock()
+	defer forking.Unlock()
+	if err := os.WriteFile(path, image, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func (m machine) execute(t *testing.T, path string) ([]byte, error) {
+	arguments := []string{path}
+	if emulator := m.plan(t, "all").Emulator(); emulator != "" {
+		arguments = []string{testtool.Need(t, emulator), path}
+	}
+	limit, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	command := exec.CommandContext(limit, arguments[0], arguments[1:]...)
+	command.Dir = filepath.Dir(path)
+	forking.RLock()
+	defer forking.RUnlock()
+	return command.Output()
+}
+
+// check compares each run of a case with what it must give, for each subset of passes.
+func (m machine) check(t *testing.T, c *irtest.Case, subsets []string) {
+	t.Helper()
+	module := c.Module(t)
+	for _, passes := range subsets {
+		output, err := m.execute(t, m.build(t, c, passes))
+		for _, run := range c.Runs {
+			symbol, _ := module.Lookup(run.Function)
+			var got irtest.Outcome
+			if got, output = m.readRecord(output, module.Symbols[symbol].Signature.Results); output == nil {
+				t.Fatalf("%s with %s: the program ended at %v: %v", c.Name, passes, run, err)
+			}
+			if !got.Equal(run.Want) {
+				t.Fatalf("%s with %s: %v, but got %v", c.Name, passes, run, got)
+			}
+		}
+		if err != nil || len(output) > 0 {
+			t.Fatalf("%s with %s: %d more bytes, and %v", c.Name, passes, len(output), err)
+		}
+	}
+}
+
+// readRecord returns the first outcome in the output, and the rest, which is nil if there was none.
+func (m machine) readRecord(output []byte, results []ssa.Type) (outcome irtest.Outcome, rest []byte) {
+	if len(output) >= valueBytes && output[0] != 0 {
+		return irtest.Outcome{Panicked: true, Reason: ssa.Reason(output[4])}, output[valueBytes:]
+	}
+	if len(output) < (len(results)+1)*valueBytes {
+		return outcome, nil
+	}
+	for i, t := range results {
+		value := interp.Value{Type: t}
+		for at, b := range output[(i+1)*valueBytes:][:t.Size(m.wordBytes())] {
+			value.Bits[at/8] |= uint64(b) << (at % 8 * 8)
+		}
+		outcome.Results = append(outcome.Results, value)
+	}
+	return outcome, output[(len(results)+1)*valueBytes:]
+}

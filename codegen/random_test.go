@@ -1,0 +1,73 @@
+package codegen
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/secc-lang/secc/codegen/internal/backend"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/ssa"
+)
+
+var (
+	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first random program")
+	seedCount = flag.Uint64("seeds", 16, "how many random programs to run on each target")
+)
+
+// starve takes away the registers that no convention needs, so that the allocator must split and spill.
+func starve(b *backend.Backend) {
+	const spared = 5
+	needed := b.Target.Callee.Set()
+	for i := range b.Target.Conventions {
+		convention := &b.Target.Conventions[i]
+		for _, list := range []*[mach.ClassCount][]mach.Phys{&convention.Arguments, &convention.Results} {
+			list[mach.Float] = list[mach.Float][:min(len(list[mach.Float]), 2)]
+			list[mach.Integer] = list[mach.Integer][:min(len(list[mach.Integer]), 3)]
+			needed |= mach.SetOf(list[mach.Integer]...) | mach.SetOf(list[mach.Float]...)
+		}
+	}
+	for class, registers := range b.Target.Allocatable {
+		kept := needed | mach.SetOf(registers[:spared]...) | mach.SetOf(registers[len(registers)-2:]...)
+		b.Target.Allocatable[class] = slices.DeleteFunc(slices.Clone(registers), func(p mach.Phys) bool { return !kept.Has(p) })
+	}
+}
+
+func TestRandomPrograms(t *testing.T) {
+	forEachMachine(t, func(t *testing.T, m machine) {
+		starved := m
+		starved.adjust = starve
+		for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				config := irtest.Config{WordBytes: m.wordBytes(), Statements: 20 + int(seed%5)*20}
+				if seed%7 == 6 {
+					config.Widest, config.Statements = ssa.I256, 20
+					config.Exclude = func(op ssa.Op, t ssa.Type) bool {
+						return t > ssa.I64 && t.IsInteger() && (op >= ssa.OpDivS && op <= ssa.OpRemU || op >= ssa.OpIntToFloatS && op <= ssa.OpFloatToIntU)
+					}
+				}
+				c := irtest.Generate(t, seed, config)
+				m.check(t, c, []string{allSubsets[seed%7], "all"})
+				starved.check(t, c, []string{"all"})
+			})
+		}
+	})
+}
+
+func TestWorkersDoNotChangeTheBytes(t *testing.T) {
+	forEachMachine(t, func(t *testing.T, m machine) {
+		c := irtest.Generate(t, 1, irtest.Config{WordBytes: m.wordBytes()})
+		for _, passes := range noneAndAll {
+			var listing bytes.Buffer
+			alone := must(obj.Write(m.compile(t, m.withDriver(t, c), passes, Options{Workers: 1})))(t)
+			together := must(obj.Write(m.compile(t, m.withDriver(t, c), passes, Options{Workers: 8, Verify: true, Listing: &listing})))(t)
+			if !bytes.Equal(alone, together) {
+				t.Errorf("with %s, the objects of 1 and 8 workers differ", passes)
+			}
+		}
+	})
+}
