@@ -1,0 +1,59 @@
+package borrow
+
+import (
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// aliasing is the set of types of storage that can change behind a reference's back: statics that
+// are exposed or whose loans leave a function, and whatever has had its raw address taken.
+type aliasing struct {
+	tainted  map[*types.Type]bool // with all their parts
+	isRuined bool                 // by a view, behind which there can be any type
+}
+
+func (al *aliasing) taint(t *types.Type) {
+	if t == nil || al.tainted[t] {
+		return
+	}
+	if al.tainted == nil {
+		al.tainted = map[*types.Type]bool{}
+	}
+	anyPart(t, nil, func(part *types.Type) bool {
+		al.tainted[part] = true
+		al.isRuined = al.isRuined || part.Kind == types.Interface
+		return false
+	})
+}
+
+// noter returns a visitor that notes what the accesses of a body put out of the check's sight.
+func (al *aliasing) noter(body *mir.Body) func(*mir.Place, mir.Access, source.Span) {
+	return func(place *mir.Place, access mir.Access, _ source.Span) {
+		if place.Static != nil && place.Static.Type.HoldsReference() { // its initializer may borrow another static
+			anyPart(place.Static.Type, (*types.Type).IsReference, func(t *types.Type) bool {
+				if t.IsReference() {
+					al.taint(t.Element)
+				}
+				return false
+			})
+		}
+		isTemporary := place.Static == nil && body.Locals[place.Local].Source == nil && !body.Locals[place.Local].Type.HoldsReference()
+		if access == mir.Addresses && !isTemporary {
+			al.taint(place.Type)
+		}
+	}
+}
+
+func (c *checker) markUnaliased(body *mir.Body) {
+	if body.Func.Foreign || body.Func.Library || c.aliasing.isRuined {
+		return
+	}
+	isTainted := func(t *types.Type) bool { return c.aliasing.tainted[t] }
+	for i := range body.Func.Params {
+		parameter := &body.Locals[i+1]
+		if t := parameter.Type; t.Kind == types.Reference || t.Kind == types.Slice {
+			parameter.Unaliased = len(c.aliasing.tainted) == 0 || !anyPart(t.Element, nil, isTainted)
+		}
+	}
+}

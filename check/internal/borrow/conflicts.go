@@ -1,0 +1,302 @@
+package borrow
+
+import (
+	"fmt"
+
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+)
+
+// noHolder is passed where no holder is to be left out.
+const noHolder mir.LocalID = -1
+
+// eachLiveLoan calls see with the loans of the live holders but one, and those of the holders that these can reach.
+func (a *analysis) eachLiveLoan(except mir.LocalID, see func(l *loan, by mir.LocalID)) {
+	a.epoch++
+	queue := a.queue[:0]
+	enqueue := func(id mir.LocalID) {
+		if h := &a.holders[id]; h.mark != a.epoch && id != except {
+			h.mark, queue = a.epoch, append(queue, id)
+		}
+	}
+	for _, id := range a.active {
+		if a.holders[id].isLive {
+			enqueue(id)
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, h := range a.holders[queue[i]].loans {
+			switch l := &a.loans[h.loan()]; {
+			case l.kind == pending:
+				for _, named := range l.deferral.Named {
+					enqueue(named.Place.Local)
+				}
+			case l.restricts():
+				see(l, queue[i])
+				if h.role() != ancestor && l.isOnLocal() && l.t.HoldsReference() {
+					enqueue(l.local)
+				}
+			}
+		}
+	}
+	a.queue = queue
+}
+
+// checkBefore checks all that a statement does but its store, which ends no loan that it uses.
+func (a *analysis) checkBefore(statement mir.Statement, following []mir.Statement) {
+	switch s := statement.(type) {
+	case *mir.Assign:
+		a.checkValue(s)
+	case *mir.Dead:
+		a.checkEnd(s.Local, s.Span)
+	case *mir.RenewedDrop:
+		if s.Renew.Active {
+			a.checkEnd(s.Renew.Local, s.Drop.Span)
+		}
+	case *mir.Drop:
+		if isReplaced(s, following) {
+			a.checkAccess(&s.Place, mir.Writes, s.Span)
+		} else if s.Place.Static == nil && len(s.Place.Steps) == 0 {
+			a.checkEnd(s.Place.Local, s.Span)
+		}
+		if a.lendsStatic {
+			a.checkStatics(s.Span, func(see func(*typed.Func)) { a.eachDestructor(s.Place.Type, see) })
+		}
+	default:
+		mir.Visitor(a.checkAccess).Statement(statement)
+	}
+}
+
+// isReplaced reports whether a Drop is that of an assignment.
+func isReplaced(drop *mir.Drop, following []mir.Statement) bool {
+	if len(following) == 0 {
+		return false
+	}
+	assign, ok := following[0].(*mir.Assign)
+	return ok && assign.Span == drop.Span && assign.Place.Overlaps(&drop.Place)
+}
+
+func (a *analysis) checkValue(assign *mir.Assign) {
+	if a.body.Locals[assign.Place.Local].Alias != nil && len(assign.Place.Steps) == 0 {
+		return // the accesses through a snapshot are checked instead
+	}
+	switch v := assign.Value.(type) {
+	case *mir.Borrow:
+		access := mir.BorrowAccess(assign.Place.Type)
+		if access == mir.Excludes && a.reserves(assign.Place.Local) == assign {
+			access = mir.Shares
+		}
+		a.checkBorrow(assign, &v.Place, access, noHolder)
+	case *mir.Subslice:
+		a.checkBorrow(assign, &v.Place, mir.BorrowAccess(assign.Place.Type), noHolder)
+	case *mir.Length:
+		if !v.Place.Trusted {
+			a.checkAccess(&v.Place, mir.Inspects, assign.Span)
+		}
+	case *mir.MakeView, *mir.Upcast:
+		if a.reserves(assign.Place.Local) == nil {
+			mir.Visitor(a.checkOperand).Value(assign)
+		}
+	case *mir.Call, *mir.CallValue, *mir.CallView:
+		mir.Visitor(a.checkOperand).Value(assign)
+		if a.lendsStatic {
+			a.checkStatics(assign.Span, func(see func(*typed.Func)) { a.eachCallee(assign.Value, see) })
+		}
+	default:
+		mir.Visitor(a.checkOperand).Value(assign)
+	}
+}
+
+// reserves returns the implicit borrow that a temporary holds until a call, if it holds one.
+func (a *analysis) reserves(id mir.LocalID) *mir.Assign {
+	if definition := a.holders[id].definition; definition != nil && id != mir.Result {
+		if borrow, ok := definition.Value.(*mir.Borrow); ok && borrow.Implicit {
+			return definition
+		}
+	}
+	return nil
+}
+
+// checkOperand checks an access, and if it passes on an implicit exclusive borrow, that borrow in full.
+func (a *analysis) checkOperand(place *mir.Place, access mir.Access, span source.Span) {
+	a.checkAccess(place, access, span)
+	if place.Static != nil || len(place.Steps) > 0 {
+		return
+	}
+	if reserved := a.reserves(place.Local); reserved != nil && mir.BorrowAccess(reserved.Place.Type) == mir.Excludes {
+		a.checkBorrow(reserved, &reserved.Value.(*mir.Borrow).Place, mir.Excludes, place.Local)
+	}
+}
+
+func (a *analysis) mayBeLent(place *mir.Place) bool {
+	if place.Static != nil {
+		return a.lendsStatic
+	}
+	return a.holders[place.Local].isLent || a.body.Locals[place.Local].Alias != nil && len(place.Steps) > 0
+}
+
+func (a *analysis) checkBorrow(assign *mir.Assign, place *mir.Place, access mir.Access, except mir.LocalID) {
+	if access != mir.Addresses && a.mayBeLent(place) {
+		a.checkPath(a.borrowedPath(assign, place), place, access, assign.Span, except)
+	}
+}
+
+func (a *analysis) checkAccess(place *mir.Place, access mir.Access, span source.Span) {
+	if access != mir.TestsOwned && a.mayBeLent(place) {
+		a.checkPath(a.pathOf(place), place, access, span, noHolder)
+	}
+}
+
+func (a *analysis) checkPath(p path, place *mir.Place, access mir.Access, span source.Span, except mir.LocalID) {
+	if p.isRaw {
+		access = mir.Reads
+	}
+	a.eachLiveLoan(except, func(l *loan, by mir.LocalID) {
+		if l.overlaps(&p) && forbids(a.kindFor(l, by), l, &p, access) {
+			a.reportConflict(place, access, span, l, by)
+		}
+	})
+}
+
+// kindFor returns how a loan acts while a holder has it.
+func (a *analysis) kindFor(l *loan, by mir.LocalID) loanKind {
+	if l.kind == exclusive {
+		if reserved := a.reserves(by); reserved != nil && l.place == &reserved.Value.(*mir.Borrow).Place {
+			return shared
+		}
+	}
+	return l.kind
+}
+
+func changes(access mir.Access) bool {
+	return access == mir.Moves || access == mir.Excludes || access == mir.Writes || access == mir.Destroys || access == mir.Discards
+}
+
+// forbids reports whether a loan that acts as kind rules out an access that overlaps it.
+func forbids(kind loanKind, l *loan, p *path, access mir.Access) bool {
+	replaces := access == mir.Writes || access == mir.Destroys || access == mir.Discards
+	if replaces && l.isIndirectAfter(len(p.steps)) {
+		return false // what a reference pointed at is not touched
+	}
+	if kind == iterated {
+		extra := len(p.steps) - len(l.steps)
+		return changes(access) && (extra <= 0 || extra == 1 && p.steps[len(l.steps)].isIndirect())
+	}
+	return kind == exclusive || changes(access)
+}
+
+// checkEnd reports the loans that outlive a local.
+func (a *analysis) checkEnd(local mir.LocalID, span source.Span) {
+	if !a.holders[local].isLent {
+		return
+	}
+	a.eachLiveLoan(noHolder, func(l *loan, by mir.LocalID) {
+		if l.local != local || !l.isOnLocal() || l.kind > exclusive || by == local {
+			return
+		}
+		var report *diag.Diagnostic
+		if name := a.body.Describe(&mir.Place{Local: local}); name != "" {
+			report = a.errorf(diag.BorrowOutlives, l.span, "`%s` does not live as long as this borrow of it", name).
+				NoteAt(span, "`%s` ends here", name).Helpf("declare `%s` earlier, or in an outer scope, or copy the value instead", name)
+		} else {
+			report = a.errorf(diag.BorrowOutlives, l.span, "this temporary value does not live as long as the borrow of it").
+				Note("a temporary ends with its statement").Helpf("store the value in a variable first, and borrow that")
+		}
+		a.noteHolder(report, by)
+	})
+}
+
+func (a *analysis) errorf(id diag.ID, span source.Span, format string, args ...any) *diag.Diagnostic {
+	report := &diag.Diagnostic{ID: id, Span: span, Message: fmt.Sprintf(format, args...)}
+	if a.isFinal && !a.reported[span] {
+		if a.reported == nil {
+			a.reported = map[source.Span]bool{}
+		}
+		a.reported[span] = true
+		a.function.reports = append(a.function.reports, report)
+	}
+	return report
+}
+
+// quoted names a place in a message.
+func (a *analysis) quoted(place *mir.Place) string {
+	if name := a.body.Describe(place); name != "" {
+		return "`" + name + "`"
+	}
+	return "a temporary value"
+}
+
+func (a *analysis) noteHolder(report *diag.Diagnostic, by mir.LocalID) {
+	switch {
+	case a.isMadeUp(by):
+		report.Note("the borrow has been stored through a parameter, so it lasts beyond the function")
+	case by == mir.Result:
+		report.Note("the function's result holds the borrow")
+	case a.body.Locals[by].Source != nil && a.body.Locals[by].Source.Name != "":
+		variable := a.body.Locals[by].Source
+		report.NoteAt(variable.Span, "`%s` holds the borrow, and is still needed afterwards", variable.Name)
+	}
+}
+
+func (a *analysis) reportConflict(place *mir.Place, access mir.Access, span source.Span, l *loan, by mir.LocalID) {
+	verbs := [...]string{
+		mir.Reads: "read", mir.Inspects: "read", mir.Moves: "move", mir.Shares: "borrow", mir.Excludes: "change or mutably borrow",
+		mir.Writes: "assign to", mir.Destroys: "destroy", mir.Discards: "discard",
+	}
+	action, lent := verbs[access]+" "+a.quoted(place), "it"
+	if l.place != nil && a.quoted(l.place) != a.quoted(place) {
+		lent = a.quoted(l.place)
+	}
+	switch l.kind {
+	case iterated:
+		a.errorf(diag.FrozenPlace, span, "cannot %s while a loop runs over %s", action, lent).NoteAt(l.span, "the loop reads it here").
+			Helpf("assign single elements, leave the loop first, or loop over a copy")
+	case guarded:
+		a.errorf(diag.FrozenPlace, span, "a guard cannot %s, the subject of its `match`", action).Helpf("do that in the arm's body")
+	default:
+		how := "borrowed"
+		if l.kind == exclusive {
+			how = "mutably borrowed"
+		}
+		report := a.errorf(diag.BorrowConflict, span, "cannot %s while %s is %s", action, lent, how).NoteAt(l.span, "it is %s here", how)
+		a.noteHolder(report, by)
+		if a.holders[by].definition != nil {
+			report.Helpf("the borrows of one call must not overlap; put a copy of one argument in a variable first")
+		} else {
+			report.Helpf("do this after the last use of the reference, or go through the reference")
+		}
+		if a.reserves(by) != nil { // its own check at the call would say the same again
+			a.reported[l.span] = true
+		}
+	}
+}
+
+func (a *analysis) reportEscape(l *loan, to destination, span source.Span) {
+	if !a.isFinal {
+		return
+	}
+	what := "a capture of this lambda"
+	switch {
+	case l.restricts():
+		what = a.quoted(&mir.Place{Local: l.local})
+	case to == toStatic:
+		what = "what the parameter " + a.quoted(&mir.Place{Local: l.local}) + " points at"
+	}
+	var report *diag.Diagnostic
+	switch to {
+	case toCaller:
+		report = a.errorf(diag.BorrowEscapes, span, "cannot return a borrow of %s, which does not outlive the call", what).
+			Helpf("return the value itself, or borrow from a reference parameter")
+	case toStatic:
+		report = a.errorf(diag.BorrowEscapes, span, "cannot store a borrow of %s in a static", what).
+			Helpf("a static can only borrow other statics; store a copy of the value")
+	default:
+		report = a.errorf(diag.BorrowEscapes, span, "cannot store a borrow of %s where the caller can reach it after the call", what).
+			Helpf("store a copy of the value, or borrow from a reference parameter")
+	}
+	if l.span.IsValid() && l.span != span {
+		report.NoteAt(l.span, "it is borrowed here")
+	}
+}

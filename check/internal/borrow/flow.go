@@ -1,0 +1,264 @@
+package borrow
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// An analysis is one run over one function.
+type analysis struct {
+	*checker
+	function *function
+	body     *mir.Body
+	order    []mir.BlockID
+	blocks   []blockFacts
+	mentions []mention
+
+	loans   []loan
+	loanIDs map[loanKey]int32
+	holders []holder
+	active  []mir.LocalID // the holders that have loans at the current point
+	pins    map[*mir.Deferral]mir.LocalID
+	epoch   int32
+	queue   []mir.LocalID
+
+	isFinal     bool // the states are solved: errors and the summary can be read off
+	lendsStatic bool // some loan is on a static
+	reported    map[source.Span]bool
+}
+
+type blockFacts struct {
+	successors []mir.BlockID
+	first, end int32         // its mentions
+	liveIn     []mir.LocalID // sorted
+	entry      []held        // sorted by holder
+	isReached  bool
+	isStale    bool
+}
+
+type held struct {
+	holder mir.LocalID
+	loans  set
+}
+
+func (c *checker) analyse(f *function) {
+	f.reports = nil
+	a := &analysis{checker: c, function: f, body: f.body}
+	if !a.findHolders() {
+		return
+	}
+	a.order = mir.ReversePostorder(a.body.Written)
+	a.blocks = make([]blockFacts, len(a.body.Written))
+	for _, id := range a.order {
+		a.blocks[id].successors = a.body.Written[id].Terminator.Successors()
+	}
+	a.findMentions()
+	a.findLiveness()
+	a.enter()
+	for isStale := true; isStale; {
+		isStale = false
+		for _, id := range a.order {
+			if block := &a.blocks[id]; block.isStale {
+				block.isStale, isStale = false, true
+				a.run(id)
+				a.flowOut(block)
+			}
+		}
+	}
+	a.isFinal = true
+	for _, id := range a.order {
+		a.run(id)
+	}
+}
+
+// region returns the holder of the references stored in what a parameter points at.
+func (a *analysis) region(parameter mir.LocalID) mir.LocalID {
+	return mir.LocalID(len(a.body.Locals)) + parameter - 1
+}
+
+func (a *analysis) isMadeUp(h mir.LocalID) bool { return int(h) >= len(a.body.Locals) }
+
+// enter sets up the state at the function's entry.
+func (a *analysis) enter() {
+	var parameters, regions []held
+	for i := range a.body.Func.Params {
+		parameter := mir.LocalID(i + 1)
+		a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
+		t := a.body.Locals[parameter].Type
+		if !t.HoldsReference() {
+			continue
+		}
+		given, r := path{local: parameter, t: a.program.Types.Invalid}, within
+		if carrier := t.Carrier(); carrier.Kind == types.Reference || carrier.Kind == types.Slice {
+			given.t, r = carrier.Element, exact
+		}
+		parameters = append(parameters, held{parameter, set{hold(a.newLoan(loan{path: given, kind: outside}), r)}})
+		if mayHoldReferences(given.t) {
+			given.t = a.program.Types.Invalid
+			regions = append(regions, held{a.region(parameter), set{hold(a.newLoan(loan{path: given, kind: beyond}), within)}})
+		}
+	}
+	entry := &a.blocks[0]
+	entry.entry, entry.isReached, entry.isStale = append(parameters, regions...), true, true
+}
+
+// mayHoldReferences is HoldsReference, for a type that can also be unknown.
+func mayHoldReferences(t *types.Type) bool {
+	return t.Kind == types.Invalid || t.Kind == types.Interface || t.HoldsReference()
+}
+
+func (a *analysis) setLoans(id mir.LocalID, loans set) {
+	h := &a.holders[id]
+	h.loans = loans
+	switch {
+	case len(loans) > 0 && h.slot == 0:
+		a.active = append(a.active, id)
+		h.slot = int32(len(a.active))
+	case len(loans) == 0 && h.slot != 0:
+		last := a.active[len(a.active)-1]
+		a.active[h.slot-1], a.holders[last].slot = last, h.slot
+		a.active, h.slot = a.active[:len(a.active)-1], 0
+	}
+}
+
+func (a *analysis) addLoans(id mir.LocalID, loans set) {
+	a.setLoans(id, a.holders[id].loans.union(loans))
+}
+
+// strip takes loans away from every holder.
+func (a *analysis) strip(ended func(holding) bool) {
+	for i := len(a.active) - 1; i >= 0; i-- {
+		a.setLoans(a.active[i], a.holders[a.active[i]].loans.without(ended))
+	}
+}
+
+// flowOut joins the current state into those of a block's successors.
+func (a *analysis) flowOut(from *blockFacts) {
+	for _, successor := range from.successors {
+		to := &a.blocks[successor]
+		to.isStale, to.isReached = to.isStale || !to.isReached, true
+		for _, id := range a.active {
+			h := &a.holders[id]
+			if _, isLive := slices.BinarySearch(to.liveIn, id); !isLive && !h.isKept {
+				continue
+			}
+			at, found := slices.BinarySearchFunc(to.entry, id, func(e held, id mir.LocalID) int { return int(e.holder - id) })
+			switch {
+			case !found:
+				to.entry, to.isStale = slices.Insert(to.entry, at, held{id, h.loans}), true
+			case !to.entry[at].loans.includes(h.loans):
+				to.entry[at].loans, to.isStale = to.entry[at].loans.union(h.loans), true
+			}
+		}
+	}
+}
+
+// run takes the state from the start of a block to its end.
+func (a *analysis) run(id mir.BlockID) {
+	for len(a.active) > 0 {
+		a.setLoans(a.active[len(a.active)-1], nil)
+	}
+	facts, block, mentions := &a.blocks[id], &a.body.Written[id], a.mentionsOf(id)
+	for _, e := range facts.entry {
+		a.setLoans(e.holder, e.loans)
+	}
+	for _, h := range facts.liveIn {
+		a.holders[h].isLive = true
+	}
+	checks := a.isFinal && a.function.isChecked
+	for i, statement := range block.Statements {
+		if checks {
+			a.checkBefore(statement, block.Statements[i+1:])
+		}
+		a.apply(statement)
+		for ; len(mentions) > 0 && int(mentions[0].statement) == i; mentions = mentions[1:] {
+			a.pass(mentions)
+		}
+		if assign, ok := statement.(*mir.Assign); ok && checks {
+			a.checkAccess(&assign.Place, mir.Writes, assign.Span)
+		}
+	}
+	if checks {
+		mir.Visitor(a.checkAccess).Terminator(block.Terminator)
+	}
+	for _, h := range facts.liveIn {
+		a.holders[h].isLive = false
+	}
+	for _, m := range a.mentionsOf(id) {
+		a.holders[m.holder].isLive = false
+	}
+}
+
+// pass goes past the first of some mentions, forgetting the loans of a holder that dies there.
+func (a *analysis) pass(mentions []mention) {
+	m := mentions[0]
+	h := &a.holders[m.holder]
+	if h.isLive = !m.isLast; h.isLive || h.isKept {
+		return
+	}
+	if !m.isDefinition { // the same statement may assign it anew, as its last mention
+		end, _ := slices.BinarySearchFunc(mentions, m.statement+1, func(m mention, statement int32) int { return int(m.statement - statement) })
+		if last := mentions[end-1]; last.isDefinition && last.holder == m.holder {
+			return
+		}
+	}
+	a.setLoans(m.holder, nil)
+}
+
+func (a *analysis) apply(statement mir.Statement) {
+	switch s := statement.(type) {
+	case *mir.Assign:
+		loans := a.valueOf(s)
+		mir.Visitor(a.vacate).Value(s)
+		a.store(s, loans)
+	case *mir.Drop, *mir.Discard, *mir.RenewedDrop:
+		mir.Visitor(a.vacate).Statement(s)
+	case *mir.Vacant:
+		a.setLoans(s.Local, nil)
+	case *mir.Dead:
+		a.setLoans(s.Local, nil)
+		if a.holders[s.Local].isLent {
+			a.strip(func(h holding) bool {
+				l := &a.loans[h.loan()]
+				return l.restricts() && l.static == nil && l.local == s.Local
+			})
+		}
+	case *mir.Register:
+		pin := a.loanAt(loanKey{statement: s}, loan{kind: pending, deferral: s.Deferral})
+		a.setLoans(a.pinOf(s.Deferral), set{hold(pin, ancestor)})
+	case *mir.Retire:
+		a.setLoans(a.pinOf(s.Deferral), nil)
+	}
+}
+
+func (a *analysis) pinOf(deferral *mir.Deferral) mir.LocalID {
+	id, known := a.pins[deferral]
+	if !known {
+		if a.pins == nil {
+			a.pins = map[*mir.Deferral]mir.LocalID{}
+		}
+		id = mir.LocalID(len(a.holders))
+		a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
+		a.pins[deferral] = id
+	}
+	return id
+}
+
+// vacate notes that a whole local loses its value. A loan on it that is still live has been
+// reported, and is forgotten so that it is not reported again.
+func (a *analysis) vacate(place *mir.Place, access mir.Access, _ source.Span) {
+	if access != mir.Moves && access != mir.Discards && access != mir.Destroys || place.Static != nil {
+		return
+	}
+	local := place.Local
+	if len(place.Steps) > 0 && (access != mir.Moves || place.Steps[0].Kind != mir.Payload) {
+		return
+	}
+	a.setLoans(local, nil)
+	if a.holders[local].isLent {
+		a.strip(func(h holding) bool { l := &a.loans[h.loan()]; return l.isOnLocal() && l.local == local })
+	}
+}

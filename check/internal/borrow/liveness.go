@@ -1,0 +1,238 @@
+package borrow
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// A holder is a local that can hold loans. After the locals come the made-up holders: one for
+// what each parameter points at, and one for each `defer`.
+type holder struct {
+	holds bool
+	// isKept says that its loans matter even where it is not live: it is borrowed, or a `defer` names it.
+	isKept bool
+	isLive bool
+	isLent bool // some loan has it as its root
+	// definition is the assignment of a temporary; for one that is passed on as a view, the first one.
+	definition *mir.Assign
+
+	loans set
+	slot  int32 // one more than its index in analysis.active, or 0
+	mark  int32
+}
+
+// A mention is a use of a holder, or an assignment of the whole of it.
+type mention struct {
+	statement    int32 // its index in the block; one past the last for the terminator
+	holder       mir.LocalID
+	isDefinition bool
+	isLast       bool // the holder is not live after it
+}
+
+// usesWhenDestroyed reports whether destroying a value can follow a reference in it.
+func usesWhenDestroyed(t *types.Type) bool { return !t.IsTrivial() && t.HoldsReference() }
+
+func (a *analysis) mentionsOf(block mir.BlockID) []mention {
+	return a.mentions[a.blocks[block].first:a.blocks[block].end]
+}
+
+// findHolders reports whether there is anything to analyse.
+func (a *analysis) findHolders() (found bool) {
+	locals := a.body.Locals
+	a.holders = make([]holder, len(locals), len(locals)+len(a.body.Func.Params))
+	for i := range locals {
+		if locals[i].Type.HoldsReference() {
+			a.holders[i].holds, found = true, true
+		}
+		if keeper := locals[i].Keeper; keeper != 0 {
+			a.holders[keeper].holds = true
+		}
+	}
+	eachStatement(a.body, func(statement mir.Statement) {
+		assign, ok := statement.(*mir.Assign)
+		if !ok || assign.Place.Static != nil || len(assign.Place.Steps) > 0 || locals[assign.Place.Local].Source != nil {
+			return
+		}
+		h := &a.holders[assign.Place.Local]
+		switch v := assign.Value.(type) {
+		case *mir.Freeze:
+			h.holds, found = true, true
+		case *mir.MakeView:
+			assign = a.definitionOf(&v.Object)
+		case *mir.Upcast:
+			assign = a.definitionOf(&v.View)
+		}
+		if h.mark++; h.mark == 1 {
+			h.definition = assign
+		} else {
+			h.definition = nil
+		}
+	})
+	for i := range a.holders {
+		a.holders[i].mark = 0
+	}
+	return found
+}
+
+// definitionOf returns the one assignment of the temporary that an operand reads, or nil.
+func (a *analysis) definitionOf(operand *mir.Operand) *mir.Assign {
+	if operand.Kind == mir.Constant || operand.Place.Static != nil || len(operand.Place.Steps) > 0 {
+		return nil
+	}
+	return a.holders[operand.Place.Local].definition
+}
+
+// A mentionFinder lists the mentions of one statement after another.
+type mentionFinder struct {
+	*analysis
+	at int32
+}
+
+func (f *mentionFinder) add(local mir.LocalID, isDefinition bool) {
+	if f.holders[local].holds {
+		f.mentions = append(f.mentions, mention{statement: f.at, holder: local, isDefinition: isDefinition})
+	}
+}
+
+func (f *mentionFinder) access(place *mir.Place, access mir.Access, span source.Span) {
+	if place.Static != nil {
+		return
+	}
+	local := &f.body.Locals[place.Local]
+	if local.Keeper != 0 && len(place.Steps) > 0 {
+		f.add(local.Keeper, false)
+	}
+	if local.Alias != nil && len(place.Steps) > 0 {
+		f.access(local.Alias, mir.Reads, span)
+	}
+	if !f.holders[place.Local].holds {
+		return
+	}
+	isDirect := func() bool { p := f.pathOf(place); return p.isDirect() }
+	switch access {
+	case mir.Writes:
+		if len(place.Steps) == 0 {
+			if local.Type.Kind != types.RawPointer { // the head of a list of records keeps its loans
+				f.add(place.Local, true)
+			}
+		} else if !isDirect() {
+			f.add(place.Local, false)
+		}
+	case mir.Destroys, mir.Discards:
+		if usesWhenDestroyed(place.Type) || !isDirect() {
+			f.add(place.Local, false)
+		}
+	case mir.Shares, mir.Excludes:
+		if !local.Type.IsReference() || len(place.Steps) == 0 {
+			f.holders[place.Local].isKept = true
+		}
+		f.add(place.Local, false)
+	case mir.TestsOwned:
+	default:
+		f.add(place.Local, false)
+	}
+}
+
+func (a *analysis) findMentions() {
+	f := &mentionFinder{analysis: a}
+	visit := mir.Visitor(f.access)
+	for _, id := range a.order {
+		block := &a.body.Written[id]
+		a.blocks[id].first = int32(len(a.mentions))
+		for i, statement := range block.Statements {
+			f.at = int32(i)
+			switch s := statement.(type) {
+			case *mir.Register:
+				for _, named := range s.Deferral.Named {
+					a.holders[named.Place.Local].isKept = true
+					f.add(named.Place.Local, false)
+				}
+			case *mir.Resume: // they are live on the paths that have registered it, and not on all that lead here
+				for _, named := range s.Deferral.Named {
+					f.add(named.Place.Local, true)
+				}
+			case *mir.Vacant:
+				f.add(s.Local, true)
+			default:
+				visit.Statement(statement)
+			}
+		}
+		f.at = int32(len(block.Statements))
+		visit.Terminator(block.Terminator)
+		if _, returns := block.Terminator.(*mir.Return); returns {
+			f.add(mir.Result, false)
+		}
+		a.blocks[id].end = int32(len(a.mentions))
+	}
+}
+
+// findLiveness follows each holder back from its uses, so the work is the sum of the live ranges.
+func (a *analysis) findLiveness() {
+	type site struct {
+		holder       mir.LocalID
+		block        mir.BlockID
+		isDefinition bool
+	}
+	var sites []site
+	predecessors := make([][]mir.BlockID, len(a.blocks))
+	for _, id := range a.order {
+		for _, successor := range a.blocks[id].successors {
+			predecessors[successor] = append(predecessors[successor], id)
+		}
+		a.epoch++
+		for _, m := range a.mentionsOf(id) {
+			if h := &a.holders[m.holder]; h.mark != a.epoch {
+				h.mark = a.epoch
+				sites = append(sites, site{m.holder, id, m.isDefinition})
+			}
+		}
+	}
+	slices.SortFunc(sites, func(x, y site) int { return int(x.holder - y.holder) })
+	visited := make([]mir.LocalID, len(a.blocks)) // one more than the holder that last did so
+	var stack []mir.BlockID
+	for len(sites) > 0 {
+		h := sites[0].holder
+		for ; len(sites) > 0 && sites[0].holder == h; sites = sites[1:] {
+			if visited[sites[0].block] = h + 1; !sites[0].isDefinition {
+				stack = append(stack, sites[0].block)
+			}
+		}
+		for len(stack) > 0 {
+			block := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			a.blocks[block].liveIn = append(a.blocks[block].liveIn, h)
+			for _, predecessor := range predecessors[block] {
+				if visited[predecessor] != h+1 {
+					visited[predecessor], stack = h+1, append(stack, predecessor)
+				}
+			}
+		}
+	}
+	for _, id := range a.order {
+		a.findLastMentions(id)
+	}
+}
+
+func (a *analysis) findLastMentions(block mir.BlockID) {
+	mentions := a.mentionsOf(block)
+	if len(mentions) == 0 {
+		return
+	}
+	a.epoch++
+	for _, successor := range a.blocks[block].successors {
+		for _, h := range a.blocks[successor].liveIn {
+			a.holders[h].mark = a.epoch
+		}
+	}
+	for i := len(mentions) - 1; i >= 0; i-- {
+		m := &mentions[i]
+		h := &a.holders[m.holder]
+		m.isLast, h.mark = h.mark != a.epoch, a.epoch
+		if m.isDefinition {
+			h.mark = 0
+		}
+	}
+}

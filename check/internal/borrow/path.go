@@ -1,0 +1,162 @@
+package borrow
+
+import (
+	"math"
+
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+type stepKind uint8
+
+const (
+	field stepKind = iota
+	payload
+	elements
+	throughShared // to what a reference, a slice or a view points at
+	throughExclusive
+)
+
+// A step goes to the fields, variants or elements from low up to high.
+type step struct {
+	kind      stepKind
+	low, high int64
+}
+
+var anyElement = step{elements, 0, math.MaxInt64}
+
+func (s step) isIndirect() bool { return s.kind >= throughShared }
+
+// A path is a place with each reference that it follows spelled out.
+type path struct {
+	static *typed.Static
+	local  mir.LocalID
+	steps  []step
+	t      *types.Type // of what is there; for what a slice points at, of one element
+	isRaw  bool        // the place goes on through the raw pointer that the path ends at
+}
+
+func (a *analysis) pathOf(place *mir.Place) path {
+	p := path{static: place.Static, local: place.Local}
+	switch local := &a.body.Locals[place.Local]; {
+	case place.Static != nil:
+		p.t, p.local = place.Static.Type, 0
+	case local.Alias != nil:
+		p = a.pathOf(local.Alias)
+	default:
+		p.t = local.Type
+	}
+	if len(place.Steps) > 0 && p.steps == nil {
+		p.steps = make([]step, 0, len(place.Steps)+2)
+	}
+	for _, s := range place.Steps {
+		if p.isRaw = p.isRaw || s.Kind == mir.Referent && !p.t.Carrier().IsReference(); p.isRaw {
+			break
+		}
+		switch s.Kind {
+		case mir.Field:
+			p.steps = append(p.steps, step{field, s.Index, s.Index + 1})
+		case mir.Payload, mir.ErrorValue:
+			p.steps = append(p.steps, step{payload, s.Index, s.Index + 1})
+		case mir.Referent:
+			p.follow()
+		case mir.Element, mir.ElementAt:
+			if p.t.Is(types.Slice) {
+				p.follow()
+			}
+			if s.Kind == mir.Element {
+				p.steps = append(p.steps, anyElement)
+			} else {
+				p.steps = append(p.steps, step{elements, s.Index, s.Index + 1})
+			}
+		}
+		p.t = s.Type
+	}
+	return p
+}
+
+// follow goes on to what the reference at the end of the path points at.
+func (p *path) follow() {
+	reference, kind := p.t.Carrier(), throughShared
+	if reference.Mutable {
+		kind = throughExclusive
+	}
+	p.steps, p.t = append(p.steps, step{kind: kind, high: 1}), reference.Element
+}
+
+// overlaps reports whether two paths can reach the same storage, if they go deep enough.
+func (p *path) overlaps(other *path) bool {
+	if p.static != other.static || p.local != other.local {
+		return false
+	}
+	for i := range min(len(p.steps), len(other.steps)) {
+		x, y := p.steps[i], other.steps[i]
+		if x.kind == y.kind && (x.high <= y.low || y.high <= x.low) {
+			return false
+		}
+	}
+	return true
+}
+
+// isIndirectAfter reports whether the path follows a reference beyond its first steps.
+func (p *path) isIndirectAfter(steps int) bool {
+	for i := steps; i < len(p.steps); i++ {
+		if p.steps[i].isIndirect() {
+			return true
+		}
+	}
+	return false
+}
+
+// isDirect reports whether the path stays in the storage of its root.
+func (p *path) isDirect() bool { return !p.isIndirectAfter(0) }
+
+func (p *path) has(kind stepKind) bool {
+	for _, s := range p.steps {
+		if s.kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
+// isDefinite reports whether the steps name one place, whatever happens at run time.
+func isDefinite(steps []step) bool {
+	for _, s := range steps {
+		if s.high-s.low != 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// innermost returns the type that an array is made of in the end, or else the type itself.
+func innermost(t *types.Type) *types.Type {
+	for t = t.Carrier(); t.Kind == types.Array; {
+		t = t.Element.Carrier()
+	}
+	return t
+}
+
+// anyPart reports whether test holds for a type or for one that it contains by value. If follow
+// is set, the walk goes on through the references and raw pointers that it accepts.
+func anyPart(t *types.Type, follow, test func(*types.Type) bool) bool {
+	seen := map[*types.Type]bool{t: true}
+	for stack := []*types.Type{t}; len(stack) > 0; {
+		t, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		if test(t) {
+			return true
+		}
+		parts := t.Parts()
+		if follow != nil && (t.IsReference() || t.Kind == types.RawPointer) && follow(t) {
+			parts = append(parts, t.Element)
+		}
+		for _, part := range parts {
+			if !seen[part] {
+				seen[part], stack = true, append(stack, part)
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,333 @@
+package borrow
+
+import (
+	"math"
+
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// valueOf returns the loans that the right side of an assignment holds.
+func (a *analysis) valueOf(assign *mir.Assign) set {
+	switch v := assign.Value.(type) {
+	case *mir.Call:
+		return a.call(assign, v)
+	case *mir.CallValue:
+		return a.unknownCall(assign, &v.Callee, v.Arguments)
+	case *mir.CallView:
+		return a.unknownCall(assign, &v.View, v.Arguments)
+	case *mir.Freeze:
+		return a.freeze(assign, v)
+	}
+	result := assign.Place.Type
+	if !result.HoldsReference() {
+		return nil
+	}
+	switch v := assign.Value.(type) {
+	case *mir.Borrow:
+		if a.isLiteralText(&v.Place, result) {
+			return nil
+		}
+		return a.borrow(assign, &v.Place)
+	case *mir.Subslice:
+		return a.borrow(assign, &v.Place)
+	case *mir.Intrinsic:
+		return a.forged()
+	case *mir.Aggregate:
+		if result.Is(types.StringView) {
+			return a.forged()
+		}
+	case *mir.MakeView:
+		return a.operand(&v.Object).atLeast(within)
+	}
+	var all set
+	mir.Visitor(func(place *mir.Place, _ mir.Access, _ source.Span) { all = all.union(a.read(place)) }).Value(assign)
+	return all
+}
+
+// isLiteralText reports whether a borrow is a view of a string constant, whose text never ends.
+func (a *analysis) isLiteralText(place *mir.Place, result *types.Type) bool {
+	if definition := a.definitionOf(&mir.Operand{Kind: mir.Copy, Place: *place}); definition != nil && result.Is(types.StringView) {
+		use, ok := definition.Value.(*mir.Use)
+		return ok && use.Operand.Kind == mir.Constant
+	}
+	return false
+}
+
+// forged returns the loans of a reference that is made from a raw pointer. In the program's own
+// code there are none. The library makes one to hand out a part of its first argument that has any.
+func (a *analysis) forged() set {
+	if !a.body.Func.Library || len(a.blocks[0].entry) == 0 {
+		return nil
+	}
+	first := a.blocks[0].entry[0]
+	if t := a.body.Locals[first.holder].Type; t.Kind == types.Reference && t.Element.HoldsReference() {
+		return a.contents(first.loans)
+	}
+	return first.loans.atLeast(within)
+}
+
+func (a *analysis) operand(operand *mir.Operand) set {
+	if operand.Kind == mir.Constant {
+		return nil
+	}
+	return a.read(&operand.Place)
+}
+
+// read returns the loans of the value in a place.
+func (a *analysis) read(place *mir.Place) set {
+	if !place.Type.HoldsReference() || place.Static != nil {
+		return nil
+	}
+	if len(place.Steps) == 0 {
+		return a.holders[place.Local].loans
+	}
+	p := a.pathOf(place)
+	if keeper := a.body.Locals[place.Local].Keeper; keeper != 0 {
+		return a.holders[keeper].loans
+	} else if p.isRaw {
+		return a.forged()
+	}
+	if p.isDirect() {
+		return a.holders[p.local].loans
+	}
+	pointer, _ := a.reach(place, &p)
+	return a.contents(pointer)
+}
+
+// contents returns the loans of the references that are stored where a pointer may point.
+func (a *analysis) contents(pointer set) (all set) {
+	for _, h := range pointer {
+		switch l := &a.loans[h.loan()]; {
+		case h.role() == ancestor || !mayHoldReferences(l.t):
+		case l.kind == outside || l.kind == beyond:
+			all = all.union(a.holders[a.region(l.local)].loans)
+		case l.isOnLocal():
+			all = all.union(a.holders[l.local].loans)
+		}
+	}
+	return all
+}
+
+// reach returns the loans of the last reference that a path follows, and of those before it that
+// must stay valid as long as a borrow of the path does: back to the last shared one, which could be copied out.
+func (a *analysis) reach(place *mir.Place, p *path) (pointer, ancestors set) {
+	if p.static == nil {
+		pointer = a.holders[p.local].loans
+	}
+	isFirst := true
+	for _, s := range p.steps {
+		switch {
+		case !s.isIndirect():
+			continue
+		case isFirst:
+			isFirst = false
+			continue
+		case s.kind == throughShared:
+			ancestors = nil
+		default:
+			ancestors = ancestors.union(pointer.atLeast(ancestor))
+		}
+		pointer = a.contents(pointer)
+	}
+	if isFirst {
+		return nil, nil
+	}
+	if place.Static == nil && a.body.Locals[place.Local].Alias != nil {
+		pointer = pointer.union(a.holders[place.Local].loans)
+	}
+	return pointer, ancestors
+}
+
+// borrowedPath returns what a Borrow or a Subslice of a place points at.
+func (a *analysis) borrowedPath(assign *mir.Assign, place *mir.Place) path {
+	p := a.pathOf(place)
+	if kind := p.t.Carrier().Kind; !p.isRaw && (kind == types.Slice || kind == types.View) && assign.Place.Type.Is(kind) {
+		p.follow()
+	}
+	if slice, ok := assign.Value.(*mir.Subslice); ok && !p.isRaw {
+		p.steps = append(p.steps, a.rangeOf(slice))
+		if element := assign.Place.Type.Carrier().Element; element != nil {
+			p.t = element
+		}
+	}
+	return p
+}
+
+func (a *analysis) rangeOf(slice *mir.Subslice) step {
+	known := func(end *mir.Operand) (int64, bool) {
+		if end.Kind == mir.Constant && end.Value.Integer != nil && end.Value.Integer.IsInt64() {
+			return end.Value.Integer.Int64(), true
+		}
+		return 0, false
+	}
+	low, isLowKnown := known(&slice.Low)
+	high, isHighKnown := known(&slice.High)
+	if definition := a.definitionOf(&slice.High); definition != nil {
+		_, isHighKnown = definition.Value.(*mir.Length)
+		high = math.MaxInt64
+	}
+	if !isLowKnown || !isHighKnown {
+		return anyElement
+	}
+	return step{elements, low, high}
+}
+
+func (a *analysis) borrow(assign *mir.Assign, place *mir.Place) set {
+	if place.Type.Is(types.StringView) && assign.Place.Type.Is(types.StringView) {
+		return a.read(place)
+	}
+	p := a.borrowedPath(assign, place)
+	if p.isRaw {
+		return a.forged()
+	}
+	last := len(p.steps)
+	for last > 0 && !p.steps[last-1].isIndirect() {
+		last--
+	}
+	n := narrowing{from: a.referentOf(place, assign), to: p.t, steps: p.steps[last:]}
+	if _, isSubslice := assign.Value.(*mir.Subslice); isSubslice || !isDefinite(n.steps) || assign.Place.Type.Is(types.StringView) {
+		n.role = within
+	}
+	pointer, loans := a.reach(place, &p)
+	loans = loans.union(pointer.mapped(func(h holding) holding {
+		if h.role() == exact && a.loans[h.loan()].kind == outside {
+			return a.narrow(h, n, outside)
+		}
+		return hold(h.loan(), max(h.role(), within))
+	}))
+	if p.has(throughShared) || p.static != nil && (!p.static.Mutable || place.Initial) {
+		return loans // nothing can change the place by this path
+	}
+	own := loan{path: p, span: assign.Span, place: place}
+	if mir.BorrowAccess(assign.Place.Type) == mir.Excludes {
+		own.kind = exclusive
+	}
+	return loans.union(set{hold(a.loanAt(loanKey{statement: assign}, own), n.role)})
+}
+
+// referentOf returns the type behind the last reference that a borrow follows, or nil.
+func (a *analysis) referentOf(place *mir.Place, assign *mir.Assign) (referent *types.Type) {
+	if place.Type.Is(types.Slice) && assign.Place.Type.Is(types.Slice) {
+		return place.Type.Carrier().Element
+	}
+	if place.Static != nil {
+		return nil
+	}
+	at := a.body.Locals[place.Local].Type
+	for _, s := range place.Steps {
+		if at.Carrier().IsReference() {
+			referent = at.Carrier().Element
+		}
+		at = s.Type
+	}
+	return referent
+}
+
+func (a *analysis) freeze(assign *mir.Assign, frozen *mir.Freeze) set {
+	l := loan{path: a.pathOf(&frozen.Place), kind: iterated, span: assign.Span, place: &frozen.Place}
+	if l.isRaw || l.has(throughShared) {
+		return nil
+	}
+	if frozen.Guard {
+		l.kind = guarded
+	}
+	return set{hold(a.loanAt(loanKey{statement: assign}, l), ancestor)}
+}
+
+// store gives the target of an assignment the loans of its value.
+func (a *analysis) store(assign *mir.Assign, loans set) {
+	place := &assign.Place
+	if _, isFreeze := assign.Value.(*mir.Freeze); !isFreeze && !place.Type.HoldsReference() {
+		return
+	}
+	if place.Static == nil && len(place.Steps) == 0 && a.body.Locals[place.Local].Alias != nil {
+		a.setLoans(place.Local, loans)
+		return
+	}
+	p := a.pathOf(place)
+	if p.isRaw {
+		if keeper := a.body.Locals[place.Local].Keeper; place.Static == nil && keeper != 0 {
+			a.addLoans(keeper, loans)
+		}
+		return
+	}
+	pointer, ancestors := a.reach(place, &p)
+	if (p.static != nil || a.holders[p.local].isLent) && isDefinite(p.steps) {
+		// The references that were in the place are gone, so nothing conflicts with what they reached.
+		isEnded := func(h holding) bool {
+			l := &a.loans[h.loan()]
+			return l.restricts() && l.overlaps(&p) && l.isIndirectAfter(len(p.steps))
+		}
+		a.strip(isEnded)
+		if rest := loans.without(isEnded); len(rest) < len(loans) {
+			// A reborrow that takes the place of its parent does not keep what is around it borrowed.
+			around := ancestors.union(pointer.atLeast(ancestor))
+			loans = rest.without(func(h holding) bool { return h.role() == ancestor && a.isAround(h, around) })
+		}
+	}
+	switch {
+	case p.static != nil:
+		a.storeInStatic(loans, assign.Span)
+	case !p.isDirect():
+		a.storeThrough(pointer, loans, assign.Span)
+	case p.local == mir.Result:
+		a.setLoans(mir.Result, a.escape(loans, toCaller, false, assign.Span))
+	case len(p.steps) == 0:
+		a.setLoans(p.local, loans)
+	default:
+		a.addLoans(p.local, loans)
+	}
+}
+
+func (a *analysis) isAround(h holding, around set) bool {
+	for _, other := range around {
+		if a.loans[other.loan()].origin == a.loans[h.loan()].origin {
+			return true
+		}
+	}
+	return false
+}
+
+// storeThrough adds loans to whatever a pointer may point at.
+func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
+	if len(loans) == 0 {
+		return
+	}
+	for _, h := range pointer {
+		switch l := a.loans[h.loan()]; {
+		case h.role() == ancestor || !mayHoldReferences(l.t):
+		case l.kind == outside || l.kind == beyond:
+			if a.body.Locals[l.local].Type.HoldsMutableReference() {
+				a.addLoans(a.region(l.local), a.escape(loans, l.local, l.kind == beyond, span))
+			}
+		case l.kind != exclusive || !l.isDirect():
+		case l.static != nil:
+			a.storeInStatic(loans, span)
+		default:
+			a.addLoans(l.local, loans)
+		}
+	}
+}
+
+func (a *analysis) storeInStatic(loans set, span source.Span) { a.escape(loans, toStatic, false, span) }
+
+// escape returns those of some loans that may leave the function for a destination, and reports the rest.
+func (a *analysis) escape(loans set, to destination, isDeep bool, span source.Span) set {
+	isLambda := a.body.Func.Kind == typed.Lambda
+	return loans.without(func(h holding) bool {
+		l := &a.loans[h.loan()]
+		isOwnCapture := isLambda && l.kind == outside && l.local == 1 && h.role() != ancestor && a.body.Locals[1].Type.IsReference()
+		isGiven := to == toStatic && l.kind == outside && a.body.Locals[l.local].Type.IsReference()
+		if l.isOnLocal() || isOwnCapture || isGiven {
+			a.reportEscape(l, to, span)
+			return true
+		}
+		if a.isFinal {
+			a.summarize(h, to, isDeep)
+		}
+		return false
+	})
+}
