@@ -74,13 +74,13 @@ func (b *bodyParser) operandTypes(l *line) (types []Type, shared Type) {
 func (b *bodyParser) inferType(l *line) {
 	f := b.f
 	instr, inferred := &f.Instrs[l.value], Void
-	switch {
-	case instr.Op == OpConst || instr.Op == OpWideConst:
+	switch instr.Op {
+	case OpConst, OpWideConst:
 		constant := b.literal(l.keys[0], instr.Type)
 		instr.Op, instr.Aux, inferred = constant.Op, constant.Aux, constant.Type
-	case instr.Op == OpParam:
+	case OpParam:
 		inferred = element(b.m.Symbols[f.Symbol].Signature.Params, instr.Aux).Type
-	case instr.Op == OpResult:
+	case OpResult:
 		inferred = b.resultType(l)
 	default:
 		_, shared := b.operandTypes(l)
