@@ -98,6 +98,31 @@ func TestDebugInformationSurvivesRemoval(t *testing.T) {
 	}
 }
 
+func TestDebuggerIgnoresDeadFunctions(t *testing.T) {
+	for _, g := range []target{x86, thumb} {
+		f := &obj.File{Class: g.class, Machine: g.machine, Flags: g.elfFlags}
+		debug := &obj.Debug{Name: "a.sec", Files: []string{"a.sec"}}
+		for i, name := range []string{"dead", "_start", "gone"} {
+			symbol := define(f, name, data(".text."+name, elf.SHF_EXECINSTR, "12345678"))
+			f.Sections[i].Alignment, f.Symbols[symbol].Type = 4, elf.STT_FUNC
+			line := int32(10 * (i + 1))
+			debug.Functions = append(debug.Functions, obj.DebugFunction{
+				Name: name, Symbol: symbol, Line: line, Lines: []obj.LineRow{{Line: line}, {Offset: 4, Line: line + 1}},
+				Frame: []obj.FrameRule{{Offset: 4, Op: obj.FrameDefineCFA, Register: 7, Value: 16}},
+			})
+		}
+		if err := f.AddDebug(debug); err != nil {
+			t.Fatal(err)
+		}
+		executable := must(g.link(f))(t)
+		checkWithReadelf(t, executable)
+		got := tool(t, "gdb-multiarch", "-nx", "-batch", "-ex", "info line a.sec:21", "-ex", "info line *0", save(t, "program", executable))
+		if !strings.Contains(got, "<_start+4>") || !strings.Contains(got, "No line number information available") {
+			t.Errorf("%s: gdb says %s", g.name, got)
+		}
+	}
+}
+
 func TestOtherLinkersAcceptOurObjects(t *testing.T) {
 	combined := must(obj.Write(must(link.Combine(hello(t)))(t)))(t)
 	checkWithReadelf(t, combined)

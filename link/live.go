@@ -11,10 +11,11 @@ import (
 	"github.com/secc-lang/secc/obj"
 )
 
+const flagRetain elf.SectionFlag = 0x200000 // SHF_GNU_RETAIN
+
 const (
-	flagRetain   elf.SectionFlag = 0x200000
-	maxReported                  = 20 // undefined symbols
-	maxReferrers                 = 3  // of each
+	maxReported  = 20 // undefined symbols
+	maxReferrers = 3  // of each
 )
 
 // A marker finds the sections that the entry reaches. Only their references have to be defined.
