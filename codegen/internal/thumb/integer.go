@@ -169,7 +169,7 @@ func selectShift(s *isel.State, v ssa.Value) {
 
 // extractLow selects v as the low bits of x, extended. It looks through a shift to the right.
 func extractLow(s *isel.State, v, x ssa.Value, width uint8, signed bool) {
-	if s.Foldable(x, ssa.OpTruncate) && s.Type(x) != ssa.I1 {
+	if s.Foldable(x, ssa.OpTruncate) {
 		x = s.Arg(x, 0)
 	}
 	position := uint8(0)
@@ -213,13 +213,7 @@ func selectSwapBytes(s *isel.State, v ssa.Value) {
 	emitWord(s, op, s.Def(v), s.Use(s.Arg(v, 0)))
 }
 
-func selectTruncate(s *isel.State, v ssa.Value) {
-	if s.Type(v) == ssa.I1 {
-		extractLow(s, v, s.Arg(v, 0), 1, false)
-	} else {
-		s.Alias(v, s.Reg(s.Arg(v, 0)))
-	}
-}
+func selectTruncate(s *isel.State, v ssa.Value) { s.Alias(v, s.Reg(s.Arg(v, 0))) }
 
 func selectZeroExtend(s *isel.State, v ssa.Value) {
 	if x := s.Arg(v, 0); s.Type(x) == ssa.I1 || s.Op(x) == ssa.OpLoad { // a load clears the upper bits
@@ -230,12 +224,9 @@ func selectZeroExtend(s *isel.State, v ssa.Value) {
 }
 
 func selectSignExtend(s *isel.State, v ssa.Value) {
-	switch x := s.Arg(v, 0); {
-	case s.Type(x) == ssa.I1:
-		selectNeg(s, v)
-	case s.Foldable(x, ssa.OpLoad):
+	if x := s.Arg(v, 0); s.Foldable(x, ssa.OpLoad) {
 		emitAccess(s, opLoadSigned, s.Def(v), x, x)
-	default:
+	} else {
 		extractLow(s, v, x, 8*s.Size(x), true)
 	}
 }
