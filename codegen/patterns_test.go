@@ -1,0 +1,102 @@
+package codegen
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/interp"
+)
+
+// patterns are runs of instructions that a selector or a peephole rule may make fewer of. Each gives
+// the i32 r from the i32 a, b and c, of which x and y are two pairs. Each $n becomes a shift count,
+// $m a mask of low bits, $k any constant and $K a wide one.
+var patterns = []string{
+	"s = shl a, $n; r = sub s, b",
+	"s = shr_s a, $n; r = sub_checked_s s, b reason 1",
+	"s = shr_u a, $n; r = add_checked_u s, b reason 1",
+	"r = sub_checked_u $k, a reason 1",
+	"s = rotate_left a, $n; t = xor s, b; r = add t, s",
+	"s = rotate_right a, $n; t = not s; r = or t, b",
+	"s = shr_u a, $n; t = not s; r = and b, t",
+	"s = shr_s a, $n; r = and s, $m",
+	"s = rotate_right a, $n; r = and s, $m",
+	"s = shl a, $n; r = shr_s s, $n",
+	"s = shl a, $n; r = shr_u s, $n",
+	"s = shr_u a, $n; t = truncate i8 s; r = sign_extend i32 t",
+	"s = shr_s a, $n; t = truncate i16 s; r = zero_extend i32 t",
+	"s = mul a, $k; r = sub b, s",
+	"s = mul a, b; r = add s, c",
+	"r = mul_checked_s a, $k reason 1",
+	"r = mul_checked_u a, $k reason 1",
+	"s = shl a, $n; t = less_u s, b; r = select t, $k, c",
+	"s = and a, $k; t = eq s, 0; r = select t, b, $k",
+	"s = or a, b; t = ne s, 0; r = select i32 t, $k, $k",
+	"s = add a, $k; t = less_s s, 0; branch t, yes, no\nyes: return s\nno: r = const i32 1",
+	"s = shl a, $n; t = eq s, 0; branch t, yes, no\nyes: return b\nno: r = add s, b",
+	"s = less_s a, b; t = less_u b, c; u = not t; v = and s, u; r = select v, a, c",
+	"t = less_s $K, x; r = select t, a, c",
+	"t = less_eq_u x, $K; r = zero_extend i32 t",
+	"t = eq x, $K; r = zero_extend i32 t",
+	"s = add_checked_u x, $K reason 1; t = sub_checked_s s, y reason 2; u = shr_u t, 20; r = truncate i32 u",
+	"s = rotate_left x, 32; t = sub s, x; u = add t, s; v = shr_u u, 16; r = truncate i32 v",
+	"f = int_to_float_s f64 a; g = int_to_float_u f64 b; h = float_mul g, 0.1; i = float_sub f, h; j = bitcast i64 i; r = truncate i32 j",
+	"f = int_to_float_s f32 a; g = int_to_float_u f32 b; h = float_mul g, 0.1; i = float_add h, f; r = bitcast i32 i",
+}
+
+func fillPattern(pattern string, random *rand.Rand) string {
+	word := func() int32 {
+		shift := random.IntN(32)
+		return [...]int32{
+			random.Int32N(9) - 4, random.Int32N(600) - 300, 1<<shift + random.Int32N(3) - 1, random.Int32N(256) << shift, int32(random.Uint32()),
+		}[random.IntN(5)]
+	}
+	parts := strings.Split(pattern, "$")
+	for i, part := range parts[1:] {
+		value := int64(word())
+		switch part[0] {
+		case 'n':
+			value = random.Int64N(32)
+		case 'm':
+			value = 2<<random.IntN(31) - 1
+		case 'K':
+			value += int64(word()) << 32
+		}
+		parts[i+1] = fmt.Sprint(value, part[1:])
+	}
+	return strings.Join(parts, "")
+}
+
+// TestPatterns compares each pattern with the interpreter.
+func TestPatterns(t *testing.T) {
+	const pairs = "a64 = zero_extend i64 a; b64 = sign_extend i64 b; c64 = zero_extend i64 c; high = shl b64, 32; x = or high, a64; y = sub c64, high"
+	forEachMachine(t, func(t *testing.T, m machine) {
+		random, edges := rand.New(rand.NewPCG(*firstSeed, 0)), irtest.EdgeValues(ssa.I32)
+		var ir strings.Builder
+		var runs []irtest.Run
+		for i := range 12 * len(patterns) {
+			name := fmt.Sprint("pattern", i%len(patterns), "_", i)
+			fmt.Fprintf(&ir, "func %s(a i32, b i32, c i32) i32 {\n%s\n%s\nreturn r\n}\n", name, pairs, fillPattern(patterns[i%len(patterns)], random))
+			for range 12 {
+				args := make([]interp.Value, 3)
+				for i := range args {
+					if args[i] = edges[random.IntN(len(edges))]; random.IntN(2) == 0 {
+						args[i] = irtest.RandomValue(random, ssa.I32)
+					}
+				}
+				runs = append(runs, irtest.Run{Function: name, Args: args})
+			}
+		}
+		c := &irtest.Case{Name: "patterns", Text: m.text(ir.String()), Runs: runs}
+		module := c.Module(t)
+		oracle := interp.New(module, interp.Options{})
+		for i, run := range runs {
+			symbol, _ := module.Lookup(run.Function)
+			runs[i].Want = must(irtest.OutcomeOf(oracle.Call(symbol, run.Args...)))(t)
+		}
+		m.check(t, c, noneAndAll)
+	})
+}
