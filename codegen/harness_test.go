@@ -34,6 +34,9 @@ var (
 	}
 	noneAndAll = []string{"none", "all"}
 
+	// The emulator's models that refuse what a platform's default processor lacks.
+	baselineCPUs = map[string]string{"linux-arm32": "cortex-a8,neon=off"}
+
 	// A program cannot be started while a child that is being forked still has it open for writing.
 	forking sync.RWMutex
 )
@@ -42,6 +45,7 @@ type machine struct {
 	platform string
 	word     ssa.Type
 	adjust   func(*backend.Backend)
+	cpu      string // the emulator's model, if not its default
 }
 
 // forEachMachine runs a test on every target, in parallel.
@@ -53,6 +57,7 @@ func forEachMachine(t *testing.T, test func(t *testing.T, m machine)) {
 	}
 	for _, start := range starts {
 		m := machine{platform: strings.TrimSuffix(filepath.Base(start), ".s")}
+		m.cpu = baselineCPUs[m.platform]
 		facts := m.plan(t, "all").Machine()
 		if m.word = ssa.IntegerType(8 * facts.WordBytes); backends[facts.Architecture] != nil {
 			t.Run(m.platform, func(t *testing.T) {
@@ -192,6 +197,9 @@ func (m machine) execute(t *testing.T, path string) ([]byte, error) {
 	arguments := []string{path}
 	if emulator := m.plan(t, "all").Emulator(); emulator != "" {
 		arguments = []string{testtool.Need(t, emulator), path}
+		if m.cpu != "" {
+			arguments = []string{arguments[0], "-cpu", m.cpu, path}
+		}
 	}
 	limit, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()

@@ -41,6 +41,7 @@ var patterns = []string{
 	"t = less_s $K, x; r = select t, a, c",
 	"t = less_eq_u x, $K; r = zero_extend i32 t",
 	"t = eq x, $K; r = zero_extend i32 t",
+	"s = xor a, b; t = or c, s; u = ne t, 0; r = select u, a, c",
 	"s = add_checked_u x, $K reason 1; t = sub_checked_s s, y reason 2; u = shr_u t, 20; r = truncate i32 u",
 	"s = rotate_left x, 32; t = sub s, x; u = add t, s; v = shr_u u, 16; r = truncate i32 v",
 	"f = int_to_float_s f64 a; g = int_to_float_u f64 b; h = float_mul g, 0.1; i = float_sub f, h; j = bitcast i64 i; r = truncate i32 j",

@@ -100,7 +100,7 @@ func (b *builder) testZero(s *isel.State, v ssa.Value) {
 		b.testWords(s, testAnd, s.Arg(v, 0), s.Arg(v, 1), true)
 	case s.Foldable(v, ssa.OpOr):
 		// The halves of a wide comparison for equality.
-		if low, high := s.Args(v); s.Foldable(low, ssa.OpXor) && s.Foldable(high, ssa.OpXor) {
+		if low, high := s.Args(v); s.Foldable(low, ssa.OpXor) || s.Foldable(high, ssa.OpXor) {
 			b.testEqualPair(s, low, high)
 		} else {
 			b.testWords(s, testOr, low, high, true)
@@ -113,8 +113,14 @@ func (b *builder) testZero(s *isel.State, v ssa.Value) {
 }
 
 func (b *builder) testEqualPair(s *isel.State, lowDifference, highDifference ssa.Value) {
-	xLow, yLow := constantLast(s, lowDifference)
-	xHigh, yHigh := constantLast(s, highDifference)
+	sides := func(difference ssa.Value) (x, y ssa.Value) {
+		if s.Foldable(difference, ssa.OpXor) {
+			return constantLast(s, difference)
+		}
+		return difference, 0
+	}
+	xLow, yLow := sides(lowDifference)
+	xHigh, yHigh := sides(highDifference)
 	b.Form |= testPairEqual
 	b.add(s.Use(xLow))
 	b.add(s.Use(xHigh))

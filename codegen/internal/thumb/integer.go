@@ -302,13 +302,14 @@ func countConstants(s *isel.State, values []ssa.Value) (count int) {
 }
 
 // secondPair adds a pair whose low half is added or subtracted, and whose high half goes to highOp.
+// A half that is no value is zero.
 func (b *builder) secondPair(s *isel.State, highOp isa.Op, low, high ssa.Value) {
-	if value, ok := constant(s, low); ok && takesImmediate(isa.CMP, isa.SetFlags, value) {
+	if value, ok := constant(s, low); low == 0 || ok && takesImmediate(isa.CMP, isa.SetFlags, value) {
 		b.Mode, b.Imm = modeImmediate, int64(uint32(value))
 	} else {
 		b.add(s.Use(low))
 	}
-	if value, ok := constant(s, high); ok && takesImmediate(highOp, isa.SetFlags, value) {
+	if value, ok := constant(s, high); high == 0 || ok && takesImmediate(highOp, isa.SetFlags, value) {
 		b.Mode, b.Imm = b.Mode|modeHighImmediate, b.Imm|int64(value)<<32
 	} else {
 		b.add(s.Use(high))
