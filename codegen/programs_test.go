@@ -157,3 +157,26 @@ func TestErrorsNameTheFunction(t *testing.T) {
 		}
 	})
 }
+
+func TestEarlyReturnsBuildNoFrame(t *testing.T) {
+	forEachMachine(t, func(t *testing.T, m machine) {
+		c := m.parse(t, `func count(n i32) i32 exported {
+				done = eq n, 0
+				branch done, exit, recurse
+			recurse:
+				fewer = sub n, 1; rest = call count(fewer); sum = add rest, n
+				jump exit
+			exit:
+				r = phi i32 [entry: 7, recurse: sum]
+				return r
+			}`, "")
+		var listing bytes.Buffer
+		m.compile(t, c.Module(t), "all", Options{Listing: &listing})
+		// The frame is built only after the first jump.
+		if before, _, _ := strings.Cut(listing.String()[strings.Index(listing.String(), ".L"):], " .L"); strings.Contains(before, "sp") ||
+			strings.Contains(before, "push") || strings.Count(listing.String(), "push") > 1 || !strings.HasPrefix(strings.SplitN(listing.String(), "\n", 3)[2], ".L") {
+			t.Errorf("the early path has a frame:\n%s", &listing)
+		}
+		t.Log(listing.String())
+	})
+}

@@ -40,6 +40,9 @@ type stage struct {
 
 var stages = []stage{
 	{name: "preparation", run: func(w *worker) error {
+		if w.delaysPrologues() {
+			isel.SeparateEarlyReturns(w.source)
+		}
 		isel.Prepare(w.source, w.module.Word(), &w.backend.Target)
 		return nil
 	}},
@@ -50,7 +53,11 @@ var stages = []stage{
 		return w.legal.Func(w.source, &w.legalizer)
 	}},
 	{name: "verification", verifying: true, run: func(w *worker) error { return ssa.VerifyFunc(w.module, w.source) }},
-	{name: "selection", run: func(w *worker) error { return w.selection.Select(&w.f, &w.backend.Target, w.source) }},
+	{name: "selection", run: func(w *worker) error {
+		err := w.selection.Select(&w.f, &w.backend.Target, w.source)
+		w.f.Frame.Realigns, w.f.Frame.MayBeLate = w.unit.thunk, w.delaysPrologues()
+		return err
+	}},
 	{name: "register allocation", with: platform.RegisterAllocation, run: func(w *worker) error { return w.allocator.Allocate(&w.f) }},
 	{name: "slot allocation", without: platform.RegisterAllocation, run: func(w *worker) error { return w.allocator.UseStack(&w.f) }},
 	{name: "the allocation check", verifying: true, run: func(w *worker) error { return regalloc.Check(&w.f) }},
@@ -63,10 +70,7 @@ var stages = []stage{
 		w.window.Run(&w.f, w.backend.Peephole)
 		return nil
 	}},
-	{name: "frame layout", run: func(w *worker) error {
-		w.f.Frame.Realigns = w.unit.thunk
-		return w.f.LayOutFrame()
-	}},
+	{name: "frame layout", run: func(w *worker) error { return w.f.LayOutFrame() }},
 	{name: "emission", run: func(w *worker) (err error) {
 		w.unit.code, err = w.emitter.Function(&w.f)
 		w.unit.externals = slices.Clone(w.f.Externals)
@@ -80,6 +84,11 @@ func (c *compilation) newWorker() *worker {
 		selection:   isel.NewState(c.plan, c.module, &c.backend.Selector),
 		emitter:     emit.NewEmitter(c.plan, c.module, &c.backend.Emission, c.options.Listing != nil),
 	}
+}
+
+func (w *worker) delaysPrologues() bool {
+	profile := w.plan.Profile()
+	return profile.Optimization == platform.OptimizeSpeed && profile.BackendPasses.Has(platform.RegisterAllocation)
 }
 
 // compile fills in the unit of a function. After an error the worker must not be used again.

@@ -64,6 +64,32 @@ func (e *Emitter) Unwind(kind StepKind, register mach.Phys, bytes int64) {
 	e.steps = append(e.steps, stepMark{e.Buffer.Mark(), rule})
 }
 
+// takeBackPrologue starts the function again, and keeps only what the prologue said about the frame.
+func (e *Emitter) takeBackPrologue() {
+	e.prologue, e.steps, e.lines = append(e.prologue[:0], e.steps...), e.steps[:0], e.lines[:0]
+	e.text, e.pos = nil, 0
+	e.Buffer.Reset()
+	e.markPosition(e.Func.Source.Pos)
+}
+
+// describeFrame says whether the code from here on has the frame, which the code before need not lead to.
+func (e *Emitter) describeFrame(frameless bool) {
+	if frameless == e.frameless {
+		return
+	}
+	e.frameless = frameless
+	for _, step := range e.prologue {
+		if !frameless {
+			e.steps = append(e.steps, stepMark{e.Buffer.Mark(), step.rule})
+		} else if step.rule.Op == obj.FrameSave {
+			e.steps = append(e.steps, stepMark{e.Buffer.Mark(), obj.FrameRule{Op: obj.FrameRestore, Register: step.rule.Register}})
+		}
+	}
+	if frameless {
+		e.Unwind(FrameAt, e.Func.Target.StackPointer, e.description.Unwinding.PushedByCall)
+	}
+}
+
 func (e *Emitter) markPosition(pos ssa.Pos) {
 	if pos == 0 || pos == e.pos || !e.debug && !e.Listing {
 		return

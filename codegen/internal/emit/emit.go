@@ -53,15 +53,17 @@ type Emitter struct {
 	labels      []asm.Label // by block
 	forward     []mach.BlockID
 	placed      []mach.BlockID
-	aligned     []bool // by loop
-	stubs       []asm.Label
+	aligned     []bool         // by loop
+	stubs       [2][]asm.Label // for code with the frame, and without
 	tables      [][]asm.Label
 
-	pos   ssa.Pos
-	lines []lineMark
-	steps []stepMark
-	text  []byte
-	err   error
+	pos       ssa.Pos
+	lines     []lineMark
+	steps     []stepMark
+	prologue  []stepMark // of a function in which it comes late
+	frameless bool       // at this point of the code
+	text      []byte
+	err       error
 }
 
 // Output is a finished function. The symbol of each relocation is a mach.Ref.
@@ -87,10 +89,12 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 	e.Func, e.err, e.pos, e.text = f, nil, 0, nil
 	e.tables, e.lines, e.steps = e.tables[:0], e.lines[:0], e.steps[:0]
 	e.Buffer.Reset()
-	e.placeBlocks()
-
 	e.markPosition(f.Source.Pos)
 	e.encoder.Enter()
+	if e.frameless = f.Blocks[0].Frameless; e.frameless {
+		e.takeBackPrologue()
+	}
+	e.placeBlocks()
 	for i, id := range e.placed {
 		next := asm.Label(0)
 		if i+1 < len(e.placed) {
@@ -149,11 +153,17 @@ func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
 	e.alignLoop(id)
 	e.Bind(e.labels[id])
 	block := &e.Func.Blocks[id]
+	e.describeFrame(block.Frameless || block.Instrs[0].Op == mach.OpEnter)
 	for i := range block.Instrs {
 		instr := &block.Instrs[i]
 		e.markPosition(instr.Pos)
 		switch {
 		case instr.Op == mach.OpNop || instr.Op == mach.OpEntry:
+		case instr.Op == mach.OpEnter:
+			e.encoder.Enter()
+			e.frameless = false
+		case instr.Op == mach.OpReturn && e.frameless:
+			e.returnWithoutFrame(instr)
 		case instr.Op == mach.OpAsm:
 			e.emitAssembly(&e.Func.Assembly[instr.Imm])
 		case instr.Op == mach.OpJump:
@@ -164,7 +174,7 @@ func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
 			e.branch(instr, e.labels[block.Succs[0].To], e.labels[block.Succs[1].To], next)
 		default:
 			if instr.Exit != mach.NoExit {
-				e.destination = e.stubLabel(instr.Exit)
+				e.destination = e.stubLabel(instr.Exit, e.frameless)
 			}
 			e.encoder.Encode(instr)
 		}
@@ -188,18 +198,33 @@ func (e *Emitter) branch(instr *mach.Instr, taken, other, next asm.Label) {
 	e.jump(other, next)
 }
 
-func (e *Emitter) stubLabel(exit mach.Exit) asm.Label {
-	if e.stubs[exit-1] == 0 {
-		e.stubs[exit-1] = e.Buffer.NewLabel()
+func (e *Emitter) returnWithoutFrame(instr *mach.Instr) {
+	frame, bare := e.Func.Frame, mach.Frame{}
+	bare.SaveBytes = e.Func.Target.PlanSaves(&bare)
+	e.Func.Frame = bare
+	e.encoder.Encode(instr)
+	e.Func.Frame = frame
+}
+
+func (e *Emitter) stubLabel(exit mach.Exit, frameless bool) asm.Label {
+	label := &e.stubs[0][exit-1]
+	if frameless {
+		label = &e.stubs[1][exit-1]
 	}
-	return e.stubs[exit-1]
+	if *label == 0 {
+		*label = e.Buffer.NewLabel()
+	}
+	return *label
 }
 
 func (e *Emitter) emitStubs() {
-	for i, label := range e.stubs {
-		if label != 0 {
-			e.Bind(label)
-			e.emitStub(mach.Exit(i + 1))
+	for kind, labels := range e.stubs {
+		for i, label := range labels {
+			if label != 0 {
+				e.Bind(label)
+				e.describeFrame(kind == 1)
+				e.emitStub(mach.Exit(i + 1))
+			}
 		}
 	}
 }

@@ -10,7 +10,9 @@ import (
 func (e *Emitter) placeBlocks() {
 	f := e.Func
 	e.labels = mach.Zeroed(e.labels, len(f.Blocks))
-	e.stubs = mach.Zeroed(e.stubs, len(f.Stubs))
+	for i := range e.stubs {
+		e.stubs[i] = mach.Zeroed(e.stubs[i], len(f.Stubs))
+	}
 	e.aligned = mach.Zeroed(e.aligned, len(f.Loops))
 	e.forward = mach.Resized(e.forward, len(f.Blocks))
 	for id := range e.forward {
@@ -24,7 +26,7 @@ func (e *Emitter) placeBlocks() {
 		case id != 0 && only.Op == mach.OpJump && e.final(block.Succs[0].To) != id:
 			e.forward[id] = block.Succs[0].To
 		case id != 0 && only.Op == mach.OpTrap && only.Exit != mach.NoExit:
-			e.labels[id] = e.stubLabel(only.Exit)
+			e.labels[id] = e.stubLabel(only.Exit, block.Frameless)
 		default:
 			e.labels[id] = e.Buffer.NewLabel()
 			e.placed = append(e.placed, id)

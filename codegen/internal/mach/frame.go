@@ -26,8 +26,9 @@ type Frame struct {
 	HasPointer    bool // it has an OpStackAlloc
 	// Realigns marks a panic thunk, which a function without calls enters on a stack that is only
 	// aligned to a word. It never returns.
-	Realigns bool
-	AsmBytes int64 // the most that inline assembly uses below the stack pointer
+	Realigns  bool
+	MayBeLate bool  // the prologue may be put off until a path needs it
+	AsmBytes  int64 // the most that inline assembly uses below the stack pointer
 
 	Written   RegSet // every register that the body changes
 	Saved     RegSet
@@ -74,6 +75,7 @@ func (f *Func) LayOutFrame() error {
 		alignment = target.StackAlignment
 	}
 	frame.Size = AlignUp(offset+frame.SaveBytes, alignment) - frame.SaveBytes
+	f.delayPrologue()
 	return nil
 }
 

@@ -33,6 +33,7 @@ type Block struct {
 	Frequency Frequency
 	Loop      int32 // the innermost that holds it; indexes Func.Loops
 	Cold      bool
+	Frameless bool // it runs before the prologue
 }
 
 // Pred names an edge from its far end.

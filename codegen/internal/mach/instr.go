@@ -154,6 +154,7 @@ type Op uint16
 const (
 	OpNop          Op = iota // removed; never reaches the encoder
 	OpEntry                  // a fixed def for each parameter in a register; never reaches the encoder
+	OpEnter                  // a prologue that is not at the entry; never reaches the encoder
 	OpMove                   // def, use: Size bytes, within a class or between the two
 	OpLoadFrame              // def: Size bytes from Ref + Offset in the frame, which is at any distance
 	OpStoreFrame             // use: the reverse

@@ -28,6 +28,7 @@ func WithSharedOps(ops []OpInfo) []OpInfo {
 	copy(ops, []OpInfo{
 		OpNop:          {Name: "nop"},
 		OpEntry:        {Name: "entry", Effects: Barrier},
+		OpEnter:        {Name: "enter", Effects: Barrier},
 		OpMove:         {Name: "move"},
 		OpLoadFrame:    {Name: "load.frame", Effects: Reads},
 		OpStoreFrame:   {Name: "store.frame", Effects: Writes},

@@ -4,12 +4,8 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
 )
 
-const (
-	// saveCost is that of a callee-saved register's first use, in the units of useCost.
-	saveCost = 3 * mach.EntryFrequency
-	// maxEvictions is how often a bundle is evicted before it stops evicting others.
-	maxEvictions = 3
-)
+// maxEvictions is how often a bundle is evicted before it stops evicting others.
+const maxEvictions = 3
 
 func (a *Allocator) assignAll() error {
 	a.fillQueue()
@@ -31,6 +27,7 @@ func (a *Allocator) assignAll() error {
 			if !a.evictFor(id) {
 				return errOverconstrained
 			}
+		case b.stage == stageWhole && a.splitAtPrologue(id):
 		case b.cost == 0:
 		case b.stage >= stageRegion:
 			if b.stage == stageLast || !a.splitAroundConflicts(id) {
@@ -97,7 +94,7 @@ func (a *Allocator) worthSaving(b *bundle) bool {
 	if crossed == 0 {
 		return b.cost > 0
 	}
-	return min(b.cost, 4*crossed) > saveCost
+	return min(b.cost, 4*crossed) > a.saveCost
 }
 
 // preferences is the registers that would save a bundle moves, and how many.

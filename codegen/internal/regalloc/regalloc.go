@@ -21,8 +21,9 @@ type Allocator struct {
 
 	order      [mach.ClassCount][]mach.Phys
 	owned      mach.RegSet
-	unpaid     mach.RegSet // callee-saved, and not used so far
-	numbering              // of points
+	unpaid     mach.RegSet    // callee-saved, and not used so far
+	saveCost   mach.Frequency // of the first use of one of those
+	numbering                 // of points
 	regs       []regInfo
 	uses       []use
 	spans      []span
@@ -52,6 +53,7 @@ func (a *Allocator) Allocate(f *mach.Func) error {
 	a.commute()
 	a.makeBundles()
 	a.reserveFixed()
+	a.keepEarlyPathsFrameless()
 	if err := a.assignAll(); err != nil {
 		return err
 	}

@@ -117,7 +117,8 @@ func (a *Allocator) connectParts(r mach.Reg) {
 		length -= s.to - s.from
 	}
 	info.needsSlot = length > 0 && !a.isConstant(r)
-	if first := a.physAt(r, info.defined); info.needsSlot && (first == mach.NoPhys || a.frequencyAt(info.defined) <= stores) {
+	if first := a.physAt(r, info.defined); info.needsSlot && (first == mach.NoPhys ||
+		a.frequencyAt(info.defined) <= stores && !a.f.Blocks[a.blockOf(info.defined)].Frameless) {
 		info.storedAtDef = true
 		if info.defKind == writesByMove && first != mach.NoPhys {
 			a.pending = append(a.pending, pendingMove{index: info.defined / 2, reg: r, from: info.defPhys, to: mach.NoPhys})

@@ -126,7 +126,7 @@ func (a *Allocator) splitAroundConflicts(id int32) bool {
 			gain += min(h.gains[at], gain) / 2
 		}
 		if a.unpaid.Has(p) {
-			gain -= saveCost
+			gain -= a.saveCost
 		}
 		if gain > bestGain {
 			best, bestGain = p, gain
