@@ -172,11 +172,9 @@ func TestEarlyReturnsBuildNoFrame(t *testing.T) {
 			}`, "")
 		var listing bytes.Buffer
 		m.compile(t, c.Module(t), "all", Options{Listing: &listing})
-		// The frame is built only after the first jump.
-		if before, _, _ := strings.Cut(listing.String()[strings.Index(listing.String(), ".L"):], " .L"); strings.Contains(before, "sp") ||
-			strings.Contains(before, "push") || strings.Count(listing.String(), "push") > 1 || !strings.HasPrefix(strings.SplitN(listing.String(), "\n", 3)[2], ".L") {
+		beforeFirstJump := regexp.MustCompile(`(?s)^.*? \.L`).FindString(listing.String())
+		if beforeFirstJump == "" || strings.Contains(beforeFirstJump, "push") || strings.Contains(beforeFirstJump, "sp") {
 			t.Errorf("the early path has a frame:\n%s", &listing)
 		}
-		t.Log(listing.String())
 	})
 }

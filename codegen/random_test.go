@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/codegen/internal/backend"
+	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/irtest"
 	"github.com/secc-lang/secc/obj"
@@ -70,4 +71,37 @@ func TestWorkersDoNotChangeTheBytes(t *testing.T) {
 			}
 		}
 	})
+}
+
+// BenchmarkCompile reports the time for each SSA instruction.
+func BenchmarkCompile(b *testing.B) {
+	m := machine{platform: "linux-amd64", word: ssa.I64}
+	c := irtest.Generate(b, 3, irtest.Config{Statements: 100})
+	for _, passes := range noneAndAll {
+		b.Run(passes, func(b *testing.B) {
+			plan, instrs := m.plan(b, passes), 0
+			target := must(backendFor(plan))(b)
+			shared := &compilation{plan: plan, backend: target}
+			var w *worker
+			for b.Loop() {
+				b.StopTimer()
+				shared.module = c.Module(b)
+				shared.legal = must(legalize.Prepare(shared.module, &target.Legal))(b)
+				shared.units = make([]unit, len(shared.module.Symbols))
+				if w == nil {
+					w = shared.newWorker()
+				}
+				b.StartTimer()
+				for symbol, definition := range shared.module.Symbols {
+					if definition.Func != nil {
+						instrs += len(definition.Func.Instrs)
+						if err := w.compile(ssa.Symbol(symbol)); err != nil {
+							b.Fatal(err)
+						}
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(instrs), "ns/instr")
+		})
+	}
 }
