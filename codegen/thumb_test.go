@@ -21,6 +21,7 @@ func TestThumbInstructions(t *testing.T) {
 		"(p ptr, i i32) i32 { o = shl i, 1; q = ptr_add p, o; h = load i16 q; r = sign_extend i32 h; return r }": "ldrsh r0, [r0, r1, lsl #1]; bx lr",
 		"(a i32) i32 { r = add_checked_s a, 1 reason 1; return r }":                                              "adds r0, r0, #1; bvs",
 		"(a i64, b i64) i64 { r = add_checked_u a, b reason 1; return r }":                                       "adds r0, r0, r2; adcs r1, r1, r3; bhs",
+		"(a i64, b i64) i64 { d = less_s b, a; r = select d, b, 7; return r }":                                   ", r2; it ge; movge r3, #0",
 		"(a i64) i1 { r = eq a, 5; return r }":                                                                   "cmp r0, #5; it eq; cmpeq r1, #0",
 		"(p ptr, a i64) { store p+8, a; return }":                                                                "strd r1, r2, [r0, #8]; bx lr",
 		"(p ptr, a i32) ptr { store p, a; q = ptr_add p, 4; return q }":                                          "str r1, [r0], #4; bx lr",

@@ -28,6 +28,9 @@ func (e *encoder) exit(instr *mach.Instr) {
 
 // test sets the flags from the operands of an instruction's test.
 func (e *encoder) test(instr *mach.Instr, o operands) {
+	if instr.Form&formTested != 0 {
+		return
+	}
 	unwanted := isa.Register(scratch)
 	switch test := instr.Form & testMask; test {
 	case testOr:
@@ -91,8 +94,7 @@ func (e *encoder) choose(instr *mach.Instr, o operands) {
 			count++
 		}
 	}
-	if count > 0 {
-		e.test(instr, o[next:])
+	if e.test(instr, o[next:]); count > 0 {
 		e.put(isa.Block(conds[:count]...))
 	}
 	for _, move := range moves[:count] {

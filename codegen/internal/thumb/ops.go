@@ -130,6 +130,9 @@ const (
 	// Form say that a value is no operand, but the low or the high half of Offset.
 	formFalseImmediate = 1 << 3
 	formTrueImmediate  = 1 << 4
+
+	// The flags already hold the outcome of the test. Only the last pass, the peephole, can know that.
+	formTested = 1 << 5
 )
 
 type opDescription struct {

@@ -1,8 +1,11 @@
 package thumb
 
-// Rules over allocated code. Each makes one instruction of two.
+// Rules over allocated code. Each saves an instruction.
 
 import (
+	"math/bits"
+	"slices"
+
 	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
@@ -15,8 +18,46 @@ var peepholeRules = peephole.Rules{
 	opStore:           {pairAccesses},
 	opAdd:             {postIndex},
 	opSub:             {postIndex},
-	opBranch:          {reuseFlags},
+	opBranch:          {reuseFlags, reuseTest},
+	opSelect:          {reuseTest},
 }
+
+// testOperands returns the operands of the test of an opBranch or an opSelect.
+func testOperands(w *peephole.Window, back int) []mach.Operand {
+	instr, first := w.At(back), 0
+	if instr.Op == opSelect {
+		first = 3 - bits.OnesCount8(instr.Form&(formFalseImmediate|formTrueImmediate))
+	}
+	return w.Operands(back)[first:]
+}
+
+// reuseTest drops a test that a choice has just made, as for the second half of a wide value.
+// A branch is no source: it may become a `cbz`, or give its test up to reuseFlags.
+func reuseTest(w *peephole.Window) bool {
+	const reach = 4
+	instr, tested := w.At(0), testOperands(w, 0)
+	var read mach.RegSet
+	for _, operand := range tested {
+		read |= operand.Phys.Set()
+	}
+	for back := 1; back <= reach && instr.Form&formTested == 0; back++ {
+		earlier := w.At(back)
+		if earlier.Op != opSelect && earlier.Op != mach.OpMove || read.Has(w.Operands(back)[0].Phys) {
+			break
+		}
+		if earlier.Op == opSelect {
+			same := (earlier.Form^instr.Form)&testMask == 0 && earlier.Mode == instr.Mode && earlier.Shift == instr.Shift &&
+				earlier.Imm == instr.Imm && slices.EqualFunc(testOperands(w, back), tested, samePlace)
+			if same {
+				instr.Form |= formTested
+			}
+			return same
+		}
+	}
+	return false
+}
+
+func samePlace(a, b mach.Operand) bool { return a.Phys == b.Phys }
 
 // reuseFlags drops a comparison with zero when the instruction before can set the flags instead:
 //
