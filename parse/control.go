@@ -13,8 +13,8 @@ func (p *parser) bodyAfterHeader() *ast.Block {
 	}
 	// `Name { field: 1` could start a type-first declaration, but not with a value after the colon.
 	before := p.tokens[p.index-1]
-	if (before.Kind == scan.Ident || before.Kind == scan.CloseBracket) && p.labelAt(p.index+1) && !p.peek(3).IsKeyword() &&
-		(p.peek(3) != scan.Ident || p.kindAt(p.groupEnd(p.index)) == scan.OpenBrace) {
+	if (before.Kind == scan.Ident || before.Kind == scan.CloseBracket) && p.labelAt(p.index+1) &&
+		(p.peek(3) != scan.Ident && !p.peek(3).IsKeyword() || p.kindAt(p.groupEnd(p.index)) == scan.OpenBrace) {
 		p.fail(diag.BracesInHeader, p.span(before).To(p.here()), "a struct literal needs parentheses here, where `{` starts the body", "put `( )` around it")
 	}
 	return p.block()

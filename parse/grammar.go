@@ -152,12 +152,11 @@ func byHand(tokens *lexer.PeekingLexer, read func(*parser) bool) error {
 func (p *parser) declarationEnd() int {
 	index := p.index
 	for kind := p.token.Kind; kind != scan.EOF && kind.Nesting() >= 0; kind = p.kindAt(index) {
-		if index > p.index && kind != scan.Ident && p.declarationAt(index) {
+		// Of the contextual words, only `test "` could not be part of a definition.
+		if index > p.index && (kind != scan.Ident || p.wordAt(index) == "test") && p.declarationAt(index) {
 			break
 		}
-		if index = p.groupEnd(index); kind == scan.OpenBrace {
-			break
-		}
+		index = p.groupEnd(index)
 	}
 	return index
 }

@@ -145,7 +145,7 @@ func (p *parser) event(isRequirement bool) ast.Decl {
 }
 
 func (p *parser) hardware(start source.Span, attributes []ast.Attribute) ast.Decl {
-	rule := apply(p, hardwareGrammar, p.declarationEnd())
+	rule := apply(p, hardwareGrammar, p.groupEnd(p.index+3))
 	hardware := &ast.Hardware{Span: p.since(start), Attributes: attributes, Kind: rule.Kind.Name, Name: rule.Name.Name}
 	for _, item := range rule.Items {
 		hardware.Items = append(hardware.Items, ast.Item{Name: item.Name.Name, Value: item.Value.Expr})

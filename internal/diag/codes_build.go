@@ -13,7 +13,6 @@ const (
 	InvalidImportPath ID = "B5102"
 	UnknownModule     ID = "B5103"
 	ForbiddenImport   ID = "B5104"
-	RepeatedImport    ID = "B5105"
 	ImportCycle       ID = "B5106"
 	WrongModuleName   ID = "B5107"
 	ModuleHidden      ID = "B5108"
@@ -35,7 +34,6 @@ func buildDefinitions() []Definition {
 		{InvalidImportPath, "modules.invalid-import-path", Error, "An import path is names joined by `/`, none of them empty, `.` or `..`."},
 		{UnknownModule, "modules.unknown", Error, "Neither the library nor the project has a module with this path for this platform."},
 		{ForbiddenImport, "modules.forbidden-import", Error, "The module is an entry module, the importer itself, or internal to another part of the tree."},
-		{RepeatedImport, "modules.repeated-import", Error, "A file imports a module once, whatever the aliases."},
 		{ImportCycle, "modules.import-cycle", Error, "Modules cannot import each other, directly or through others."},
 		{WrongModuleName, "modules.wrong-name", Error, "The files of a module all declare the name of its folder, or `main` in a program's entry module."},
 		{ModuleHidden, "modules.hidden-by-library", Warning, "A folder has the path of a library module, which is imported in its place."},
