@@ -44,15 +44,6 @@ func (w *worker) removePred(from, to ssa.Block) {
 	w.edgesChanged()
 }
 
-// addPred makes from a predecessor of to, with the phi arguments of the predecessor number like.
-func (w *worker) addPred(from, to ssa.Block, like int) {
-	w.f.Blocks[to].Preds = append(w.preds(to), from)
-	for phi := range w.livePhis(to) {
-		w.extendPhi(phi, w.f.Arg(phi, like))
-	}
-	w.edgesChanged()
-}
-
 func (w *worker) extendPhi(phi ssa.Value, args ...ssa.Value) {
 	w.phiArgs = append(append(w.phiArgs[:0], w.f.Args(phi)...), args...)
 	w.f.SetArgs(phi, w.phiArgs...)
@@ -125,6 +116,22 @@ func (w *worker) newBlockBefore(block ssa.Block, moves func(pred ssa.Block) bool
 	f.AddEdge(middle, block)
 	w.edgesChanged()
 	return middle
+}
+
+// splitOffTerminator moves the terminator of block to a new block, which block jumps to.
+func (w *worker) splitOffTerminator(block ssa.Block) ssa.Block {
+	f, last := w.f, w.f.Terminator(block)
+	rest := f.NewBlock()
+	b := &f.Blocks[block]
+	f.Blocks[rest] = ssa.BasicBlock{Instrs: []ssa.Value{last}, Succs: b.Succs, Cold: b.Cold}
+	f.Instrs[last].Block, b.Instrs, b.Succs = rest, b.Instrs[:len(b.Instrs)-1], nil
+	for _, succ := range w.succs(rest) {
+		swapBlock(w.preds(succ), block, rest)
+	}
+	f.Append(block, ssa.Instr{Op: ssa.OpJump, Pos: f.Instrs[last].Pos})
+	f.AddEdge(block, rest)
+	w.edgesChanged()
+	return rest
 }
 
 // entryOf returns the one predecessor of a loop's header that is outside it, or NoBlock.

@@ -66,6 +66,8 @@ func (w *worker) fold(op ssa.Op, to, from ssa.Type, a, b int64) (int64, bool) {
 	switch {
 	case isWide(to) || isWide(from) || op == ssa.OpPtrAdd:
 		return 0, false
+	case op == ssa.OpBitcast && to == ssa.F32:
+		return int64(uint32(a)), true
 	case op == ssa.OpBitcast:
 		return to.Wrap(a), true
 	case from.IsFloat() || to.IsFloat():

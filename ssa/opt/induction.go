@@ -65,3 +65,30 @@ func (w *worker) constantSeries(loop *analysis.Loop, v ssa.Value) (first, step i
 	first, ok = w.constant(iv.start)
 	return first + offset, iv.step, ok
 }
+
+// countedLoop is a loop of one block that goes on while its counter's next value is below, or differs from, a fixed limit.
+type countedLoop struct {
+	induction
+	block, preheader, exit ssa.Block
+	limit                  ssa.Value
+	less                   ssa.Op // OpLessS or OpLessU
+	stopsOnEquality        bool   // the step is 1
+}
+
+func (w *worker) countedLoopOf(loop *analysis.Loop) (c countedLoop, ok bool) {
+	test, ok := w.staysWhile(loop, loop.Header)
+	if !ok || len(loop.Blocks) != 1 || w.f.Blocks[loop.Header].Cold {
+		return c, false
+	}
+	c = countedLoop{block: loop.Header, preheader: w.preheader(loop), less: test.op, stopsOnEquality: test.op == ssa.OpNe}
+	if c.stopsOnEquality {
+		if c.less = ssa.OpLessU; w.isInvariant(loop, test.a) {
+			test.a, test.b = test.b, test.a
+		}
+	}
+	succs := w.succs(c.block)
+	c.exit, c.limit = succs[bit(succs[0] == c.block)], test.b
+	c.induction, _, ok = w.inductionOf(loop, test.a)
+	return c, ok && c.next == test.a && w.isInvariant(loop, c.limit) &&
+		(test.isStrict() && 0 < c.step && c.step <= 16 || c.stopsOnEquality && c.step == 1)
+}

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/secc-lang/secc/ssa"
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/ssa"
+)
 
 // Limits of inlining, in the units of cost.
 const (
@@ -11,7 +15,7 @@ const (
 	slotBonus        = 24  // for each argument that points at a slot which inlining may free
 	closureBonus     = 250 // for a known closure that the callee calls, and for the code of one
 	onlyCallBudget   = 600 // for the only call of a function, which then disappears
-	recursionBudget  = 48  // for one level of a function into itself
+	recursionBudget  = 80  // for one level of a function into itself
 	callerLimit      = 4000
 	frameGrowth      = 4096 // bytes, for all the slots inlined into one function
 	tightFrameGrowth = 128  // the same, in a recursive function or when optimising for size
@@ -53,9 +57,11 @@ func (w *worker) inlinable(call ssa.Value) *ssa.Func {
 }
 
 func inlineTransparent(w *worker) bool {
-	return w.inlineCalls(func(call ssa.Value) bool {
-		callee := w.inlinable(call)
-		return callee != nil && callee.Inlining == ssa.InlineTransparent
+	return w.inlineCalls(func(call ssa.Value) *ssa.Func {
+		if callee := w.inlinable(call); callee != nil && callee.Inlining == ssa.InlineTransparent {
+			return callee
+		}
+		return nil
 	})
 }
 
@@ -74,21 +80,21 @@ func inlineProfitable(w *worker) bool {
 	if !w.forSpeed() || w.graph.isRecursive(w.f.Symbol) {
 		frame = tightFrameGrowth
 	}
-	return w.inlineCalls(func(call ssa.Value) bool {
+	return w.inlineCalls(func(call ssa.Value) *ssa.Func {
 		callee := w.inlinable(call)
 		if callee == nil {
-			return false
+			return nil
 		}
 		s := &w.summaries[callee.Symbol]
 		if callee.Inlining != ssa.InlineTransparent {
 			overhead := callOverhead + len(w.f.Args(call))
 			if s.growsStack || s.frame > frame || s.cost > overhead && (size+s.cost > callerLimit || s.cost > overhead+w.budget(call, s)) {
-				return false
+				return nil
 			}
 			frame -= s.frame
 		}
 		size += s.cost
-		return true
+		return callee
 	})
 }
 
@@ -123,6 +129,47 @@ func (w *worker) budget(call ssa.Value, s *summary) int {
 		}
 	}
 	return budget
+}
+
+// inlineRecursion inlines a small function into itself once. That halves the calls, and a
+// base case then makes none.
+func inlineRecursion(w *worker) bool {
+	f := w.f
+	if f.Inlining != ssa.InlineIfProfitable || !w.summaries[f.Symbol].callsItself || w.summaries[f.Symbol].frame > 0 || w.summaries[f.Symbol].growsStack {
+		return false
+	}
+	isRecursion := func(call ssa.Value) bool {
+		return w.op(call) == ssa.OpCall && ssa.Symbol(f.Instrs[call].Aux) == f.Symbol
+	}
+	growth := 0
+	for v := range ssa.Value(len(f.Instrs)) {
+		growth += w.summaries[f.Symbol].cost * int(bit(isRecursion(v)))
+	}
+	if growth > recursionBudget || len(w.needLoops().All) > 0 {
+		return false
+	}
+	body := copyFunc(f)
+	return w.inlineCalls(func(call ssa.Value) *ssa.Func {
+		if isRecursion(call) {
+			return body
+		}
+		return nil
+	})
+}
+
+// copyFunc returns a copy that stays as it is while f has code added to it.
+func copyFunc(f *ssa.Func) *ssa.Func {
+	body := ssa.NewFunc(f.Symbol)
+	for v := 1; v < len(f.Instrs); v++ {
+		body.NewInstr(f.Instrs[v], f.Args(ssa.Value(v))...)
+	}
+	body.Blocks = body.Blocks[:0]
+	for _, b := range f.Blocks {
+		body.Blocks = append(body.Blocks, ssa.BasicBlock{Instrs: slices.Clone(b.Instrs), Preds: slices.Clone(b.Preds), Succs: slices.Clone(b.Succs), Cold: b.Cold})
+	}
+	body.Slots, body.Positions, body.WideConstants = f.Slots, f.Positions, f.WideConstants
+	body.Switches, body.Signatures, body.Assembly = f.Switches, f.Signatures, f.Assembly
+	return body
 }
 
 // isRecursive reports whether a function may come to call itself.

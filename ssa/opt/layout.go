@@ -30,7 +30,10 @@ func layOut(w *worker) bool {
 	f := w.f
 	f.Blocks[0].Cold = false
 	w.markCold()
-	order := w.needLoops().Order
+	order := slices.Clone(w.needLoops().Order)
+	if w.forSpeed() {
+		w.placeLatchesFirst(order)
+	}
 	f.Layout = make([]ssa.Block, 0, len(order))
 	for _, cold := range []bool{false, true} {
 		for _, block := range order {
@@ -40,4 +43,20 @@ func layOut(w *worker) bool {
 		}
 	}
 	return false
+}
+
+// placeLatchesFirst moves to the top of an innermost loop a last block that only jumps back
+// and follows a test for leaving. Each pass then takes one branch, not two.
+func (w *worker) placeLatchesFirst(order []ssa.Block) {
+	for i, block := range w.loops.Order {
+		loop := w.loops.Of(block)
+		if loop == nil || loop.Header != block || !loop.Innermost || len(loop.Blocks) < 2 {
+			continue
+		}
+		n := len(loop.Blocks)
+		if latch, before := loop.Blocks[n-1], loop.Blocks[n-2]; len(w.succs(latch)) == 1 && w.exits(loop, before) && slices.Contains(w.succs(before), latch) {
+			order[i] = latch
+			copy(order[i+1:], loop.Blocks[:n-1])
+		}
+	}
 }

@@ -18,12 +18,13 @@ type Options struct {
 // program is what the workers share. An entry of summaries is written once, by the worker
 // that finishes the function, before any caller outside its cycle is started.
 type program struct {
-	module    *ssa.Module
-	options   Options
-	word      ssa.Type
-	graph     *symbolGraph
-	summaries []summary
-	extents   [][]extent // of each function, between its early and late passes
+	module     *ssa.Module
+	options    Options
+	word       ssa.Type
+	graph      *symbolGraph
+	summaries  []summary
+	extents    [][]extent // of each function, between its early and late passes
+	movesBytes []bool     // by symbol: it is part of the helpers that copy and fill
 
 	allocate, free ssa.Symbol
 }
@@ -44,6 +45,7 @@ func Run(m *ssa.Module, options Options) error {
 	}
 	for i, passes := range stages {
 		p.graph = pruneSymbols(m)
+		p.movesBytes = p.graph.reachedFrom(ssa.HelperMoveBytes, ssa.HelperFillBytes)
 		err := p.graph.schedule(workers, i == 0, func(w *worker, f *ssa.Func) error { return w.optimize(f, passes) })
 		if err != nil {
 			return err

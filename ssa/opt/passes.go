@@ -50,7 +50,8 @@ var earlyPasses = slices.Concat([]pass{
 	{name: "ranges", run: analyzeRanges, then: tidyPasses},
 	{name: "unroll fully", run: unrollFully, rounds: 2, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
 	{name: "forward memory", run: forwardMemory, then: tidyPasses},
-	{name: "dead stores", run: removeDeadStores, then: tidyPasses},
+	{name: "dead stores", run: removeDeadStores},
+	{name: "dead code", run: removeDeadCode},
 	{name: "compact", run: compact},
 	{name: "summarize", run: summarize},
 })
@@ -59,6 +60,10 @@ var earlyPasses = slices.Concat([]pass{
 var latePasses = []pass{
 	{name: "gather leaves", run: gatherLeaves},
 	{name: "expand closure calls", run: expandClosureCalls, then: tidyPasses},
+	{name: "inline recursion", run: inlineRecursion, forSpeed: true, then: slices.Concat(tidyPasses, []pass{
+		{name: "ranges", run: analyzeRanges, then: tidyPasses},
+	})},
+	{name: "combine loads", run: combineLoads, then: tidyPasses},
 	{name: "form switches", run: formSwitches, then: tidyPasses},
 	{name: "if-conversion", run: convertBranches, rounds: 3, then: tidyPasses},
 	{name: "rotate loops", run: rotateLoops, forSpeed: true, then: tidyPasses},
@@ -66,6 +71,9 @@ var latePasses = []pass{
 	{name: "peel loops", run: peelLoops, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
 	{name: "promote memory", run: promoteMemory, then: memoryPasses},
 	{name: "expand divisions", run: expandDivisions, then: tidyPasses},
+	{name: "bulk loops", run: replaceBulkLoops, then: tidyPasses},
+	{name: "reduce strength", run: reduceStrength, forSpeed: true, then: tidyPasses},
+	{name: "unroll partly", run: unrollPartly, forSpeed: true, then: tidyPasses},
 	{name: "sink", run: sinkCode},
 	{name: "lay out", run: layOut},
 	{name: "compact", run: compact},

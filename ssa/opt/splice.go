@@ -26,13 +26,20 @@ type inliner struct {
 	returns   []ssa.Block // of the callee
 }
 
-// inlineCalls inlines every direct call for which wanted is true, and reports whether there was one.
-func (w *worker) inlineCalls(wanted func(call ssa.Value) bool) bool {
+// inlineCalls inlines every direct call for which choose gives a body, and reports whether there was one.
+func (w *worker) inlineCalls(choose func(call ssa.Value) *ssa.Func) bool {
 	in, f, changed := &w.inliner, w.f, false
 	in.worker = w
+	wanted := func(v ssa.Value) bool {
+		if w.op(v) != ssa.OpCall {
+			return false
+		}
+		in.callee = choose(v)
+		return in.callee != nil
+	}
 	for block := range ssa.Block(len(f.Blocks)) {
 		instrs := f.Blocks[block].Instrs
-		first := slices.IndexFunc(instrs, func(v ssa.Value) bool { return w.op(v) == ssa.OpCall && wanted(v) })
+		first := slices.IndexFunc(instrs, wanted)
 		if first < 0 {
 			continue
 		}
@@ -41,7 +48,7 @@ func (w *worker) inlineCalls(wanted func(call ssa.Value) bool) bool {
 		in.current, in.pending = block, append(in.pending[:0], instrs[first:]...)
 		f.Blocks[block].Instrs, f.Blocks[block].Succs = instrs[:first], nil
 		for i, v := range in.pending {
-			if w.op(v) == ssa.OpCall && (i == 0 || wanted(v)) {
+			if i == 0 || wanted(v) {
 				in.splice(v, in.pending[i+1:], f.Blocks[block].Cold)
 			} else if w.op(v) != ssa.OpInvalid {
 				f.Instrs[v].Block = in.current
@@ -65,9 +72,8 @@ func (w *worker) inlineCalls(wanted func(call ssa.Value) bool) bool {
 
 // splice writes the callee's body, starting in the current block. rest follows the call.
 func (in *inliner) splice(call ssa.Value, rest []ssa.Value, cold bool) {
-	f := in.f
-	callee := in.module.Symbols[f.Instrs[call].Aux].Func
-	in.callee, in.callPos, in.firstSlot = callee, f.Instrs[call].Pos, int64(len(f.Slots))
+	f, callee := in.f, in.callee
+	in.callPos, in.firstSlot = f.Instrs[call].Pos, int64(len(f.Slots))
 	in.arguments = append(in.arguments[:0], in.resolveArgs(call)...)
 	in.valueMap, in.posMap = reset(in.valueMap, len(callee.Instrs)), reset(in.posMap, len(callee.Positions))
 	in.blockMap, in.returns = reset(in.blockMap, len(callee.Blocks)), in.returns[:0]

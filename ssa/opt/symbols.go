@@ -84,6 +84,24 @@ func (g *symbolGraph) scan(symbol ssa.Symbol) {
 	}
 }
 
+// reachedFrom marks what some helpers mention, directly or not, and the helpers themselves.
+func (g *symbolGraph) reachedFrom(helpers ...ssa.Helper) []bool {
+	reached := make([]bool, len(g.mentions))
+	var work []ssa.Symbol
+	for _, helper := range helpers {
+		if symbol, known := g.module.Lookup(string(helper)); known {
+			work = append(work, symbol)
+		}
+	}
+	for len(work) > 0 {
+		symbol := work[len(work)-1]
+		if work = work[:len(work)-1]; !reached[symbol] {
+			reached[symbol], work = true, append(work, g.mentions[symbol]...)
+		}
+	}
+	return reached
+}
+
 // componentSearch is Tarjan's algorithm, with an explicit stack.
 type componentSearch struct {
 	graph          *symbolGraph
