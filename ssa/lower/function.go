@@ -59,6 +59,9 @@ func (f *function) lowerBody(body *mir.Body) {
 	}
 	f.markColdBlocks(order)
 	f.receiveParameters()
+	if result := f.locals[mir.Result].address; result != 0 && f.optimized {
+		f.locals[f.returnedLocal(order)].address = result
+	}
 	for _, id := range order {
 		if id != 0 {
 			f.startBlock(f.blocks[id])

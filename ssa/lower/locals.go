@@ -113,6 +113,37 @@ func (f *function) isWithinLocal(place *mir.Place) bool {
 	return true
 }
 
+// returnedLocal finds a variable that can lie in the caller's memory for the result, as every
+// return hands back that variable and nothing changes it afterwards. It is mir.Result if there is none.
+func (f *function) returnedLocal(order []mir.BlockID) mir.LocalID {
+	found := mir.Result
+	for _, id := range order {
+		block := &f.body.Blocks[id]
+		if block.Cleanup.IsValid() {
+			return mir.Result
+		}
+		for _, statement := range block.Statements {
+			assign, _ := statement.(*mir.Assign)
+			if assign == nil || assign.Place.Static != nil || assign.Place.Local != mir.Result {
+				continue
+			}
+			use, _ := assign.Value.(*mir.Use)
+			if use == nil || len(assign.Place.Steps) > 0 || !isWholeLocal(&use.Operand) || found != mir.Result && found != use.Operand.Place.Local {
+				return mir.Result
+			}
+			found = use.Operand.Place.Local
+		}
+	}
+	if int(found) <= len(f.body.Func.Params) || f.locals[found].rawAddress || f.body.Locals[found].Type != f.body.Func.Result {
+		return mir.Result
+	}
+	return found
+}
+
+func isWholeLocal(operand *mir.Operand) bool {
+	return operand.Kind != mir.Constant && operand.Place.Static == nil && len(operand.Place.Steps) == 0
+}
+
 // local returns the storage of a local, which it gets on first use.
 func (f *function) local(id mir.LocalID) location {
 	t, state := f.body.Locals[id].Type, &f.locals[id]

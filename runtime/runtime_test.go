@@ -1,0 +1,63 @@
+package runtime
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"testing"
+
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/parse"
+)
+
+func names(files []File) []string {
+	var list []string
+	for _, file := range files {
+		list = append(list, file.Name)
+	}
+	return list
+}
+
+func TestAModuleIsTheUnionOfItsLayers(t *testing.T) {
+	for _, c := range []struct {
+		importPath string
+		layers     []string
+		want       []string
+	}{
+		{"os/process", []string{"portable", "posix", "linux"}, []string{"portable/os/process/exit.sec", "linux/os/process/id.sec"}},
+		{"os/process", []string{"portable"}, []string{"portable/os/process/exit.sec"}},
+		{"os", []string{"portable"}, nil},
+		{"absent", []string{"portable"}, nil},
+		{"../portable/fmt", []string{"portable"}, nil},
+		{"", []string{"portable"}, nil},
+	} {
+		if got := names(Sources(c.importPath, c.layers)); !slices.Equal(got, c.want) {
+			t.Errorf("Sources(%q, %v) = %v, want %v", c.importPath, c.layers, got, c.want)
+		}
+	}
+	if got := names(Assembly([]string{"portable", "linux-arm32"})); !slices.Equal(got, []string{"linux-arm32/start.s"}) {
+		t.Errorf("Assembly = %v", got)
+	}
+}
+
+func TestEveryFileParses(t *testing.T) {
+	var files source.FileSet
+	var diagnostics diag.List
+	err := fs.WalkDir(library, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || path.Ext(name) != ".sec" {
+			return err
+		}
+		text, err := library.ReadFile(name)
+		if file := parse.File(files.Add(name, string(text)), &diagnostics); file != nil {
+			parse.Bodies(file, &diagnostics)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range diagnostics.Items() {
+		t.Errorf("%v: %s", files.Position(d.Span.Start), d.Message)
+	}
+}
