@@ -163,12 +163,7 @@ func (b *builder) registerInLoop(d *deferred, moved []mir.Mention) {
 		b.postponed = append(b.postponed, entry{serial: list.serial, records: list})
 		b.lastDefer = list.serial + 1
 	}
-	for _, move := range moved {
-		if rare := b.locals[move.Place.Local].rare; rare != nil && rare.saved != nil && rare.saved.namedBy.IsValid() {
-			b.errorf(diag.MoveOfDeferred, move.Span, "`%s` cannot be consumed here, because an earlier `defer` uses it afterwards", b.body.Describe(&move.Place)).
-				NoteAt(rare.saved.namedBy, "the earlier `defer` names it here").Helpf("consume it in the earlier `defer`, which runs last")
-		}
-	}
+	b.checkConsumedInLoop(moved)
 	for i := list.depth; i < len(b.entries); i++ {
 		if e := &b.entries[i]; e.renew == nil && b.drops(e) {
 			b.recordLocal(e.local, d.Span)
@@ -181,6 +176,7 @@ func (b *builder) registerInLoop(d *deferred, moved []mir.Mention) {
 			b.keep(local)
 		case !slices.Contains(d.boxed, local):
 			d.boxed = append(d.boxed, local)
+			d.Named = append(d.Named, mir.Mention{Span: named.Span, Place: b.whole(local)}) // a box takes all of it
 			boxes = append(boxes, b.boxLocal(local, named.Span))
 		}
 	}
@@ -190,6 +186,26 @@ func (b *builder) registerInLoop(d *deferred, moved []mir.Mention) {
 	b.pushRecord(record, int64(len(list.kinds)-1), d.Span)
 	for i, local := range d.boxed {
 		b.set(b.fieldAt(record, firstBoxField+i), copyOf(b.whole(b.rare(local).saved.box), d.Span))
+	}
+}
+
+// checkConsumedInLoop reports what a `defer` in a loop consumes although another block runs after it.
+func (b *builder) checkConsumedInLoop(moved []mir.Mention) {
+	innermost := b.records.firstLocal
+	for _, l := range b.loops {
+		innermost = max(innermost, l.firstLocal)
+	}
+	for _, move := range moved {
+		name := b.body.Describe(&move.Place)
+		switch rare := b.locals[move.Place.Local].rare; {
+		case move.Place.Local < b.records.firstLocal: // the ownership analysis reports it
+		case move.Place.Local < innermost:
+			b.errorf(diag.MoveOfDeferred, move.Span, "a `defer` in a loop cannot consume `%s`, which is declared outside the loop", name).
+				Note("the block runs once for each pass").Helpf("move the `defer` out of the loop")
+		case rare != nil && rare.saved != nil && rare.saved.namedBy.IsValid():
+			b.errorf(diag.MoveOfDeferred, move.Span, "`%s` cannot be consumed here, because an earlier `defer` uses it afterwards", name).
+				NoteAt(rare.saved.namedBy, "the earlier `defer` names it here").Helpf("consume it in the earlier `defer`, which runs last")
+		}
 	}
 }
 
@@ -357,25 +373,25 @@ func (b *builder) runRecord(d *deferred, record, head mir.LocalID) {
 		b.ifOwned(&mir.IfOwned{Span: span, Place: b.whole(local)}, &whole, &consumed)
 		b.arrive(&whole)
 		b.putInBox(boxes[i], local, span)
+		b.emit(&mir.Dead{Span: span, Local: local})
 		b.jump(&done)
 		b.arrive(&consumed)
-		b.drop(&entry{storage: storage{local: local}}, span)
 		b.set(b.fieldAt(boxes[i], fullField), small(b.universe.Bool, 0))
 		b.arrive(&done)
-		b.emit(&mir.Dead{Span: span, Local: local})
 	}
 }
 
-// destroyRecord destroys a local in its box. With no box it is in its own storage, if its pass
-// is the one that returned, and otherwise it is gone already.
+// destroyRecord destroys a local in its box, and whatever is in its own storage: its value if its
+// pass is the one that returned, or the rest of it if a block has consumed a part.
 func (b *builder) destroyRecord(local, record, head mir.LocalID, span source.Span) {
-	inPlace := func() { b.dropPlace(b.whole(local), span) }
-	if b.rare(local).saved.box == 0 {
-		inPlace()
-		return
+	if b.rare(local).saved.box != 0 {
+		var none, boxed target
+		box := b.loadBox(local, b.fieldAt(record, firstBoxField), head, span)
+		b.branchOn(b.isNull(box, span), &none, &boxed)
+		b.arrive(&boxed)
+		b.proceedIf(copyOf(b.fieldAt(box, fullField), span), &none)
+		b.dropPlace(b.fieldAt(box, valueField), span)
+		b.arrive(&none)
 	}
-	box := b.loadBox(local, b.fieldAt(record, firstBoxField), head, span)
-	b.when(b.isNull(box, span), inPlace, func() {
-		b.when(copyOf(b.fieldAt(box, fullField), span), func() { b.dropPlace(b.fieldAt(box, valueField), span) }, nil)
-	})
+	b.dropPlace(b.whole(local), span)
 }

@@ -13,13 +13,14 @@ type loop struct {
 	label      *typed.Label
 	next, done target
 	outermost  bool
+	firstLocal mir.LocalID // those from here on are declared in it; 0 for a Labelled
 }
 
 // enterLoop is called once the loop's source has been evaluated.
 func (b *builder) enterLoop(label *typed.Label) *loop {
-	l := &loop{label: label, outermost: b.records == nil}
+	l := &loop{label: label, outermost: b.records == nil, firstLocal: mir.LocalID(len(b.locals))}
 	if l.outermost {
-		b.records = &recordList{serial: b.serial, depth: len(b.entries), firstLocal: mir.LocalID(len(b.locals))}
+		b.records = &recordList{serial: b.serial, depth: len(b.entries), firstLocal: l.firstLocal}
 		b.serial++
 	}
 	b.loops = append(b.loops, l)
