@@ -85,18 +85,17 @@ func (s *State) buildGraph() {
 	for range source.Blocks {
 		f.NewBlock()
 	}
-	for i := range s.loops.All {
-		loop := &s.loops.All[i]
-		f.Loops = append(f.Loops, mach.Loop{
-			Parent: loopNumber(loop.Parent), Depth: int32(loop.Depth), Header: mach.BlockID(loop.Header), Innermost: loop.Innermost,
-		})
-	}
+	s.copyLoops()
 	for _, id := range s.loops.Order {
 		f.Order = append(f.Order, mach.BlockID(id))
 		block := &f.Blocks[id]
-		block.Loop, block.Cold = loopNumber(s.loops.Of(id)), source.Blocks[id].Cold
+		block.Loop, block.Cold = s.loopNumber(s.loops.Of(id)), source.Blocks[id].Cold
 		block.Succs = mach.Resized(block.Succs, len(source.Blocks[id].Succs))
+		for i, to := range source.Blocks[id].Succs {
+			f.Blocks[to].Preds = append(f.Blocks[to].Preds, mach.Pred{From: mach.BlockID(id), Succ: int32(i)})
+		}
 	}
+	s.predIndex = mach.Resized(s.predIndex, len(source.Blocks))
 	for _, id := range s.loops.Order {
 		s.connect(id)
 	}
@@ -128,23 +127,39 @@ func (s *State) connect(id ssa.Block) {
 		}
 	}
 	for index, pred := range source.Blocks[id].Preds {
-		if !s.dominators.Reachable(pred) {
-			continue
-		}
+		s.predIndex[pred] = index
+	}
+	preds := f.Blocks[id].Preds
+	f.Blocks[id].Preds = preds[:0]
+	for _, from := range preds {
 		s.registers = s.registers[:0]
 		for _, phi := range s.results {
-			s.registers = append(s.registers, s.Reg(s.Arg(phi, index)))
+			s.registers = append(s.registers, s.Reg(s.Arg(phi, s.predIndex[from.From])))
 		}
-		from := mach.Pred{From: mach.BlockID(pred), Succ: int32(slices.Index(source.Blocks[pred].Succs, id))}
 		f.SetEdge(from, mach.BlockID(id), s.registers)
 	}
 }
 
-func loopNumber(loop *analysis.Loop) int32 {
+// copyLoops leaves out the loops of absurd depth, so that walking up a nest takes bounded time.
+func (s *State) copyLoops() {
+	const maxDepth = 12
+	f := s.Func
+	s.loopNumbers = mach.Resized(s.loopNumbers, len(s.loops.All))
+	for i := len(s.loops.All) - 1; i >= 0; i-- {
+		loop := &s.loops.All[i]
+		parent := s.loopNumber(loop.Parent)
+		if s.loopNumbers[i] = parent; loop.Depth <= maxDepth {
+			s.loopNumbers[i] = int32(len(f.Loops))
+			f.Loops = append(f.Loops, mach.Loop{Parent: parent, Depth: int32(loop.Depth), Header: mach.BlockID(loop.Header), Innermost: loop.Innermost})
+		}
+	}
+}
+
+func (s *State) loopNumber(loop *analysis.Loop) int32 {
 	if loop == nil {
 		return 0
 	}
-	return int32(loop.Index + 1)
+	return s.loopNumbers[loop.Index]
 }
 
 // selectBlock leaves the instructions of a block in reverse order.

@@ -59,9 +59,11 @@ type State struct {
 	transfers []transfer
 	results   []ssa.Value
 
-	constants constantPlacer
-	exits     []int32 // by loop: how many edges leave it
-	err       error
+	constants   constantPlacer
+	predIndex   []int   // by block: its place among the predecessors of the one being connected
+	loopNumbers []int32 // in Func.Loops, by analysis.Loop.Index
+	exits       []int32 // by loop: how many edges leave it
+	err         error
 }
 
 type valueInfo struct {

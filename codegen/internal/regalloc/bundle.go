@@ -165,16 +165,15 @@ func (a *Allocator) merge(x, y mach.Reg) {
 			return
 		}
 	}
-	i, total := len(large)-1, len(large)+len(small)
+	unmoved, total := len(large), len(large)+len(small)
 	if total > cap(large) {
 		large = append(a.carve(2*total), large...)
 	}
 	large = large[:total]
 	for j := len(small) - 1; j >= 0; j-- {
-		for ; i >= 0 && large[i].from > small[j].from; i-- {
-			large[i+j+1] = large[i]
-		}
-		large[i+j+1] = small[j]
+		at := sort.Search(unmoved, func(i int) bool { return large[i].from > small[j].from })
+		copy(large[at+j+1:], large[at:unmoved])
+		large[at+j], unmoved = small[j], at
 	}
 	a.bundles[x].segments, a.bundles[y].segments, a.regs[y].web = large, nil, x
 }

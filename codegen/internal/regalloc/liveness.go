@@ -251,7 +251,7 @@ func (a *Allocator) findSpans(r mach.Reg) {
 			a.reachTo(r, pred.From, 2*a.end[pred.From])
 		}
 	}
-	slices.Sort(walk.starts)
+	a.sortStarts(r)
 	for _, start := range walk.starts {
 		id := a.blockAt[start]
 		next := span{2 * start, walk.reach[id]}
@@ -262,6 +262,21 @@ func (a *Allocator) findSpans(r mach.Reg) {
 			a.spans[count-1].to = next.to
 		} else {
 			a.spans = append(a.spans, next)
+		}
+	}
+}
+
+// sortStarts orders the blocks in which r is live. If those are many, the layout is quicker to read.
+func (a *Allocator) sortStarts(r mach.Reg) {
+	walk := &a.walk
+	if 16*len(walk.starts) < len(a.f.Layout) {
+		slices.Sort(walk.starts)
+		return
+	}
+	walk.starts = walk.starts[:0]
+	for _, id := range a.f.Layout {
+		if walk.stamp[id] == r {
+			walk.starts = append(walk.starts, a.start[id])
 		}
 	}
 }
