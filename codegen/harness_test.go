@@ -20,6 +20,7 @@ import (
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 	"github.com/secc-lang/secc/ssa/interp"
+	"github.com/secc-lang/secc/ssa/opt"
 )
 
 // The harness compiles a case together with testdata/driver.ssa, links and runs it, and reads back
@@ -44,6 +45,7 @@ var (
 type machine struct {
 	platform string
 	word     ssa.Type
+	optimize bool // run the optimiser first, for the shapes of code that it makes
 	adjust   func(*backend.Backend)
 	cpu      string // the emulator's model, if not its default
 }
@@ -171,6 +173,11 @@ func (m machine) compile(t testing.TB, module *ssa.Module, passes string, option
 	t.Helper()
 	plan := m.plan(t, passes)
 	target := must(backendFor(plan))(t)
+	if m.optimize {
+		if err := opt.Run(module, opt.Options{Level: plan.Profile().Optimization}); err != nil {
+			t.Fatal(err)
+		}
+	}
 	if m.adjust != nil {
 		m.adjust(target)
 	}

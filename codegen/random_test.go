@@ -40,8 +40,8 @@ func starve(b *backend.Backend) {
 
 func TestRandomPrograms(t *testing.T) {
 	forEachMachine(t, func(t *testing.T, m machine) {
-		starved := m
-		starved.adjust = starve
+		starved, optimizing := m, m
+		starved.adjust, optimizing.optimize = starve, true
 		for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				config := irtest.Config{WordBytes: m.wordBytes(), Statements: 20 + int(seed%5)*20}
@@ -53,7 +53,11 @@ func TestRandomPrograms(t *testing.T) {
 				}
 				c := irtest.Generate(t, seed, config)
 				m.check(t, c, []string{allSubsets[seed%7], "all"})
+				starved.optimize = seed%2 == 0
 				starved.check(t, c, []string{"all"})
+				if !starved.optimize {
+					optimizing.check(t, c, []string{"all"})
+				}
 			})
 		}
 	})

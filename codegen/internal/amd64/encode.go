@@ -106,7 +106,11 @@ func (e *encoder) encodePlain(instr *mach.Instr, operands []mach.Operand) {
 	case opNeg, opNot, opSwapBytes:
 		e.put(code, size, destination)
 	case opMulWideS, opMulWideU, opDivS, opDivU:
-		e.put(code, size, source)
+		if instr.Mode&triesNarrow != 0 {
+			e.divideNarrowIfPossible(code, source)
+		} else {
+			e.put(code, size, source)
+		}
 	case opMulImmediate:
 		e.put(code, size, destination, source, x86.Imm(instr.Imm))
 	case opShlAny, opShrAny, opSarAny:
@@ -124,6 +128,26 @@ func (e *encoder) encodePlain(instr *mach.Instr, operands []mach.Operand) {
 	default:
 		e.put(code, size, destination, source)
 	}
+}
+
+// divideNarrowIfPossible spends four quick instructions, as on many processors a division of 64 bits
+// takes three times as long as one of 32.
+func (e *encoder) divideNarrowIfPossible(code x86.Op, divisor x86.Operand) {
+	wide, done := e.Buffer.NewLabel(), e.Buffer.NewLabel()
+	e.put(x86.MOV, 8, reg(rdx), reg(rax))
+	e.put(x86.OR, 8, reg(rdx), divisor)
+	e.put(x86.SHR, 8, reg(rdx), x86.Imm(32))
+	e.putIf(x86.NotEqual, x86.JCC, 0, x86.ToLabel(wide))
+	e.put(x86.DIV, 4, divisor)
+	e.put(x86.JMP, 0, x86.ToLabel(done))
+	e.Bind(wide)
+	if code == x86.IDIV {
+		e.put(x86.CQO, 8)
+	} else {
+		e.clear(rdx)
+	}
+	e.put(code, 8, divisor)
+	e.Bind(done)
 }
 
 func (e *encoder) clear(p mach.Phys) {

@@ -96,6 +96,7 @@ const (
 	actionSet   // a comparison writes 0 or 1 to a def
 	actionMove  // a comparison overwrites a tied def and use with a third operand, if it holds
 	movesNarrow // that move is of 32 bits
+	triesNarrow // a division, which gets zero in rdx, is done in 32 bits if its operands fit
 	flagsReady  // the instruction before left the flags as this comparison would
 )
 

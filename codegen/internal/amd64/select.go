@@ -4,6 +4,7 @@ import (
 	x86 "github.com/secc-lang/secc/asm/amd64"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -274,7 +275,12 @@ func selectDivision(s *isel.State, v ssa.Value) {
 	op, dividend := s.Op(v), mach.UseFixed(s.Reg(s.Arg(v, 0)), rax)
 	instr, high := mach.Instr{Op: opDivU, Size: s.Size(v)}, s.Integer(0, 4)
 	if op == ssa.OpDivS || op == ssa.OpRemS {
-		instr.Op, high = opDivS, s.Temp(mach.Word)
+		instr.Op = opDivS
+	}
+	if instr.Size == 8 && s.Plan.Profile().Optimization == platform.OptimizeSpeed {
+		instr.Mode = triesNarrow
+	} else if instr.Op == opDivS {
+		high = s.Temp(mach.Word)
 		s.Emit(mach.Instr{Op: opSpreadSign, Size: instr.Size}, mach.DefFixed(high, rdx), dividend)
 	}
 	quotient, remainder := s.Reg(v), s.Temp(mach.Word)
