@@ -14,6 +14,7 @@ type renamer struct {
 	blocks      []renamedBlock
 	stamp       int32
 	live        []ssa.Block
+	ranks       []int32
 	phis        []ssa.Value
 }
 
@@ -53,7 +54,10 @@ func (w *worker) ask(variable int32, t ssa.Type, block ssa.Block, kind occurrenc
 // rename answers all the questions. A variable that has no definition on some path is undefined there.
 func (w *worker) rename() {
 	r := &w.renamer
-	w.needDominators()
+	if len(r.occurrences) == 0 {
+		return
+	}
+	w.needLoops()
 	r.blocks, r.stamp, r.phis = reset(r.blocks, len(w.f.Blocks)), 0, r.phis[:0]
 	slices.SortStableFunc(r.occurrences, func(a, b occurrence) int { return cmp.Compare(a.variable, b.variable) })
 	for rest := r.occurrences; len(rest) > 0; {
@@ -85,16 +89,28 @@ func (w *worker) renameVariable(occurrences []occurrence) {
 			r.enliven(o.block, o.kind)
 		}
 	}
+	if t == ssa.Void {
+		return
+	}
+	birth := w.birthplace(occurrences)
+	r.ranks = r.ranks[:0]
 	for i := 0; i < len(r.live); i++ {
-		for _, pred := range w.preds(r.live[i]) {
+		block := r.live[i]
+		if r.ranks = append(r.ranks, int32(w.dominators.Rank(block))); block == birth {
+			continue
+		}
+		for _, pred := range w.preds(block) {
 			r.enliven(pred, wantedAtEnd)
 		}
 	}
-	slices.SortFunc(r.live, func(a, b ssa.Block) int { return w.dominators.Rank(a) - w.dominators.Rank(b) })
+	slices.Sort(r.ranks)
 	firstPhi := len(r.phis)
-	for _, block := range r.live {
+	for _, rank := range r.ranks {
+		block := w.dominators.Order[rank]
 		b := &r.blocks[block]
-		if b.start = w.incoming(block, t); b.start == 0 {
+		if block == birth {
+			b.start = w.undefined(t)
+		} else if b.start = w.incoming(block); b.start == 0 {
 			b.start = w.addPhi(block, t, reset(w.phiArgs, len(w.preds(block)))...)
 			r.phis = append(r.phis, b.start)
 		}
@@ -116,6 +132,25 @@ func (w *worker) renameVariable(occurrences []occurrence) {
 	}
 }
 
+// birthplace returns a block that dominates all the occurrences, and that no definition leads
+// back to. Without it, a variable that is only sometimes set would be live from the entry on.
+func (w *worker) birthplace(occurrences []occurrence) ssa.Block {
+	if w.loops.Irreducible {
+		return 0
+	}
+	birth := occurrences[0].block
+	for _, o := range occurrences {
+		if !w.dominators.Reachable(o.block) {
+			return 0
+		}
+		birth = w.dominators.Common(birth, o.block)
+	}
+	for loop := w.loops.Of(birth); loop != nil; loop = w.loops.Of(birth) {
+		birth = w.dominators.Parent(loop.Header)
+	}
+	return birth
+}
+
 func (r *renamer) enliven(block ssa.Block, kind occurrenceKind) {
 	if b := &r.blocks[block]; b.live != r.stamp && (kind == wantedAtStart || b.defined != r.stamp) {
 		b.live, r.live = r.stamp, append(r.live, block)
@@ -123,10 +158,7 @@ func (r *renamer) enliven(block ssa.Block, kind occurrenceKind) {
 }
 
 // incoming returns the value that all the predecessors of block are known to supply, or 0.
-func (w *worker) incoming(block ssa.Block, t ssa.Type) ssa.Value {
-	if block == 0 {
-		return w.undefined(t)
-	}
+func (w *worker) incoming(block ssa.Block) ssa.Value {
 	common := ssa.Value(0)
 	for _, pred := range w.preds(block) {
 		end := w.renamer.blocks[pred].end

@@ -17,8 +17,8 @@ var hugeShapes = []struct{ name, step, end string }{
 	{"cases", "c# = eq n, #; x% = add n, 1; branch c#, out, b%", "out:\nr = phi i64 [*]; return r"},
 	{"slots", "slot s# size 16 align 8; c# = less_s x#, n; branch c#, t#, j#\nt#:\nstore &s#, x#; store p, x#; jump j#\nj#:\n" +
 		"y# = load i64 &s#; x% = call small(y#); jump b%", ""},
-	{"loops", "jump h#\nh#:\ni# = phi i64 [b#: 0, l#: k#]; x% = phi i64 [b#: x#, l#: s#]; c# = less_u i#, n; branch c#, l#, b%\nl#:\n" +
-		"v# = load i64 p; s# = add_checked_u x%, v# reason 1; k# = add i#, 1; jump h#", ""},
+	{"loops", "jump h#\nh#:\nc# = phi i64 [b#: 0, l#: k#]; x% = phi i64 [b#: x#, l#: s#]; m# = less_u c#, n; branch m#, l#, b%\nl#:\n" +
+		"v# = load i64 p; s# = add_checked_u x%, v# reason 1; k# = add c#, 1; jump h#", ""},
 }
 
 func hugeCase(step, end string, steps int) *irtest.Case {
@@ -47,7 +47,7 @@ func TestHugeFunctions(t *testing.T) {
 // BenchmarkHugeFunctions should show the same time for a step at each size.
 func BenchmarkHugeFunctions(b *testing.B) {
 	for _, shape := range hugeShapes {
-		for _, steps := range []int{2000, 20000} {
+		for _, steps := range []int{1000, 8000} {
 			b.Run(fmt.Sprint(shape.name, "/", steps), func(b *testing.B) {
 				c := hugeCase(shape.step, shape.end, steps)
 				for range b.N {
