@@ -147,3 +147,17 @@ func (w *worker) peel(loop *analysis.Loop, passes int) {
 		entry = w.cloner.blockCopy[latch]
 	}
 }
+
+// needsPromises reports whether a loop keeps accessing one place in a parameter that carries a
+// promise. Promises are lost in inlining, so such a loop is worked on before that.
+func needsPromises(w *worker) bool {
+	loops := w.needLoops()
+	for _, block := range loops.Order {
+		if loops.Of(block) != nil && slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool {
+			return (w.op(v) == ssa.OpLoad || w.op(v) == ssa.OpStore) && w.promise(w.arg(v, 0)) != ssa.AnyAccess
+		}) {
+			return true
+		}
+	}
+	return false
+}

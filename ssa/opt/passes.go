@@ -36,6 +36,16 @@ var memoryPasses = []pass{
 	})},
 }
 
+// invariantPasses take work out of loops.
+var invariantPasses = []pass{
+	{name: "rotate loops", run: rotateLoops, forSpeed: true, then: tidyPasses},
+	{name: "hoist invariants", run: hoistInvariants, then: tidyPasses},
+	{name: "peel loops", run: peelLoops, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
+	{name: "promote memory", run: promoteMemory, then: memoryPasses},
+}
+
+func hasLoops(w *worker) bool { return len(w.needLoops().All) > 0 }
+
 // earlyPasses run on callees before their callers. They leave a function small, and easy to analyse once inlined.
 var earlyPasses = slices.Concat([]pass{
 	{name: "expand constructors", run: expandConstructors},
@@ -50,6 +60,7 @@ var earlyPasses = slices.Concat([]pass{
 	{name: "ranges", run: analyzeRanges, then: tidyPasses},
 	{name: "unroll fully", run: unrollFully, rounds: 2, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
 	{name: "forward memory", run: forwardMemory, then: tidyPasses},
+	{name: "find promises", run: needsPromises, then: invariantPasses},
 	{name: "dead stores", run: removeDeadStores},
 	{name: "dead code", run: removeDeadCode},
 	{name: "compact", run: compact},
@@ -66,10 +77,7 @@ var latePasses = []pass{
 	{name: "combine loads", run: combineLoads, then: tidyPasses},
 	{name: "form switches", run: formSwitches, then: tidyPasses},
 	{name: "if-conversion", run: convertBranches, rounds: 3, then: tidyPasses},
-	{name: "rotate loops", run: rotateLoops, forSpeed: true, then: tidyPasses},
-	{name: "hoist invariants", run: hoistInvariants, then: tidyPasses},
-	{name: "peel loops", run: peelLoops, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
-	{name: "promote memory", run: promoteMemory, then: memoryPasses},
+	{name: "find loops", run: hasLoops, then: invariantPasses},
 	{name: "expand divisions", run: expandDivisions, then: tidyPasses},
 	{name: "bulk loops", run: replaceBulkLoops, then: tidyPasses},
 	{name: "reduce strength", run: reduceStrength, forSpeed: true, then: tidyPasses},

@@ -135,7 +135,7 @@ func (r *rangeAnalysis) enterPhis(block ssa.Block) {
 			continue
 		}
 		r.introduce(phi)
-		if len(r.preds(block)) > maxMergePreds || isHeader && !r.final {
+		if len(r.preds(block)) > maxMergePreds || isHeader && r.first {
 			continue
 		}
 		var m merge

@@ -4,19 +4,21 @@ import (
 	"math/bits"
 
 	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // rangeAnalysis walks the dominator tree and learns about integers from their definitions, and
 // from the branches and checks that have been passed. It removes the checks and settles the
 // conditions that follow, and records the extents of memory accesses for alias analysis.
 //
-// A function with loops is walked twice. The first walk assumes nothing about the phis of a
-// loop, so what it finds on the back edges is true, and the second starts from that.
+// A function with loops is walked more than once. The first walk assumes nothing about the phis
+// of a loop, so what it finds on the back edges is true, and the next starts from that.
 type rangeAnalysis struct {
 	constraints
 	scopes  []checkpoint // by depth in the dominator tree
 	merges  []merge
 	mergeOf []int32 // by phi: one more than its index into merges
+	first   bool    // nothing is known yet about back edges
 	final   bool    // this is the walk that changes the function
 	changed bool
 }
@@ -28,19 +30,25 @@ func analyzeRanges(w *worker) bool {
 		return false
 	}
 	r := &w.ranges
-	hasLoops := len(w.needPreheaders().All) > 0
+	loops := w.needPreheaders()
 	r.start(w)
 	r.merges, r.mergeOf, r.changed = r.merges[:0], reset(r.mergeOf, len(w.f.Instrs)), false
 	w.pointers.extents = reset(w.pointers.extents, len(w.f.Instrs))
-	if hasLoops {
-		r.walk(false)
+	walks := 1
+	for i := range loops.All {
+		// A counter that is tested at the bottom is known not to wrap only in the second walk.
+		latch := w.latchOf(&loops.All[i])
+		walks = max(walks, 2+int(bit(latch != analysis.NoBlock && w.exits(&loops.All[i], latch))))
 	}
-	r.walk(true)
+	for i := range walks {
+		r.first, r.final = i == 0, i == walks-1
+		r.walk()
+	}
 	return r.changed
 }
 
-func (r *rangeAnalysis) walk(final bool) {
-	r.final, r.scopes = final, r.scopes[:0]
+func (r *rangeAnalysis) walk() {
+	r.scopes = r.scopes[:0]
 	for _, block := range r.dominators.Preorder {
 		if depth := r.dominators.Depth(block); depth < len(r.scopes) {
 			r.backOut(r.scopes[depth])
@@ -51,7 +59,7 @@ func (r *rangeAnalysis) walk(final bool) {
 			r.assumeEdge(preds[0], block)
 		}
 		r.enterPhis(block)
-		if final {
+		if r.final {
 			r.rebuild(block, r.visit)
 		} else {
 			for _, v := range r.f.Blocks[block].Instrs {
