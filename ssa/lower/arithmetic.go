@@ -164,9 +164,6 @@ func (f *function) intrinsic(place *mir.Place, intrinsic *mir.Intrinsic) {
 	case typed.MakeSlice:
 		f.assignScalars(place, argument(0), argument(1))
 	case typed.SliceData:
-		if !f.body.Func.Library {
-			f.expose(arguments[0].Type().Carrier().Element)
-		}
 		f.assignScalars(place, f.read(f.operand(&arguments[0]), 0, ssa.Ptr))
 	case typed.VariantName:
 		name := f.variantName(inMemory(arguments[0].Type().Carrier().Element, argument(0)))

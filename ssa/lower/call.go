@@ -110,13 +110,12 @@ func (f *function) owned(argument *mir.Operand) location {
 type callSite struct {
 	leading    []ssa.Value
 	arguments  []mir.Operand
-	others     []mir.Operand // the callee, if it is a value
 	convention ssa.Convention
 	emit       func(args []ssa.Value) []ssa.Value
 }
 
-// call passes the arguments and returns a function that stores the result.
-func (f *function) call(place *mir.Place, site callSite) (finish func()) {
+// call passes the arguments and stores the result.
+func (f *function) call(place *mir.Place, site callSite) {
 	args := site.leading
 	for i := range site.arguments {
 		args = f.pass(args, f.owned(&site.arguments[i]), site.convention)
@@ -124,22 +123,20 @@ func (f *function) call(place *mir.Place, site callSite) (finish func()) {
 	shape := f.forms.of(place.Type)
 	if !shape.inMemory {
 		results := site.emit(args)
-		return func() {
-			for i, p := range shape.pieces {
-				results[i] = f.Resize(p.typ, results[i], false)
-			}
-			f.assign(place, f.inScalars(place.Type, results))
+		for i, p := range shape.pieces {
+			results[i] = f.Resize(p.typ, results[i], false)
 		}
+		f.assign(place, f.inScalars(place.Type, results))
+		return
 	}
-	if f.canReturnInto(place, site.arguments, site.others) {
-		if to := f.place(*place); to.alignment >= place.Type.Layout().Alignment {
-			site.emit(append(args, f.address(to)))
-			return func() {}
-		}
+	// The destination of a call is fresh: no argument can reach it.
+	if to := f.place(*place); to.alignment >= place.Type.Layout().Alignment {
+		site.emit(append(args, f.address(to)))
+		return
 	}
 	result := f.temporary(place.Type)
 	site.emit(append(args, result.base))
-	return func() { f.assign(place, result) }
+	f.assign(place, result)
 }
 
 func (f *function) directCall(place *mir.Place, call *mir.Call) {
@@ -147,7 +144,7 @@ func (f *function) directCall(place *mir.Place, call *mir.Call) {
 		arguments:  call.Arguments,
 		convention: conventionOf(call.Func),
 		emit:       func(args []ssa.Value) []ssa.Value { return f.callEntity(functionEntity(call.Func), args...) },
-	})()
+	})
 }
 
 func (f *function) callView(place *mir.Place, call *mir.CallView) {
@@ -157,9 +154,8 @@ func (f *function) callView(place *mir.Place, call *mir.CallView) {
 	f.call(place, callSite{
 		leading:   []ssa.Value{view[0]},
 		arguments: call.Arguments,
-		others:    []mir.Operand{call.View},
 		emit:      func(args []ssa.Value) []ssa.Value { return f.CallIndirect(signature, method, args...) },
-	})()
+	})
 }
 
 // tableEntry loads one address from a method table or a descriptor.

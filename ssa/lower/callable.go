@@ -8,8 +8,8 @@ import (
 )
 
 // A callable is the address of a descriptor and three words. These hold the captures, or the
-// address of a heap block with a count and then the captures. The descriptor holds two functions
-// that take the callable's address first: the call, and for a block, the release of one count.
+// address of a heap block with a count and then the captures. The descriptor holds two functions:
+// the call, which takes the callable's address first, and for a block, the release of one count.
 //
 // A consuming call is a call and then a release, whatever the lambda's own capability. A lambda
 // that consumes its captures frees the block during the call and leaves null in its place.
@@ -88,15 +88,13 @@ func (f *function) callValue(place *mir.Place, call *mir.CallValue) {
 		callee.base = f.scalar(&call.Callee)
 	}
 	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type, ssa.Internal)
-	finish := f.call(place, callSite{
+	f.call(place, callSite{
 		arguments: call.Arguments,
-		others:    []mir.Operand{call.Callee},
 		emit:      func(args []ssa.Value) []ssa.Value { return f.CallClosure(signature, callee.base, args...) },
 	})
 	if consuming {
 		f.releaseCallable(callee)
 	}
-	finish()
 }
 
 func (f *function) retainCallable(callable location) {
@@ -106,7 +104,7 @@ func (f *function) retainCallable(callable location) {
 }
 
 func (f *function) releaseCallable(callable location) {
-	f.callIfPresent(f.tableEntry(f.read(callable, 0, ssa.Ptr), descriptorRelease), f.alignedAddress(callable))
+	f.callIfPresent(f.tableEntry(f.read(callable, 0, ssa.Ptr), descriptorRelease), f.read(callable, f.wordBytes, ssa.Ptr))
 }
 
 // callIfPresent calls a function of one address unless it is null.
@@ -184,7 +182,7 @@ func (f *function) passCaptures(callable location, target *typed.Func) (args []s
 // releaseBlock is the body of a descriptor's release.
 func (f *function) releaseBlock(target *typed.Func) {
 	closure, consumed := closureOf(target)
-	block := f.Load(ssa.Ptr, f.nextParameter(), f.wordBytes, 0)
+	block := f.nextParameter()
 	var last ssa.Value
 	if consumed {
 		last = f.isNotNull(block)

@@ -176,9 +176,6 @@ func (u *unit) staticData(e entity) *ssa.Data {
 		Writable: e.kind == staticStorage && e.static.Mutable,
 	}
 	for _, address := range value.addresses {
-		if target := address.target; target.kind == staticStorage && target.static.Mutable {
-			u.expose(target.static.Type)
-		}
 		data.Addresses = append(data.Addresses, ssa.Address{Offset: address.offset, Symbol: u.symbol(address.target), Addend: address.addend})
 	}
 	return data

@@ -94,6 +94,9 @@ func (f *function) markColdBlocks(order []mir.BlockID) {
 func (f *function) receiveParameters() {
 	for i := range f.body.Func.Params {
 		id := mir.LocalID(i + 1)
+		if f.body.Locals[id].Unaliased && !f.evaluating {
+			f.promiseNoAlias(f.body.Locals[id].Type)
+		}
 		if value := f.receive(f.body.Locals[id].Type); value.base != 0 {
 			f.locals[id].address = value.base
 		} else {
@@ -102,6 +105,15 @@ func (f *function) receiveParameters() {
 	}
 	if f.forms.of(f.body.Func.Result).inMemory {
 		f.locals[mir.Result].address = f.nextParameter()
+	}
+}
+
+// promiseNoAlias passes on to the optimiser what the borrow check knows of the next parameter.
+func (f *function) promiseNoAlias(reference *types.Type) {
+	param := &f.module.Symbols[f.Func.Symbol].Signature.Params[f.paramsTaken]
+	param.Access = ssa.Frozen
+	if reference.Mutable {
+		param.Access = ssa.Exclusive
 	}
 }
 

@@ -49,14 +49,10 @@ func (f *function) surveyAssign(assign *mir.Assign) {
 		target := assign.Place.Type.Carrier()
 		if target.Kind == types.Reference || target.Kind == types.RawPointer || value.Place.Type.Is(types.Array) {
 			f.noteBorrow(&value.Place, target.Kind == types.RawPointer)
-		} else if value.Place.Type.Is(types.Slice) {
-			f.noteExposure(&value.Place, false)
 		}
 	case *mir.Subslice:
 		if value.Place.Type.Is(types.Array) {
 			f.noteBorrow(&value.Place, false)
-		} else {
-			f.noteExposure(&value.Place, false)
 		}
 	}
 }
@@ -65,15 +61,6 @@ func (f *function) noteBorrow(place *mir.Place, raw bool) {
 	if f.isWithinLocal(place) {
 		local := &f.locals[place.Local]
 		local.needsAddress, local.rawAddress = true, local.rawAddress || raw
-	}
-	f.noteExposure(place, raw)
-}
-
-// noteExposure records that a reference to the place's type may have an alias that no loan governs.
-func (f *function) noteExposure(place *mir.Place, raw bool) {
-	static := place.Static != nil && place.Static.Mutable && !place.Initial
-	if (static || raw) && !f.body.Func.Library {
-		f.expose(place.Type)
 	}
 }
 
@@ -237,27 +224,6 @@ func (f *function) canBuildIn(place *mir.Place, operands []mir.Operand) bool {
 			}
 		case !private || f.mayBeBorrowed(place.Local):
 			return false
-		}
-	}
-	return true
-}
-
-// canReturnInto reports whether a callee that gets these arguments has no other way to reach a place.
-func (f *function) canReturnInto(place *mir.Place, arguments ...[]mir.Operand) bool {
-	if !f.isWithinLocal(place) || f.locals[place.Local].rawAddress {
-		return false
-	}
-	borrowed := f.mayBeBorrowed(place.Local)
-	for _, list := range arguments {
-		for i := range list {
-			argument := &list[i]
-			if argument.Kind == mir.Constant {
-				continue
-			}
-			// A pack of variadic arguments holds raw pointers, so only a plain number is known to reach nothing.
-			if borrowed && !isNumber(argument.Type()) || f.isHandedOver(argument) && argument.Place.Local == place.Local {
-				return false
-			}
 		}
 	}
 	return true

@@ -76,7 +76,6 @@ func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module
 	if u.failure != nil {
 		return nil, u.failure
 	}
-	u.addPromises()
 	return u.module, nil
 }
 

@@ -75,7 +75,6 @@ type unit struct {
 	constants   int
 	chunk       []ssa.Value
 
-	exposed     map[*types.Type]bool
 	namesErrors bool                         // some code asks for the name in an `error`
 	spans       map[ssa.Symbol][]source.Span // by ssa.Pos, when evaluating
 	nesting     int                          // evaluations in progress
@@ -87,7 +86,7 @@ func (l *Lowerer) newUnit(program *mir.Program) *unit {
 	return &unit{
 		Lowerer: l, program: program, module: module, word: module.Word(),
 		symbols: map[entity]ssa.Symbol{}, helperNames: map[*typed.Func]ssa.Helper{},
-		fileIndices: map[string]int32{}, exposed: map[*types.Type]bool{},
+		fileIndices: map[string]int32{},
 	}
 }
 
