@@ -41,6 +41,8 @@ type builder struct {
 	tries []*attempt
 	// records belongs to the outermost loop around the current point, if there is one.
 	records *recordList
+
+	construction construction
 }
 
 // localFacts is what the code built so far does with a local.
@@ -57,8 +59,7 @@ type localFacts struct {
 }
 
 type rareFacts struct {
-	standIn  *mir.Place // what a binding names while its guard runs
-	assigned []int      // the fields of `self`, in the order of their first assignment
+	standIn *mir.Place // what a binding names while its guard runs
 	keeping
 }
 

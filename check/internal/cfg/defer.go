@@ -69,6 +69,7 @@ func (b *builder) deferStatement(node *typed.Defer) {
 	d := b.buildDeferred(node)
 	b.exits++
 	moved := b.findNamed(d, firstInner)
+	b.noteDeferred(d.Named, moved)
 	b.emitUnsettled(&mir.Register{Deferral: d.Deferral})
 	if d.InLoop {
 		b.registerInLoop(d, moved)

@@ -140,7 +140,7 @@ func (b *builder) lent(place *mir.Place, result *types.Type) {
 		b.changed(place)
 	}
 	facts := &b.locals[place.Local]
-	if root := b.body.Locals[place.Local].Type; !root.IsReference() || len(place.Steps) == 0 && result.Carrier().Kind != root.Kind {
+	if root := b.body.Locals[place.Local].Type; !root.IsReference() || len(place.Steps) == 0 && result.Carrier().Element == root {
 		facts.borrowed = true
 		facts.exposed = facts.exposed || mayChange
 	}

@@ -260,7 +260,11 @@ func (b *builder) endCall(e *entry, span source.Span) {
 }
 
 func (b *builder) destroy(e *entry, span source.Span) {
-	b.drop(e, span)
+	if b.construction.succeeded != 0 && e.local == b.construction.self {
+		b.endConstruction(span, func() { b.drop(e, span) })
+	} else {
+		b.drop(e, span)
+	}
 	if e.marked {
 		b.emit(&mir.Dead{Span: span, Local: e.local})
 	}
@@ -277,30 +281,9 @@ func (b *builder) drop(e *entry, span source.Span) {
 }
 
 func (b *builder) dropPlace(place mir.Place, span source.Span) {
-	if len(place.Steps) > 0 || !b.isUnderConstruction(&place) {
+	if len(place.Steps) == 0 && b.isUnderConstruction(&place) {
+		b.abandon(place, span)
+	} else {
 		b.emitUnsettled(&mir.Drop{Span: span, Place: place})
-		return
 	}
-	var order []int
-	if count := len(place.Type.Fields()); count > 0 {
-		order = make([]int, 0, count)
-		listed := make([]bool, count)
-		for _, field := range b.rare(place.Local).assigned {
-			if field < count && !listed[field] {
-				order, listed[field] = append(order, field), true
-			}
-		}
-		for field := range count {
-			if !listed[field] {
-				order = append(order, field)
-			}
-		}
-		slices.Reverse(order)
-	}
-	b.emitUnsettled(&mir.Abandon{Span: span, Local: place.Local, Fields: order})
-}
-
-func (b *builder) isUnderConstruction(place *mir.Place) bool {
-	local := b.body.Locals[place.Local].Source
-	return place.Static == nil && local != nil && local.UnderConstruction
 }

@@ -98,6 +98,9 @@ func (b *builder) simpleStatement(node typed.Node) bool {
 // declare initializes a variable, for the caller to register.
 func (b *builder) declare(node *typed.Declare) storage {
 	s := b.start(b.newVariable(node.Local))
+	if node.Local.UnderConstruction {
+		b.construction.self = s.local
+	}
 	if node.Value == nil && (node.Local.StartsEmpty || node.Local.UnderConstruction) {
 		b.locals[s.local].vacated = true
 		b.emitUnsettled(&mir.Vacant{Local: s.local})
@@ -133,8 +136,7 @@ func (b *builder) assignment(node *typed.Assign, isStatement bool) (renew *mir.R
 		b.dropPlace(place, node.Span)
 	}
 	if len(place.Steps) == 1 && b.isUnderConstruction(&place) {
-		rare := b.rare(place.Local)
-		rare.assigned = append(rare.assigned, int(place.Steps[0].Index))
+		b.construction.assigned = append(b.construction.assigned, int(place.Steps[0].Index))
 	}
 	b.assign(place, value, node.Span)
 	return renew
@@ -166,9 +168,11 @@ func (b *builder) assigned(node *typed.Assign, target *mir.Place) mir.Value {
 }
 
 func (b *builder) returnStatement(node *typed.Return) {
-	if result := b.whole(mir.Result); hasValue(result.Type) {
+	switch result := b.whole(mir.Result); {
+	case b.succeedLater(node.Value):
+	case hasValue(result.Type):
 		b.yield(&result, node.Value)
-	} else {
+	default:
 		b.yield(nil, node.Value)
 	}
 	if b.cleanup.IsValid() { // the checker has reported it
