@@ -69,19 +69,17 @@ func (s *simplifier) convert(x ssa.Value, t ssa.Type, extension ssa.Op) ssa.Valu
 	return s.make(extension, t, x)
 }
 
-// reciprocal returns the least shift from the given one on, and a multiplier, such that
-// x * multiplier >> shift is x / divisor for every x up to 2^width.
-func reciprocal(divisor *big.Int, width, shift int) (*big.Int, int) {
-	multiplier, excess := new(big.Int).QuoRem(powerOfTwo(shift), divisor, new(big.Int))
-	for excess.Sub(divisor, excess); excess.BitLen() > shift-width; shift++ {
-		multiplier.Lsh(multiplier, 1)
-		if excess.Lsh(excess, 1); excess.Cmp(divisor) >= 0 {
-			excess.Sub(excess, divisor)
-		} else {
-			multiplier.SetBit(multiplier, 0, 1)
-		}
-	}
-	return multiplier.Add(multiplier, big.NewInt(1)), shift
+// reciprocal returns a multiplier and the smallest shift, from least on, such that
+// x * multiplier >> shift is x / divisor for every x below 2^width.
+func reciprocal(divisor *big.Int, width, least int) (multiplier *big.Int, shift int) {
+	shift = max(width+divisor.BitLen(), least)
+	// Any multiplier above low and up to high will do, so bits can go until the two would meet.
+	low := powerOfTwo(shift)
+	high := new(big.Int).SetBit(low, shift-width, 1)
+	low.Quo(low, divisor)
+	high.Quo(high, divisor)
+	spare := min(low.Xor(low, high).BitLen()-1, shift-least)
+	return high.Rsh(high, uint(spare)), shift - spare
 }
 
 func (s *simplifier) unsignedQuotient(x ssa.Value, divisor *big.Int) ssa.Value {

@@ -280,6 +280,8 @@ func (w *worker) bigConstant(v ssa.Value, signed bool) *big.Int {
 	switch {
 	case !instr.Type.IsInteger():
 		return nil
+	case instr.Op == ssa.OpConst && instr.Aux >= 0 && instr.Type != ssa.I1:
+		return n.SetInt64(instr.Aux)
 	case instr.Op == ssa.OpConst:
 		n.SetInt64(instr.Aux)
 	case instr.Op == ssa.OpWideConst:
@@ -292,7 +294,7 @@ func (w *worker) bigConstant(v ssa.Value, signed bool) *big.Int {
 	return wrapBig(n, instr.Type, signed)
 }
 
-func powerOfTwo(exponent int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(exponent)) }
+func powerOfTwo(exponent int) *big.Int { return new(big.Int).SetBit(new(big.Int), exponent, 1) }
 
 func wrapBig(n *big.Int, t ssa.Type, signed bool) *big.Int {
 	modulus := powerOfTwo(t.Bits())

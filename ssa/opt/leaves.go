@@ -79,6 +79,11 @@ func (w *worker) boolean(truth bool) ssa.Value {
 }
 
 func (w *worker) bigInteger(t ssa.Type, n *big.Int) ssa.Value {
+	if n.IsInt64() {
+		return w.integer(t, n.Int64())
+	} else if n.IsUint64() && isNarrow(t) {
+		return w.integer(t, int64(n.Uint64()))
+	}
 	instr := w.f.IntegerConstant(t, n)
 	return w.leaf(instr.Op, t, instr.Aux)
 }
