@@ -1,10 +1,54 @@
-// Package effects verifies guarantees.
+// Package effects infers what functions may do, and verifies their guarantees and cleanup code.
+//
+// Only what a guarantee, a `defer` or a `free` can reach is looked at. Each such function becomes
+// a node with its direct effects and its calls. The destruction of a type and a slot of an
+// interface are nodes too. Effects then spread from callees to callers, each with the trail
+// that explains it.
 package effects
 
 import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
 )
 
 // Check verifies the guarantees and the cleanup code of the bodies of all user functions.
-func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {}
+func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
+	g := newGraph(program, bodies)
+	var roots []*node
+	for _, body := range bodies {
+		if fn := body.Func; promised(fn) != 0 || fn.Kind == typed.Destructor || hasDefer(body) {
+			roots = append(roots, g.function(fn))
+		}
+	}
+	g.explore()
+	g.markCycles()
+	g.spread()
+
+	r := reporter{diagnostics: diagnostics, reported: map[source.Span]bool{}}
+	for _, root := range roots {
+		r.guarantees(root)
+	}
+	for _, root := range roots {
+		if promised(root.fn).has(panics) {
+			continue
+		}
+		if root.fn.Kind == typed.Destructor {
+			r.cleanup(root, root.fn.Span, "`free`")
+		}
+		for _, block := range root.deferred {
+			keyword := source.Span{Start: block.cleanup.Start, End: min(block.cleanup.End, block.cleanup.Start+source.Pos(len("defer")))}
+			r.cleanup(block, keyword, "`defer` block")
+		}
+	}
+}
+
+func hasDefer(body *mir.Body) bool {
+	for i := range body.Blocks {
+		if body.Blocks[i].Cleanup.IsValid() {
+			return true
+		}
+	}
+	return false
+}
