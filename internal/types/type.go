@@ -59,6 +59,8 @@ type Type struct {
 	Arguments []*Type // of a generic instance
 
 	name     string
+	depth    int
+	generic  bool
 	universe *Universe
 	shape    *Shape
 	traits   traits
@@ -167,6 +169,12 @@ func (t *Type) Fields() []Field { return t.Carrier().Shape().Fields }
 
 // Variants returns the variants of the carrier.
 func (t *Type) Variants() []Variant { return t.Carrier().Shape().Variants }
+
+// MentionsParameter reports whether a type parameter occurs anywhere in the type's spelling.
+func (t *Type) MentionsParameter() bool { return t.generic }
+
+// Depth returns how deeply type arguments nest in the type's spelling.
+func (t *Type) Depth() int { return t.depth }
 
 // Is reports whether the carrier is of the given kind.
 func (t *Type) Is(kind Kind) bool { return t.Carrier().Kind == kind }

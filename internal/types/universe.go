@@ -66,6 +66,22 @@ func NewUniverse(wordBytes int) *Universe {
 
 func (u *Universe) add(t Type) *Type {
 	t.universe, t.ID = u, len(u.all)
+	t.generic = t.Kind == Parameter
+	inherit := func(part *Type, extra int) {
+		t.generic, t.depth = t.generic || part.generic, max(t.depth, part.depth+extra)
+	}
+	for _, argument := range t.Arguments {
+		inherit(argument, 1)
+	}
+	if t.Element != nil {
+		inherit(t.Element, 0)
+	}
+	if t.Signature != nil {
+		inherit(t.Signature.Result, 0)
+		for _, param := range t.Signature.Parameters {
+			inherit(param.Type, 0)
+		}
+	}
 	u.all = append(u.all, &t)
 	return &t
 }

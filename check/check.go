@@ -1,0 +1,111 @@
+// Package check turns parsed modules into a checked program.
+//
+// Each function passes through the type checker, becomes a flow graph, and is then judged by the
+// ownership analysis and the prover. The borrow check and the effects solver see all of them together.
+package check
+
+import (
+	"github.com/secc-lang/secc/check/internal/borrow"
+	"github.com/secc-lang/secc/check/internal/cfg"
+	"github.com/secc-lang/secc/check/internal/effects"
+	"github.com/secc-lang/secc/check/internal/ownership"
+	"github.com/secc-lang/secc/check/internal/prove"
+	"github.com/secc-lang/secc/check/internal/typecheck"
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/platform"
+)
+
+type (
+	// Module is the parsed files of one module.
+	Module = typecheck.Module
+	// Assembler validates inline assembly for the target.
+	Assembler = typecheck.Assembler
+	// Register describes a register that inline assembly can name.
+	Register = typecheck.Register
+)
+
+// Input is a program and the services that checking it needs.
+type Input struct {
+	Plan        *platform.Plan
+	Files       *source.FileSet
+	Modules     []*Module // dependencies first, the entry module last
+	Evaluator   mir.Evaluator
+	Assembler   Assembler
+	Diagnostics *diag.List
+	Executable  bool // the entry module must have a `main`
+}
+
+// Selected reports whether the `@target` and `@when` among the attributes hold for the plan.
+func Selected(attributes []ast.Attribute, plan *platform.Plan, diagnostics *diag.List) bool {
+	return typecheck.Selected(attributes, plan, diagnostics)
+}
+
+// Check checks all of the user's modules, and the library as far as they reach into it.
+func Check(input Input) *mir.Program {
+	p := &provider{bodies: map[*typed.Func]*mir.Body{}}
+	program := &mir.Program{Provider: p}
+	p.Checker = typecheck.New(typecheck.Config{
+		Plan: input.Plan, Files: input.Files, Modules: input.Modules, Assembler: input.Assembler,
+		Diagnostics: input.Diagnostics, Executable: input.Executable,
+		Evaluate: func(static *typed.Static) (*typed.Value, *mir.EvaluationError) {
+			return input.Evaluator.Initialize(program, static)
+		},
+	})
+	program.Types = p.Types
+	var bodies []*mir.Body
+	for _, fn := range p.CheckUserCode() {
+		bodies = append(bodies, p.analysed(fn))
+	}
+	borrow.Check(program, bodies, input.Diagnostics)
+	effects.Check(program, bodies, input.Diagnostics)
+	program.Roots = p.Exports()
+	return program
+}
+
+// provider adds the flow analyses to the type checker.
+type provider struct {
+	*typecheck.Checker
+	bodies map[*typed.Func]*mir.Body
+}
+
+// Body implements mir.Provider.
+func (p *provider) Body(fn *typed.Func) *mir.Body {
+	if !p.Complete(fn) {
+		p.Diagnostics.Errorf(diag.NotConstant, fn.Span, "a constant inside `%s` needs `%s` itself", fn.Name, fn.Name)
+		return nil
+	}
+	if fn.Body != nil && !fn.HasErrors {
+		if body := p.analysed(fn); !fn.HasErrors {
+			return body
+		}
+	}
+	if p.Diagnostics.ErrorCount() == 0 {
+		p.Diagnostics.Errorf(diag.InvalidType, fn.Span, "`%s` uses a type that cannot be formed from its type arguments", fn.Name)
+	}
+	return nil
+}
+
+// analysed returns the flow graph of a typed function, which may have errors.
+func (p *provider) analysed(fn *typed.Func) *mir.Body {
+	if body := p.bodies[fn]; body != nil {
+		return body
+	}
+	found := &diag.List{}
+	body := cfg.Build(fn, p.Types, found)
+	ownership.Check(body, p.Types, found)
+	if !fn.Library && !fn.HasErrors {
+		prove.Report(body, found)
+	}
+	for _, d := range found.Items() {
+		if !fn.Library || d.Severity == diag.Error {
+			p.Diagnostics.Add(d)
+		}
+	}
+	fn.HasErrors = fn.HasErrors || found.ErrorCount() > 0
+	p.bodies[fn] = body
+	return body
+}

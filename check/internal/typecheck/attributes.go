@@ -1,0 +1,246 @@
+package typecheck
+
+import (
+	"strings"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/typed"
+)
+
+// attributePlace is a set of the kinds of declaration that an attribute can go on.
+type attributePlace uint8
+
+const (
+	onTopLevel attributePlace = 1 << iota
+	onFunction
+	onSpecialMember // `init`, `free` or an accessor
+	onProperty
+	onType
+	onLet
+	onLambdaLet
+	onExtern
+)
+
+type attributeRule struct {
+	places       attributePlace
+	hasArguments bool
+	library      bool   // only the embedded library may use it
+	missing      string // what secc lacks for it
+}
+
+var attributeRules = map[string]attributeRule{
+	"target":        {places: onTopLevel, hasArguments: true},
+	"when":          {places: onTopLevel, hasArguments: true},
+	"noCopy":        {places: onType},
+	"noPanic":       {places: onFunction | onSpecialMember | onLambdaLet},
+	"noAlloc":       {places: onFunction},
+	"noBlock":       {places: onFunction},
+	"interruptSafe": {places: onFunction},
+	"isr":           {places: onFunction, missing: "interrupt handlers are"},
+	"interrupt":     {places: onFunction, hasArguments: true, missing: "interrupt handlers are"},
+	"address":       {places: onLet, hasArguments: true, missing: "hardware bindings are"},
+	"bind":          {places: onLet, hasArguments: true, missing: "hardware bindings are"},
+	"predicate":     {places: onLet, hasArguments: true, missing: "predicates are"},
+	"stack":         {places: onExtern, hasArguments: true},
+	"link_name":     {places: onExtern, hasArguments: true},
+	"export":        {places: onFunction, hasArguments: true, missing: "`@export` is"},
+	"transparent":   {places: onFunction | onSpecialMember | onProperty, library: true},
+	"noInline":      {places: onFunction | onSpecialMember, library: true},
+	"helper":        {places: onFunction, hasArguments: true, library: true},
+	"discardable":   {places: onFunction, library: true},
+	"parentheses":   {places: onProperty, library: true},
+}
+
+// attributes is the meaning of a declaration's set of attributes.
+type attributes struct {
+	forbidden                                       typed.Effects
+	interruptSafe, noCopy, unsupported              bool
+	transparent, noInline, discardable, parentheses bool
+	export, helper                                  string
+}
+
+func (e *env) checkAttributes(list []ast.Attribute, place attributePlace) attributes {
+	var result attributes
+	for i, attribute := range list {
+		name := attribute.Name.Text
+		rule, known := attributeRules[name]
+		switch {
+		case !known || rule.library && !e.inLibrary():
+			d := e.errorf(diag.InvalidAttribute, attribute.Span, "there is no attribute `@%s`", name)
+			suggest(d, name, userAttributes())
+		case hasAttribute(list[:i], name):
+			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` is written twice", name)
+		case rule.places&place == 0:
+			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` cannot go on this declaration", name)
+		case attribute.HasArguments && !rule.hasArguments:
+			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes no arguments, and no parentheses", name)
+		case rule.missing != "" && !e.inLibrary():
+			e.notImplemented(attribute.Span, rule.missing)
+			result.unsupported = true
+		default:
+			result.apply(attribute)
+		}
+	}
+	return result
+}
+
+func (a *attributes) apply(attribute ast.Attribute) {
+	switch attribute.Name.Text {
+	case "noCopy":
+		a.noCopy = true
+	case "noPanic":
+		a.forbidden |= typed.MayPanic
+	case "noAlloc":
+		a.forbidden |= typed.MayAllocate
+	case "noBlock":
+		a.forbidden |= typed.MayBlock
+	case "interruptSafe":
+		a.forbidden, a.interruptSafe = typed.AllEffects, true
+	case "transparent":
+		a.transparent = true
+	case "noInline":
+		a.noInline = true
+	case "discardable":
+		a.discardable = true
+	case "parentheses":
+		a.parentheses = true
+	case "export":
+		a.export = stringArgument(attribute)
+	case "helper":
+		a.helper = stringArgument(attribute)
+	}
+}
+
+func stringArgument(attribute ast.Attribute) string {
+	if len(attribute.Arguments) == 1 {
+		if text, ok := attribute.Arguments[0].Value.(*ast.String); ok {
+			return text.Value
+		}
+	}
+	return ""
+}
+
+func userAttributes() []string {
+	var names []string
+	for _, name := range sortedNames(attributeRules) {
+		if !attributeRules[name].library {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func hasAttribute(list []ast.Attribute, name string) bool {
+	for _, attribute := range list {
+		if attribute.Name.Text == name {
+			return true
+		}
+	}
+	return false
+}
+
+func letPlacement(let *ast.Let) attributePlace {
+	for _, binding := range let.Bindings {
+		if _, isLambda := binding.Value.(*ast.Lambda); !isLambda {
+			return onLet
+		}
+	}
+	return onLet | onLambdaLet
+}
+
+func typePlacement(decl *ast.TypeDecl) attributePlace {
+	if _, isInterface := decl.Definition.(*ast.InterfaceDef); isInterface {
+		return 0
+	}
+	return onType
+}
+
+func attributesOf(decl ast.Decl) []ast.Attribute {
+	switch decl := decl.(type) {
+	case *ast.Func:
+		return decl.Attributes
+	case *ast.Let:
+		return decl.Attributes
+	case *ast.TypeDecl:
+		return decl.Attributes
+	case *ast.Impl:
+		return decl.Attributes
+	case *ast.UnitDecl:
+		return decl.Attributes
+	case *ast.Hardware:
+		return decl.Attributes
+	case *ast.Test:
+		return decl.Attributes
+	}
+	return nil
+}
+
+func declaredNames(decl ast.Decl) []string {
+	var names []string
+	switch decl := decl.(type) {
+	case *ast.Func:
+		names = append(names, decl.Name.Text)
+	case *ast.TypeDecl:
+		names = append(names, decl.Name.Text)
+	case *ast.Let:
+		for _, binding := range decl.Bindings {
+			names = append(names, binding.Name.Text)
+		}
+	}
+	return names
+}
+
+// compareAlternatives warns where an excluded public function or variable is written differently from the active one.
+func (c *Checker) compareAlternatives(m *module) {
+	for _, name := range sortedNames(m.excluded) {
+		active := m.scope[name]
+		if active == nil || name[0] == '_' {
+			continue
+		}
+		for _, decl := range m.excluded[name] {
+			if !c.hasTwin(active, decl) {
+				c.Diagnostics.Warningf(diag.DifferingAlternatives, decl.Extent(),
+					"this alternative of `%s` is declared differently from the active one", name).
+					NoteAt(active.span, "the active one is here")
+			}
+		}
+	}
+}
+
+func (c *Checker) hasTwin(active *entity, alternative ast.Decl) bool {
+	switch alternative := alternative.(type) {
+	case *ast.Func:
+		for _, decl := range active.funcs {
+			if len(decl.params) == len(alternative.Generics) && c.spellSignature(decl.syntax) == c.spellSignature(alternative.Signature) {
+				return true
+			}
+		}
+		return active.kind == brokenEntity
+	case *ast.Let:
+		for _, binding := range alternative.Bindings {
+			if binding.Name.Text == active.name && active.kind == staticEntity {
+				return active.static.mutable == alternative.Mutable && c.spell(active.static.binding.Type) == c.spell(binding.Type)
+			}
+		}
+	}
+	return true
+}
+
+func (c *Checker) spellSignature(signature ast.Signature) string {
+	text := c.spell(signature.Result)
+	for _, parameter := range signature.Parameters {
+		text += "," + c.spell(parameter.Type)
+	}
+	return text
+}
+
+// spell returns the source text of an expression, with its white space folded.
+func (c *Checker) spell(expr ast.Expr) string {
+	if expr == nil {
+		return ""
+	}
+	span := expr.Extent()
+	file := c.Files.File(span.Start)
+	return strings.Join(strings.Fields(file.Text[file.Offset(span.Start):file.Offset(span.End)]), " ")
+}

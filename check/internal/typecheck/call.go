@@ -1,0 +1,332 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// callee is something that can be called: a declared function, an interface's requirement, or neither for a function value.
+type callee struct {
+	decl        *funcDecl
+	requirement *requirement
+	signature   types.Signature // in terms of params
+	params      []*typeParam
+	fixed       []*types.Type // the leading type arguments, which its type supplies
+}
+
+// plan is a callee with all its type arguments.
+type plan struct {
+	*callee
+	arguments []*types.Type
+	signature types.Signature
+}
+
+func (c *Checker) calleeOf(decl *funcDecl, fixed []*types.Type) *callee {
+	if decl == nil {
+		return nil
+	}
+	return &callee{decl: decl, signature: c.signatureOf(decl), params: decl.params, fixed: fixed}
+}
+
+func (c *Checker) calleesOf(decls []*funcDecl, fixed []*types.Type) []*callee {
+	callees := make([]*callee, 0, len(decls))
+	for _, decl := range decls {
+		if !decl.duplicate {
+			callees = append(callees, c.calleeOf(decl, fixed))
+		}
+	}
+	return callees
+}
+
+// plain is the plan of a callee that has no type parameters of its own.
+func (f *callee) plain(c *Checker) plan {
+	return plan{f, f.fixed, c.instantiateSignature(f.signature, f.params, f.fixed)}
+}
+
+// inheritFor puts a named type in place of its carrier, though not in the result if it has contracts.
+func (f *callee) inheritFor(c *Checker, named *types.Type) {
+	carrier := named.Carrier()
+	if len(f.params) > 0 && f.params[0].name.Text == "Self" {
+		carrier = f.params[0].typ
+	}
+	result := f.signature.Result
+	if f.signature = c.rewriteSignature(f.signature, replacing(carrier, named)); len(c.contractsOf(named)) > 0 || f.decl.name.Text == "ToString" {
+		f.signature.Result = result
+	}
+}
+
+func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
+	if width, isBits := bitWidthSyntax(call.Callee); isBits {
+		return b.lowBits(width, call)
+	}
+	op := b.resolve(call.Callee, nil)
+	switch op.kind {
+	case typeOperand:
+		if t := b.completeType(op.typeName, op.span); t != b.Types.Invalid {
+			return b.conversion(t, call, want)
+		}
+		return b.invalid(call.Span)
+	case variantOperand:
+		return b.variant(op, call, want)
+	case builtinOperand:
+		return b.callBuiltin(op, call, want)
+	case functionOperand:
+		takesNothing := func(c *callee) bool { return len(c.signature.Parameters) == 0 }
+		if op.label == "ToString" && len(call.Arguments) == 0 && op.node != nil && !slices.ContainsFunc(op.callees, takesNothing) {
+			return b.defaultText(op.node, call.Span)
+		}
+		return b.callFunction(op, call, call.Arguments, want)
+	case propertyOperand:
+		if op.getter != nil && op.getter.decl != nil && op.getter.decl.attributes.parentheses && len(call.Arguments) == 0 {
+			return b.getProperty(op)
+		}
+	default:
+	}
+	return b.callValue(through(b.unwrapped(b.evaluated(op, nil))), call)
+}
+
+// callFunction resolves a call among overloads. The syntax is a call or a `new`.
+func (b *body) callFunction(op operand, syntax ast.Expr, exprs []ast.Expr, want *types.Type) typed.Node {
+	span := syntax.Extent()
+	list := b.argumentList(exprs)
+	chosen, ok := b.choose(op, syntax, list, want)
+	if !ok {
+		return b.abandonCall(op, list, span)
+	}
+	if decl := chosen.decl; decl != nil && decl.unsafe && b.unsafeCall != syntax {
+		b.requireUnsafe(span, "calling `"+op.label+"`")
+	}
+	return sequence(span, list.prelude, b.invoke(chosen, op.node, b.passAll(list, chosen.signature, span), span))
+}
+
+// abandonCall checks the arguments of a call that has failed, for their own errors.
+func (b *body) abandonCall(op operand, list *argumentList, span source.Span) typed.Node {
+	var parts []typed.Node
+	for _, a := range list.items {
+		if a.node == nil {
+			a.node = b.expr(a.expr, b.Types.Invalid)
+		}
+		parts = append(parts, a.node)
+	}
+	if op.meaning != nil && len(op.callees) == 1 && op.callees[0].signature.Result.Kind == types.Never {
+		return b.invalidOf(b.Types.Never, span, parts...)
+	}
+	return b.invalid(span, parts...)
+}
+
+// invoke builds a call whose arguments have been adapted. The receiver is nil if there is none.
+func (b *body) invoke(chosen plan, receiver typed.Node, arguments []typed.Node, span source.Span) typed.Node {
+	if chosen.requirement != nil {
+		return b.invokeRequirement(chosen, receiver, arguments, span)
+	}
+	decl := chosen.decl
+	if slices.Contains(chosen.arguments, b.Types.Invalid) {
+		return b.invalidOf(chosen.signature.Result, span, arguments...)
+	}
+	target := b.instantiate(decl, chosen.arguments, b.instance, span)
+	// A member that a named type inherits was written for the carrier.
+	for i, argument := range arguments {
+		if t := target.signature.Parameters[i].Type; t != chosen.signature.Parameters[i].Type {
+			arguments[i] = retype(argument, t)
+		}
+	}
+	if decl.hasReceiver() {
+		if receiver == nil {
+			return b.fail(diag.WrongKindOfName, span, "`%s` is a method, so it needs a value to be called on", decl.name.Text)
+		}
+		arguments = slices.Insert(arguments, 0, b.receiverArgument(receiver, target))
+	}
+	b.noteType(target.Result)
+	result := retype(&typed.Call{Base: at(span, target.Result), Func: target.Func, Arguments: arguments}, chosen.signature.Result)
+	if decl.kind == initFunc && b.isResult(target.Result) {
+		return b.fallible(result, "`new "+b.funcEnv(decl, chosen.arguments).self().String()+"` can fail")
+	}
+	return result
+}
+
+// fallible unwraps the Result of an operation that is only allowed under `try`.
+func (b *body) fallible(result typed.Node, what string) typed.Node {
+	if b.region == nil {
+		b.errorf(diag.NeedsTry, spanOf(result), "%s, so it needs `try`", what)
+		return b.invalidOf(typeOf(result).Arguments[0], spanOf(result), result)
+	}
+	return b.unwrap(result)
+}
+
+func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Node {
+	span, self := spanOf(receiver), method.Params[0].Type
+	switch {
+	case method.decl.owner.selfByValue && self.Kind == types.Slice && typeOf(receiver).Is(types.Array):
+		return b.sharedSlice(receiver)
+	case method.decl.owner.selfByValue && self.Kind == types.Slice:
+		return b.reborrow(receiver, self.Mutable, span)
+	case method.decl.owner.selfByValue:
+		return retype(b.scalar(receiver), self)
+	case method.decl.owner.builtin != nil:
+		receiver = b.lasting(b.aligned(receiver))
+	}
+	b.checkAligned(receiver, span)
+	borrow := &typed.Borrow{Base: at(span, b.Types.Reference(self.Element, false)), Place: receiver, Implicit: true}
+	from := rootOf(receiver)
+	if _, isCapture := from.node.(*typed.Environment); isCapture && b.isMutating(method) {
+		b.closure.mutates = true
+	}
+	b.instance.receivers = append(b.instance.receivers, receiverUse{b, borrow, method, b.isSelf(from.node)})
+	return borrow
+}
+
+func (b *body) invokeRequirement(chosen plan, receiver typed.Node, arguments []typed.Node, span source.Span) typed.Node {
+	r, base := chosen.requirement, at(span, chosen.signature.Result)
+	switch {
+	case r.static && receiver != nil:
+		return b.fail(diag.WrongKindOfName, span, "`%s` is static, so it cannot be called through a value", r.name.Text)
+	case !r.static && receiver == nil:
+		return b.fail(diag.WrongKindOfName, span, "`%s` needs a value to be called on", r.name.Text)
+	case receiver == nil:
+		return &typed.Invalid{Base: base} // stands in while the type parameter is opaque
+	case typeOf(receiver).Kind != types.View:
+		if r.mutable {
+			b.requireMutable(receiver, span, "call the mutating member `"+r.name.Text+"` on")
+		}
+		return &typed.Invalid{Base: base}
+	}
+	slot := slices.Index(b.interfaceOf(typeOf(receiver).Element).slots, r)
+	if slot < 0 {
+		return b.fail(diag.WrongKindOfName, span, "`%s` mentions `Self`, so it cannot be called through a view", r.name.Text)
+	}
+	if r.mutable {
+		b.requireExclusive(receiver, span, "call the mutating member `"+r.name.Text+"` on")
+	}
+	view := &typed.Borrow{Base: at(spanOf(receiver), b.Types.Reference(typeOf(receiver).Element, r.mutable)), Place: receiver, Implicit: true}
+	return &typed.CallView{Base: base, View: view, Slot: slot, Arguments: arguments}
+}
+
+// callValue calls a closure or a value of a callable type.
+func (b *body) callValue(function typed.Node, call *ast.Call) typed.Node {
+	t, span := typeOf(function).Carrier(), call.Span
+	list := b.argumentList(call.Arguments)
+	if t.Signature == nil {
+		if !isInvalid(function) {
+			b.errorf(diag.WrongKindOfName, call.Callee.Extent(), "a value of type `%s` cannot be called", typeOf(function))
+		}
+		return b.abandonCall(operand{}, list, span)
+	}
+	if problem := b.arityProblem(*t.Signature, list, false); problem != "" {
+		b.errorf(diag.WrongArguments, span, "this function %s", problem)
+		return b.abandonCall(operand{}, list, span)
+	}
+	base := at(span, t.Signature.Result)
+	if target := b.knownTarget(function); target != nil {
+		return sequence(span, list.prelude, &typed.Call{Base: base, Func: target.Func, Arguments: b.passAll(list, *t.Signature, span)})
+	}
+	var self typed.Node
+	if t.Signature.Capability == ast.ConsumingCall {
+		self = retype(b.move(function, spanOf(function)), t)
+	} else {
+		mutable := t.Signature.Capability == ast.MutableCall
+		if mutable {
+			b.requireMutable(function, span, "call the `mut fn` in")
+		}
+		b.checkAligned(function, span)
+		self = &typed.Borrow{Base: at(spanOf(function), b.Types.Reference(t, mutable)), Place: function, Implicit: true}
+	}
+	arguments := b.passAll(list, *t.Signature, span)
+	if t.Kind == types.Closure {
+		return sequence(span, list.prelude, &typed.Call{Base: base, Func: b.lambdas[t], Arguments: slices.Insert(arguments, 0, self)})
+	}
+	return sequence(span, list.prelude, &typed.CallValue{Base: base, Callee: self, Arguments: arguments})
+}
+
+// knownTarget returns the function that an immutable variable was initialized with, or nil.
+func (b *body) knownTarget(function typed.Node) *instance {
+	switch place := function.(type) {
+	case *typed.Variable:
+		if v := b.variableOf(place.Local); v != nil {
+			return v.target
+		}
+	case *typed.Global:
+		if s := b.statics[place.Static]; !s.Mutable {
+			b.checkInitializer(s)
+			return s.target
+		}
+	}
+	return nil
+}
+
+// functionValue uses the name of a function as a value.
+func (b *body) functionValue(op operand, want *types.Type) typed.Node {
+	if want == b.Types.Invalid {
+		return b.invalid(op.span)
+	}
+	fitting := b.functionsFitting(op, want)
+	switch {
+	case len(fitting) == 0 && len(op.callees) == 1 && len(op.callees[0].params) > len(op.callees[0].fixed):
+		return b.fail(diag.WrongTypeArguments, op.span, "the type arguments of `%s` must be written, or follow from the type that is expected", op.label)
+	case len(fitting) != 1:
+		return b.fail(diag.AmbiguousCall, op.span, "`%s` is overloaded, and the expected type does not select one", op.label)
+	}
+	chosen := fitting[0]
+	switch {
+	case chosen.decl == nil && chosen.requirement.static:
+		return &typed.Invalid{Base: at(op.span, b.Types.Function(chosen.signature))}
+	case chosen.decl == nil || chosen.decl.hasReceiver():
+		b.errorf(diag.WrongKindOfName, op.span, "the method `%s` is not a value", op.label).Helpf("call it, or wrap it in a lambda")
+		return b.invalid(op.span)
+	case chosen.decl.unsafe || chosen.decl.attributes.transparent && chosen.decl.hasPack():
+		return b.fail(diag.WrongKindOfName, op.span, "the `unsafe` function `%s` is not a value", op.label)
+	}
+	target := b.instantiate(chosen.decl, chosen.arguments, b.instance, op.span)
+	return &typed.Callable{Base: at(op.span, b.Types.Function(target.signature)), Func: target.Func}
+}
+
+// functionsFitting returns the overloads that can be a value of the wanted type. A lone one need not fit.
+func (b *body) functionsFitting(op operand, want *types.Type) []plan {
+	var fitting []plan
+	var wanted *types.Type
+	if want != nil && referentOrSelf(want).Kind == types.Function {
+		wanted = referentOrSelf(want)
+	}
+	for _, candidate := range op.callees {
+		given := slices.Concat(candidate.fixed, op.typeArguments)
+		if len(given) > len(candidate.params) || candidate.decl != nil && candidate.decl.hasPack() {
+			continue
+		}
+		solver := b.newInference(candidate.params, given)
+		if wanted != nil {
+			solver.match(b.Types.Function(candidate.signature), wanted)
+		}
+		if solver.unsolved() != nil || b.unmetConstraint(candidate.params, solver.arguments) != "" {
+			continue
+		}
+		next := plan{candidate, solver.arguments, b.instantiateSignature(candidate.signature, candidate.params, solver.arguments)}
+		if len(op.callees) == 1 || wanted != nil && sameSignature(next.signature, *wanted.Signature) {
+			fitting = append(fitting, next)
+		}
+	}
+	return fitting
+}
+
+// construct checks `new T(...)`.
+func (b *body) construct(expr *ast.New) typed.Node {
+	t := b.valueType(expr.Type)
+	op := operand{kind: functionOperand, span: expr.Span, label: "new " + t.String(), meaning: &meaning{}}
+	if decl := b.declOf(t); decl != nil {
+		op.callees = b.calleesOf(decl.inits, t.Arguments)
+	}
+	takesNothing := func(c *callee) bool { return b.arityProblem(c.signature, &argumentList{}, false) == "" }
+	switch {
+	case t == b.Types.Invalid:
+	case len(expr.Arguments) == 0 && !slices.ContainsFunc(op.callees, takesNothing):
+		return b.requireDefault(t, expr.Span, "no `init` takes no arguments")
+	case len(op.callees) == 0:
+		b.errorf(diag.WrongArguments, expr.Span, "`%s` has no `init`", t)
+	default:
+		return b.callFunction(op, expr, expr.Arguments, nil)
+	}
+	return b.abandonCall(op, b.argumentList(expr.Arguments), expr.Span)
+}

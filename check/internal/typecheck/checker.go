@@ -1,0 +1,267 @@
+// Package typecheck resolves names and types, and turns function bodies into typed trees.
+//
+// Declarations are resolved on first use, so their order never matters. A generic body is checked
+// once with its type parameters opaque, for its errors, and again for each instance, for its tree.
+// Library code is checked only where it is reached.
+package typecheck
+
+import (
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
+)
+
+// Module is the parsed files of one module.
+type Module struct {
+	Path    string // the import path; "" for the entry module
+	Library bool
+	Files   []*ast.File
+}
+
+// Register describes a register that inline assembly can name.
+type Register struct {
+	Bits     int // 0 for a float register that takes either float type
+	Float    bool
+	Physical int // equal for the names of one register
+}
+
+// Assembler validates inline assembly for the target.
+type Assembler interface {
+	Register(name string) (Register, bool)
+	Check(*typed.Assembly) error
+}
+
+// Config is what a Checker works on.
+type Config struct {
+	Plan        *platform.Plan
+	Files       *source.FileSet
+	Modules     []*Module // dependencies first, the entry module last
+	Assembler   Assembler
+	Diagnostics *diag.List
+	Executable  bool
+	// Evaluate computes the first value of a static.
+	Evaluate func(*typed.Static) (*typed.Value, *mir.EvaluationError)
+}
+
+// Checker holds the state of one program.
+type Checker struct {
+	Config
+	Types *types.Universe
+
+	modules     map[string]*module
+	core, entry *module
+	userTypes   []*typeDecl
+	userFuncs   []*funcDecl
+	userStatics []*staticDecl
+	exports     []*funcDecl
+	helpers     map[string]*funcDecl
+	main        *funcDecl
+
+	declarations  map[*types.Origin]*typeDecl
+	builtinImpls  map[string]*typeDecl
+	parameters    map[*types.Type]*typeParam
+	selfParam     *typeParam // `Self` in an interface
+	named         map[*types.Type]*namedType
+	interfaces    map[*types.Type]*interfaceType
+	tables        map[[2]*types.Type]*typed.Table
+	tablesOf      map[*types.Type][]*typed.Table
+	zeroDefaults  map[*types.Type]bool
+	containment   map[*types.Type]progress
+	payloadOwners map[*types.Type]*typeDecl // the union of each struct-like variant
+
+	instances    map[*typed.Func]*instance
+	statics      map[*typed.Static]*static
+	symbols      map[string]int
+	literalTexts map[string]*static
+	lambdas      map[*types.Type]*typed.Func // by closure type
+	pending      []*instance
+	checked      []*typed.Func
+	deferred     []*static // statics whose value nobody has needed yet
+	typesSeen    int       // how many types of the universe have been validated
+
+	pinned           map[ast.Node]*funcDecl // the overload that a generic body chose while opaque
+	borrowsParameter map[*ast.Unary]bool    // the `ref x` whose x had an opaque type
+	reassigned       map[*ast.Binding]bool  // lambda bindings that must have the written form
+	literals         map[*ast.Binary]literal
+}
+
+// New collects the declarations of all modules.
+func New(config Config) *Checker {
+	c := &Checker{
+		Config:           config,
+		Types:            types.NewUniverse(config.Plan.Machine().WordBytes),
+		modules:          map[string]*module{},
+		helpers:          map[string]*funcDecl{},
+		declarations:     map[*types.Origin]*typeDecl{},
+		builtinImpls:     map[string]*typeDecl{},
+		parameters:       map[*types.Type]*typeParam{},
+		named:            map[*types.Type]*namedType{},
+		interfaces:       map[*types.Type]*interfaceType{},
+		tables:           map[[2]*types.Type]*typed.Table{},
+		tablesOf:         map[*types.Type][]*typed.Table{},
+		zeroDefaults:     map[*types.Type]bool{},
+		containment:      map[*types.Type]progress{},
+		payloadOwners:    map[*types.Type]*typeDecl{},
+		instances:        map[*typed.Func]*instance{},
+		statics:          map[*typed.Static]*static{},
+		symbols:          map[string]int{},
+		literalTexts:     map[string]*static{},
+		lambdas:          map[*types.Type]*typed.Func{},
+		pinned:           map[ast.Node]*funcDecl{},
+		borrowsParameter: map[*ast.Unary]bool{},
+		reassigned:       map[*ast.Binding]bool{},
+		literals:         map[*ast.Binary]literal{},
+	}
+	c.selfParam = c.newTypeParam(ast.Generic{Name: ast.Name{Text: "Self"}}, nil)
+	c.collect()
+	return c
+}
+
+// CheckUserCode checks every declaration of the user's modules and all that they demand.
+// It returns the user's function instances.
+func (c *Checker) CheckUserCode() []*typed.Func {
+	c.checkEntryPoint()
+	for _, decl := range c.userTypes {
+		c.checkTypeDecl(decl)
+	}
+	for _, decl := range c.userStatics {
+		c.checkStaticDecl(decl)
+	}
+	for _, decl := range c.userFuncs {
+		c.checkFuncDecl(decl)
+	}
+	for _, decl := range c.userTypes {
+		c.checkConformances(decl)
+	}
+	c.drain()
+	return c.checked
+}
+
+// CheckLibrary checks every library function that is not generic, and returns them.
+// A build never needs this; the library's own test does.
+func (c *Checker) CheckLibrary() []*typed.Func {
+	var funcs []*typed.Func
+	for _, input := range c.Modules {
+		for _, decl := range c.modules[input.Path].funcs {
+			if input.Library && len(decl.params) == 0 {
+				funcs = append(funcs, c.instantiate(decl, nil, nil, source.Span{}).Func)
+			}
+		}
+	}
+	c.drain()
+	return funcs
+}
+
+// drain checks what has been demanded, until that demands nothing more.
+func (c *Checker) drain() {
+	for len(c.pending) > 0 || len(c.deferred) > 0 || c.typesSeen < len(c.Types.All()) {
+		switch {
+		case len(c.pending) > 0:
+			next := c.pending[0]
+			c.pending = c.pending[1:]
+			c.finish(next)
+		case len(c.deferred) > 0:
+			next := c.deferred[0]
+			c.deferred = c.deferred[1:]
+			c.evaluate(next)
+		default:
+			c.typesSeen++
+			c.checkTypeInstance(c.Types.All()[c.typesSeen-1])
+		}
+	}
+}
+
+// Exports returns the functions that other objects can call.
+func (c *Checker) Exports() []*typed.Func {
+	var funcs []*typed.Func
+	for _, decl := range c.exports {
+		if c.Executable || !decl.file.module.library {
+			funcs = append(funcs, c.instantiate(decl, nil, nil, source.Span{}).Func)
+		}
+	}
+	return funcs
+}
+
+// Complete gives a function its typed body. It reports false if the body is still being
+// checked, which happens when a constant in it needs the function itself.
+func (c *Checker) Complete(fn *typed.Func) bool {
+	inst := c.instances[fn]
+	if inst == nil {
+		return true
+	}
+	c.finish(inst)
+	return inst.state >= typeChecked
+}
+
+// Initializer implements a part of mir.Provider.
+func (c *Checker) Initializer(variable *typed.Static) (*typed.Func, bool) {
+	s := c.statics[variable]
+	c.checkInitializer(s)
+	return s.initializer, !s.failed && s.state != inProgress
+}
+
+// Destructor implements a part of mir.Provider.
+func (c *Checker) Destructor(t *types.Type) *typed.Func {
+	decl := c.declOf(t).free
+	return c.instantiate(decl, t.Arguments, nil, decl.name.Span).Func
+}
+
+// Core implements a part of mir.Provider.
+func (c *Checker) Core(name string) *typed.Func {
+	return c.instantiate(c.coreEntity(name).funcs[0], nil, nil, source.Span{}).Func
+}
+
+// Helper implements a part of mir.Provider.
+func (c *Checker) Helper(name string) *typed.Func {
+	if decl := c.helpers[name]; decl != nil {
+		return c.instantiate(decl, nil, nil, source.Span{}).Func
+	}
+	return nil
+}
+
+// Tables implements a part of mir.Provider.
+func (c *Checker) Tables(iface *types.Type) []*typed.Table { return c.tablesOf[iface] }
+
+func (c *Checker) checkEntryPoint() {
+	if len(c.entry.files) == 0 {
+		return
+	}
+	header := c.entry.files[0].syntax.Module
+	if header.Text != "main" {
+		if c.Executable {
+			c.Diagnostics.Errorf(diag.InvalidEntryPoint, header.Span, "`%s` is not an entry module", header.Text).
+				Helpf("a program starts with `module main`")
+		}
+		return
+	}
+	found := c.entry.scope["main"]
+	switch {
+	case found == nil && c.Executable:
+		c.Diagnostics.Errorf(diag.InvalidEntryPoint, header.Span, "the program has no `main` function").
+			Helpf("add `fn main() int { return 0 }`")
+	case found == nil || found.kind == brokenEntity:
+	case found.kind != functionEntity:
+		c.Diagnostics.Errorf(diag.InvalidEntryPoint, found.span, "`main` must be a function")
+	default:
+		c.checkMain(found.funcs)
+	}
+}
+
+func (c *Checker) checkMain(overloads []*funcDecl) {
+	for _, decl := range overloads[1:] {
+		c.Diagnostics.Errorf(diag.InvalidEntryPoint, decl.name.Span, "`main` cannot be overloaded")
+	}
+	decl := overloads[0]
+	signature := c.signatureOf(decl)
+	result := signature.Result
+	if len(decl.params) > 0 || len(signature.Parameters) > 0 || decl.unsafe || decl.body == nil ||
+		result != c.Types.Int && result != c.Types.Void && result != c.Types.Invalid {
+		c.Diagnostics.Errorf(diag.InvalidEntryPoint, decl.name.Span, "`main` must be `fn main() int` or `fn main() void`")
+		return
+	}
+	c.main = decl
+}

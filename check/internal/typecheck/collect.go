@@ -1,0 +1,478 @@
+package typecheck
+
+import (
+	"path"
+	"strings"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// collect fills the scopes of all modules. It resolves no type.
+func (c *Checker) collect() {
+	for _, input := range c.Modules {
+		m := &module{
+			path: input.Path, name: path.Base(input.Path), library: input.Library,
+			scope: map[string]*entity{}, excluded: map[string][]ast.Decl{},
+		}
+		for _, syntax := range input.Files {
+			m.files = append(m.files, &file{module: m, syntax: syntax, scope: map[string]*entity{}})
+			m.name = syntax.Module.Text
+		}
+		c.modules[m.path], c.entry = m, m
+	}
+	c.core = c.modules["core"]
+	for _, input := range c.Modules {
+		c.collectModule(c.modules[input.Path])
+	}
+}
+
+func (c *Checker) fileEnv(f *file) *env { return &env{Checker: c, file: f, report: c.Diagnostics} }
+
+type pendingImpl struct {
+	env  *env
+	impl *ast.Impl
+}
+
+func (c *Checker) collectModule(m *module) {
+	var primary, extensions []pendingImpl
+	for _, f := range m.files {
+		e := c.fileEnv(f)
+		e.checkSpelling(f.syntax.Module, true)
+		for _, decl := range f.syntax.Declarations {
+			impl, isImpl := decl.(*ast.Impl)
+			switch {
+			case !Selected(attributesOf(decl), c.Plan, c.Diagnostics):
+				for _, name := range declaredNames(decl) {
+					m.excluded[name] = append(m.excluded[name], decl)
+				}
+			case isImpl && impl.Extends:
+				extensions = append(extensions, pendingImpl{e, impl})
+			case isImpl:
+				primary = append(primary, pendingImpl{e, impl})
+			default:
+				e.collectDecl(decl)
+			}
+		}
+	}
+	for _, f := range m.files {
+		for _, name := range f.syntax.Broken {
+			if m.scope[name.Text] == nil {
+				m.scope[name.Text] = &entity{name: name.Text, span: name.Span, file: f}
+			}
+		}
+		c.fileEnv(f).collectImports()
+	}
+	for _, next := range append(primary, extensions...) {
+		next.env.collectImpl(next.impl)
+	}
+	if !m.library {
+		c.compareAlternatives(m)
+	}
+}
+
+func (e *env) collectImports() {
+	imported := map[string]bool{}
+	for _, spec := range e.file.syntax.Imports {
+		e.checkAttributes(spec.Attributes, onTopLevel)
+		if !Selected(spec.Attributes, e.Plan, e.report) {
+			continue
+		}
+		found := &entity{name: path.Base(spec.Path.Value), span: spec.Span, file: e.file}
+		if m := e.modules[spec.Path.Value]; m != nil && m != e.entry {
+			found.kind, found.module, found.name = moduleEntity, m, m.name
+		}
+		if spec.Alias.Text != "" {
+			found.name = spec.Alias.Text
+			e.checkSpelling(spec.Alias, false)
+		}
+		if imported[spec.Path.Value] {
+			e.errorf(diag.DuplicateName, spec.Span, "`%s` is imported twice", spec.Path.Value)
+		} else if earlier := e.lookupModule(found.name); earlier != nil {
+			e.reportDuplicate(ast.Name{Span: spec.Span, Text: found.name}, earlier.span)
+		}
+		imported[spec.Path.Value] = true
+		if e.lookupModule(found.name) == nil {
+			e.file.scope[found.name] = found
+		}
+	}
+}
+
+// declare enters a name in the enclosing type or the module, and reports a conflict.
+func (e *env) declare(name ast.Name, declared entity) *entity {
+	declared.name, declared.span, declared.file, declared.owner = name.Text, name.Span, e.file, e.owner
+	e.checkSpelling(name, e.owner != nil)
+	scope := e.file.module.scope
+	if e.owner != nil {
+		scope = e.owner.members
+	} else if strings.HasPrefix(name.Text, "__") {
+		scope = e.file.scope
+	}
+	earlier := scope[name.Text]
+	switch {
+	case earlier == nil:
+		scope[name.Text] = &declared
+	case earlier.kind == functionEntity && declared.kind == functionEntity:
+		earlier.funcs = append(earlier.funcs, declared.funcs...)
+		return earlier
+	default:
+		e.reportDuplicate(name, earlier.span)
+	}
+	return &declared
+}
+
+// collectDecl declares one declaration of a module or an impl.
+func (e *env) collectDecl(decl ast.Decl) {
+	switch decl := decl.(type) {
+	case *ast.Func:
+		e.collectFunc(decl)
+	case *ast.Property:
+		e.collectProperty(decl)
+	case *ast.TypeDecl:
+		e.collectType(decl)
+	case *ast.Let:
+		e.collectLet(decl)
+	case *ast.UnitDecl:
+		e.notImplemented(decl.Name.Span, "units are")
+	case *ast.Metadata:
+		e.errorf(diag.InvalidDeclaration, decl.Span, "`%s: ...` is valid only in the impl of a unit", decl.Name.Text).
+			Helpf("fields belong in the declaration of the type")
+	case *ast.Event:
+		e.notImplemented(decl.Span, "events are")
+	case *ast.Hardware:
+		e.notImplemented(decl.Name.Span, "hardware declarations are")
+		e.declare(decl.Name, entity{})
+	case *ast.Test:
+		e.notImplemented(decl.Title.Span, "tests are")
+	case *ast.CAlias:
+		e.notImplemented(decl.Span, "`@cAlias` is")
+	}
+}
+
+func (e *env) placement(place attributePlace) attributePlace {
+	if e.owner == nil {
+		return place | onTopLevel
+	}
+	return place
+}
+
+func (e *env) newFunc(kind funcKind, name ast.Name, body ast.Body, generics []ast.Generic) *funcDecl {
+	decl := &funcDecl{kind: kind, name: name, body: body, file: e.file, owner: e.owner}
+	decl.params = e.declareGenerics(generics, func() *env { return e.funcEnv(decl, decl.opaqueArguments()) })
+	e.file.module.funcs = append(e.file.module.funcs, decl)
+	if !e.inLibrary() {
+		e.userFuncs = append(e.userFuncs, decl)
+	}
+	return decl
+}
+
+func (e *env) collectFunc(syntax *ast.Func) {
+	if syntax.Extern != nil {
+		e.notImplemented(syntax.Name.Span, "`extern` functions are")
+		e.declare(syntax.Name, entity{})
+		return
+	}
+	decl := e.newFunc(plainFunc, syntax.Name, syntax.Body, syntax.Generics)
+	decl.syntax, decl.unsafe, decl.static = syntax.Signature, syntax.Unsafe, syntax.Static
+	switch syntax.Kind {
+	case ast.InitFunc:
+		decl.kind, decl.attributes = initFunc, e.checkAttributes(syntax.Attributes, onSpecialMember)
+		e.owner.inits = append(e.owner.inits, decl)
+		decl.group = &e.owner.inits
+	case ast.FreeFunc:
+		decl.kind, decl.attributes = freeFunc, e.checkAttributes(syntax.Attributes, onSpecialMember)
+		if e.owner.free != nil {
+			e.reportDuplicate(syntax.Name, e.owner.free.name.Span)
+			return
+		}
+		e.owner.free, e.owner.origin.HasFree = decl, true
+	default:
+		decl.attributes = e.checkAttributes(syntax.Attributes, e.placement(onFunction))
+		decl.group = &e.declare(syntax.Name, entity{kind: functionEntity, funcs: []*funcDecl{decl}}).funcs
+		if syntax.Name.Text == "len" && e.owner == nil {
+			e.errorf(diag.InvalidName, syntax.Name.Span, "`len` is a built-in function")
+		}
+	}
+	if decl.attributes.export != "" {
+		e.exports = append(e.exports, decl)
+	}
+	if decl.attributes.helper != "" {
+		e.helpers[decl.attributes.helper] = decl
+	}
+}
+
+func (e *env) collectProperty(syntax *ast.Property) {
+	shared := e.checkAttributes(syntax.Attributes, onProperty)
+	accessor := func(kind funcKind, part *ast.Accessor) *funcDecl {
+		if part == nil {
+			return nil
+		}
+		decl := e.newFunc(kind, ast.Name{Span: part.Keyword.Span, Text: syntax.Name.Text}, part.Body, nil)
+		decl.static, decl.syntax = syntax.Static, accessorSignature(syntax, part)
+		decl.attributes = e.checkAttributes(part.Attributes, onSpecialMember)
+		decl.attributes.transparent = decl.attributes.transparent || shared.transparent
+		decl.attributes.parentheses = shared.parentheses
+		return decl
+	}
+	getter, setter := accessor(getterFunc, syntax.Getter), accessor(setterFunc, syntax.Setter)
+	if getter != nil || setter != nil {
+		e.declare(syntax.Name, entity{kind: propertyEntity, getter: getter, setter: setter})
+	}
+}
+
+// accessorSignature writes an accessor as a function. As for `init`, a setter's Result is its error type.
+func accessorSignature(property *ast.Property, accessor *ast.Accessor) ast.Signature {
+	if accessor == property.Getter {
+		return ast.Signature{Result: property.Type}
+	}
+	value := ast.Parameter{Span: accessor.Value.Span, Name: accessor.Value, Type: property.Type}
+	signature := ast.Signature{Parameters: []ast.Parameter{value}, Result: accessor.Error}
+	if accessor.Fallible && accessor.Error == nil {
+		signature.Result = &ast.Name{Span: accessor.Keyword.Span, Text: "error"}
+	}
+	return signature
+}
+
+func (e *env) collectLet(syntax *ast.Let) {
+	attributes := e.checkAttributes(syntax.Attributes, e.placement(letPlacement(syntax)))
+	for i := range syntax.Bindings {
+		decl := &staticDecl{
+			binding: &syntax.Bindings[i], file: e.file, owner: e.owner, mutable: syntax.Mutable,
+			perInstance: e.owner != nil && !syntax.Static, forbidden: attributes.forbidden,
+		}
+		declared := entity{kind: staticEntity, static: decl}
+		switch {
+		case attributes.unsupported:
+			e.declare(decl.binding.Name, entity{})
+			continue
+		case decl.perInstance && decl.mutable && e.owner.kind != types.Struct:
+			e.errorf(diag.InvalidDeclaration, decl.binding.Name.Span, "only a struct can have a `let mut` member").
+				Helpf("write `static let mut` for one variable that all values share")
+			declared = entity{}
+		case decl.perInstance && decl.mutable:
+			declared = entity{kind: fieldEntity, index: e.owner.declaredFields + len(e.owner.extraFields)}
+			e.owner.extraFields = append(e.owner.extraFields, decl)
+		}
+		e.declare(decl.binding.Name, declared)
+		if !e.inLibrary() {
+			e.userStatics = append(e.userStatics, decl)
+		}
+	}
+}
+
+func (e *env) collectType(syntax *ast.TypeDecl) {
+	attributes := e.checkAttributes(syntax.Attributes, e.placement(typePlacement(syntax)))
+	_, isRegister := syntax.Definition.(*ast.RegisterDef)
+	if isRegister || syntax.Extern != nil {
+		e.notImplemented(syntax.Name.Span, map[bool]string{true: "registers are", false: "`extern` types are"}[isRegister])
+		e.declare(syntax.Name, entity{})
+		return
+	}
+	e.checkTypeSpelling(syntax.Name)
+	decl := &typeDecl{syntax: syntax, file: e.file, outer: e.owner, members: map[string]*entity{}}
+	origin := types.Origin{Name: syntax.Name.Text, Module: e.file.module.path, Span: syntax.Name.Span, NoCopy: attributes.noCopy}
+	if origin.Module == "" {
+		origin.Module = "main"
+	}
+	if e.owner != nil {
+		origin.Name = e.owner.origin.Name + "." + origin.Name
+		e.checkShadowing(syntax.Name)
+	}
+	origin.Define = func(t *types.Type, shape *types.Shape) { e.define(decl, t, shape) }
+	decl.origin = e.Types.NewOrigin(origin)
+	decl.params = e.declareGenerics(syntax.Generics, func() *env { return e.typeEnv(decl, decl.opaqueArguments()) })
+	e.declarations[decl.origin] = decl
+	e.declare(syntax.Name, entity{kind: typeEntity, typeDecl: decl})
+	e.typeEnv(decl, decl.opaqueArguments()).collectParts(decl)
+	if !e.inLibrary() {
+		e.userTypes = append(e.userTypes, decl)
+	}
+}
+
+// collectParts enters the fields, variants or enum members of a type in its member namespace.
+func (e *env) collectParts(decl *typeDecl) {
+	switch definition := decl.syntax.Definition.(type) {
+	case *ast.StructDef:
+		decl.kind, decl.declaredFields = types.Struct, len(definition.Fields)
+		for i, field := range definition.Fields {
+			e.declare(field.Name, entity{kind: fieldEntity, index: i})
+		}
+	case *ast.UnionDef:
+		decl.kind, decl.origin.IsError = types.Union, definition.Error
+		for i, variant := range definition.Variants {
+			e.declare(variant.Name, entity{kind: variantEntity, index: i})
+		}
+	case *ast.EnumDef:
+		decl.kind, decl.origin.IsError = types.Enum, definition.Error
+		for i, member := range definition.Members {
+			e.declare(member.Name, entity{kind: variantEntity, index: i})
+		}
+	case *ast.NamedDef:
+		decl.kind = types.Named
+	case *ast.InterfaceDef:
+		decl.kind = types.Interface
+	}
+}
+
+// declareGenerics returns the type parameters of the enclosing type followed by new ones.
+func (e *env) declareGenerics(generics []ast.Generic, home func() *env) []*typeParam {
+	params := e.params[:len(e.params):len(e.params)]
+	for i, generic := range generics {
+		e.checkSpelling(generic.Name, false)
+		e.checkTypeSpelling(generic.Name)
+		for _, earlier := range params {
+			if earlier.name.Text == generic.Name.Text {
+				e.reportDuplicate(generic.Name, earlier.name.Span)
+			}
+		}
+		if generic.Pack && i != len(generics)-1 {
+			e.errorf(diag.InvalidDeclaration, generic.Name.Span, "a type pack must be the last type parameter")
+			generic.Pack = false
+		}
+		params = append(params, e.newTypeParam(generic, home))
+	}
+	return params
+}
+
+func (e *env) collectImpl(impl *ast.Impl) {
+	e.checkAttributes(impl.Attributes, e.placement(0))
+	decl := e.implTarget(impl)
+	if decl == nil {
+		return
+	}
+	e.checkImplGenerics(impl, decl)
+	switch {
+	case decl.builtin != nil:
+	case impl.Extends && decl.primary == nil:
+		e.errorf(diag.InvalidDeclaration, impl.Target.Extent(), "`impl extends` needs a primary `impl %s`", decl.origin.Name)
+	case impl.Extends && len(impl.Implements) > 0:
+		e.errorf(diag.InvalidDeclaration, impl.Implements[0].Extent(), "interfaces are listed on the primary `impl` only")
+	case impl.Extends:
+	case decl.primary != nil:
+		e.errorf(diag.DuplicateName, impl.Target.Extent(), "`%s` already has an `impl`", decl.origin.Name).
+			NoteAt(decl.primary.Target.Extent(), "the first one is here").Helpf("write `impl extends %s`", decl.origin.Name)
+	default:
+		decl.primary, decl.primaryFile = impl, e.file
+	}
+	inner := e.typeEnv(decl, decl.opaqueArguments())
+	inner.file = e.file
+	for _, member := range impl.Members {
+		inner.collectDecl(member)
+	}
+	for _, member := range impl.Members {
+		if nested, ok := member.(*ast.Impl); ok {
+			inner.collectImpl(nested)
+		}
+	}
+}
+
+func (e *env) checkImplGenerics(impl *ast.Impl, decl *typeDecl) {
+	if decl.builtin != nil {
+		return
+	}
+	own := decl.syntax.Generics
+	matches := len(own) == len(impl.Generics)
+	names := make([]string, len(own))
+	for i, generic := range own {
+		names[i] = generic.Name.Text
+		matches = matches && impl.Generics[i].Name.Text == names[i] && len(impl.Generics[i].Constraints) == 0
+	}
+	if !matches {
+		written := decl.syntax.Name.Text
+		if len(names) > 0 {
+			written += "[" + strings.Join(names, ", ") + "]"
+		}
+		e.errorf(diag.InvalidDeclaration, impl.Target.Extent(), "an `impl` repeats the type's own parameters, without constraints").
+			Helpf("write `impl %s`", written)
+	}
+}
+
+// implTarget finds the type that an impl adds to; it is nil after an error.
+func (e *env) implTarget(impl *ast.Impl) *typeDecl {
+	span := impl.Target.Extent()
+	if _, isUnit := impl.Target.(*ast.Unit); isUnit {
+		e.notImplemented(span, "units are")
+		return nil
+	}
+	name, isName := impl.Target.(*ast.Name)
+	if isName && e.inLibrary() && e.lookupModule(name.Text) == nil {
+		if decl := e.builtinImpl(name.Text, impl.Generics); decl != nil {
+			return decl
+		}
+	}
+	found := e.declaredPath(impl.Target)
+	switch {
+	case found == nil && isName && e.Types.Builtin(name.Text) == nil && e.lookupGlobal(name.Text) == nil:
+		e.reportUnknown(name, nil)
+	case found != nil && found.kind == brokenEntity:
+	case found == nil || found.kind != typeEntity:
+		e.errorf(diag.InvalidDeclaration, span, "an `impl` must be for a type that this module declares")
+	case found.typeDecl.kind == types.Interface:
+		e.errorf(diag.InvalidDeclaration, span, "an interface cannot have an `impl`").
+			Helpf("write `impl YourType implements %s`", found.name)
+	case found.typeDecl.outer != e.owner && (e.owner != nil || !impl.Extends):
+		e.errorf(diag.InvalidDeclaration, span, "the primary `impl` of a nested type, and only that, is nested in the outer `impl`")
+	default:
+		return found.typeDecl
+	}
+	return nil
+}
+
+// declaredPath follows Outer.Inner through the declarations of this module.
+func (e *env) declaredPath(path ast.Expr) *entity {
+	switch path := path.(type) {
+	case *ast.Name:
+		if found := e.lookupMember(path.Text); found != nil && found.kind == typeEntity {
+			return found
+		}
+		return e.lookupModule(path.Text)
+	case *ast.Member:
+		if outer := e.declaredPath(path.Operand); outer != nil && outer.kind == typeEntity {
+			return outer.typeDecl.members[path.Name.Text]
+		}
+	}
+	return nil
+}
+
+// builtinImpl returns the declaration that gathers the library's members of a built-in type or family.
+func (e *env) builtinImpl(name string, generics []ast.Generic) *typeDecl {
+	if decl := e.builtinImpls[name]; decl != nil {
+		return decl
+	}
+	u := e.Types
+	decl := &typeDecl{file: e.file, members: map[string]*entity{}, origin: &types.Origin{Name: name, Module: "core"}}
+	switch name {
+	case "_Integer", "_SignedInteger", "_Float":
+		generics = []ast.Generic{{Name: ast.Name{Text: "Self"}}}
+		decl.builtin = func(arguments []*types.Type) *types.Type { return arguments[0] }
+	case "_Slice", "_MutableSlice":
+		decl.builtin = func(arguments []*types.Type) *types.Type { return u.Slice(arguments[0], name == "_MutableSlice") }
+	case "RawPtr":
+		decl.builtin = func(arguments []*types.Type) *types.Type { return u.RawPointer(arguments[0]) }
+	default:
+		if u.Builtin(name) == nil {
+			return nil
+		}
+		decl.builtin = func([]*types.Type) *types.Type { return u.Builtin(name) }
+	}
+	for _, generic := range generics {
+		decl.params = append(decl.params, e.newTypeParam(generic, nil))
+	}
+	decl.selfByValue = name != "string"
+	e.builtinImpls[name] = decl
+	return decl
+}
+
+func (d *funcDecl) typedKind() typed.FuncKind {
+	switch {
+	case d.kind == initFunc:
+		return typed.Constructor
+	case d.kind == freeFunc:
+		return typed.Destructor
+	case d.hasReceiver():
+		return typed.Method
+	}
+	return typed.Function
+}

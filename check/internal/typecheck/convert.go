@@ -1,0 +1,312 @@
+package typecheck
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// conversion checks T(e) and T(e, mode).
+func (b *body) conversion(t *types.Type, call *ast.Call, want *types.Type) typed.Node {
+	span := call.Span
+	if len(call.Arguments) != 1 && (len(call.Arguments) != 2 || !isNumber(t)) {
+		d := b.errorf(diag.WrongArguments, span, "`%s(...)` is a conversion, and takes one value", t)
+		if t.Is(types.Struct) {
+			d.Helpf("build one with `%s { ... }` or `new %s(...)`", t, t)
+		}
+		return b.invalid(span)
+	}
+	if t.Is(types.RawPointer) && b.unsafeCall != call {
+		b.requireUnsafe(span, "making a raw pointer")
+	}
+	asResult := b.conversionResult(t, call, want)
+	operand := b.conversionOperand(call.Arguments[0], t, len(call.Arguments) == 2)
+	convert := func() typed.Node { return b.convertNode(operand, t, span) }
+	if len(call.Arguments) == 2 {
+		mode := b.initializer(call.Arguments[1], b.coreType("RoundingMode"))
+		convert = func() typed.Node { return b.convertRounded(operand, mode, t, span) }
+	}
+	if asResult != nil {
+		return b.capturedAs(asResult, span, convert)
+	}
+	return convert()
+}
+
+// conversionResult returns the Result as which a conversion is taken, or nil if it is not.
+func (b *body) conversionResult(t *types.Type, call *ast.Call, want *types.Type) *types.Type {
+	if t.Kind == types.String || b.resultSubject != call && (!b.isResult(want) || want.Arguments[0] != t) {
+		return nil
+	}
+	cause := b.coreType("ConversionError")
+	if t.Is(types.Enum) {
+		cause = b.coreType("EnumValueError")
+	}
+	if result := b.coreType("Result", t, cause); b.resultSubject == call || want == result || b.results[call] && b.widensResult(result, want) {
+		return result
+	}
+	return nil
+}
+
+func (b *body) conversionOperand(expr ast.Expr, t *types.Type, rounded bool) typed.Node {
+	info := b.literalOf(expr)
+	number, negative := signedNumber(expr)
+	switch {
+	case info.class == notLiteral:
+		if b.needsContext(expr) {
+			return b.expr(expr, t.Carrier())
+		}
+		return b.unwrapped(b.expr(expr, nil))
+	case info.class.suits(t) && !rounded:
+		return b.literal(expr, info, t.Carrier(), false)
+	case info.class == wholeLiteral && info.pure:
+		return b.exactOperand(expr)
+	case info.class == fractionLiteral && number != nil && !t.Is(types.String):
+		// With at most 15 digits, the nearest float lies on the same side of every half as the decimal does.
+		if _, exact := exactValue(number).Float64(); exact || t.Is(types.Integer) && number.Digits.BitLen() < 50 && number.Exponent <= 0 {
+			return b.shapeFloat(number, negative, b.Types.Float64, expr.Extent())
+		}
+	}
+	return b.literal(expr, info, nil, false)
+}
+
+// convertNode converts a checked operand to t.
+func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typed.Node {
+	from := typeOf(node)
+	if isInvalid(node) || t.Is(types.Invalid) {
+		return b.invalid(span, node)
+	}
+	met := 0
+	var result typed.Node
+	if from.Carrier() == t.Carrier() && t.Kind != types.Parameter {
+		for theirs, ours := b.contractsOf(from), b.contractsOf(t); met < min(len(theirs), len(ours)) && theirs[met].span == ours[met].span; {
+			met++
+		}
+		if len(b.contractsOf(t)) > 0 {
+			b.provenCheck("ConversionError")
+		}
+		if result = node; from.Stored() != nil && from != t {
+			result = b.scalar(node)
+		}
+		result = b.value(result)
+	} else if result = b.convertCarrier(node, t, span); result == nil {
+		d := b.errorf(diag.UndefinedConversion, span, "there is no conversion from `%s` to `%s`", from, t)
+		if from.Kind == types.Reference {
+			d.Helpf("write `*` before the reference")
+		}
+		return b.invalid(span, node)
+	} else if b.isResult(typeOf(result)) || isInvalid(result) {
+		return result
+	}
+	if value := constantOf(result); value != nil && !b.checkContracts(value, t, span) {
+		return b.invalid(span)
+	}
+	result = b.enforce(result, t, met, span)
+	if constant, ok := result.(*typed.Constant); ok {
+		constant.Span = span
+	}
+	return result
+}
+
+// convertCarrier converts to the carrier of t. It returns nil if there is no such conversion.
+func (b *body) convertCarrier(node typed.Node, t *types.Type, span source.Span) typed.Node {
+	from, to := typeOf(node).Carrier(), t.Carrier()
+	isTextEnum := from.Kind == types.Enum && from.Shape().IsText
+	isCounting := from.Stored() != nil && from.Kind != types.Bool && !isTextEnum
+	switch {
+	case t.Kind == types.String && (isNumber(from) || from.Kind == types.Char || from.Kind == types.Rune):
+		return b.defaultText(node, span)
+	case from.Kind == types.Decimal && (isNumber(to) || to.Kind == types.Bool) || to.Kind == types.Decimal && isNumber(from):
+		return b.unimplemented(span, "conversions of decimals are")
+	case to.Kind == types.String && isTextEnum:
+		return b.enumText(node, span)
+	case to.Kind == types.Enum:
+		return b.toEnum(node, to, span)
+	case to.Kind == types.Bool && isNumber(from):
+		return b.compare(ast.NotEqual, retype(b.scalar(node), from), b.defaultValue(from, span), span)
+	case to.Kind == types.RawPointer && (from.Kind == types.Integer || from.Kind == types.RawPointer),
+		to == b.Types.Uint && from.Kind == types.RawPointer:
+		return intrinsic(typed.Cast, to, span, b.scalar(node))
+	case to.Kind == types.Integer && isCounting,
+		to.Kind == types.Char && (from.Kind == types.Integer || from.Kind == types.Rune),
+		to.Kind == types.Rune && (from.Kind == types.Integer || from.Kind == types.Char):
+		return b.convertInteger(b.scalar(node), t, span)
+	case isNumber(to) && isNumber(from):
+		return b.convertFloat(b.scalar(node), t, span)
+	}
+	return nil
+}
+
+// exactConversion lets `try` stand on a conversion that is checked on some other target, or for some other value.
+func (b *body) exactConversion(value typed.Node, to *types.Type) {
+	u, from := b.Types, typeOf(value)
+	variesByTarget := func(t *types.Type) bool { return t == u.Int || t == u.Uint || t == u.Float }
+	if variesByTarget(from) || variesByTarget(to) || from.Kind == types.Named || from.Kind == types.Enum || constantOf(value) != nil {
+		b.provenCheck("ConversionError")
+	}
+}
+
+// missingTry is the warning for a conversion between built-in types that may panic.
+func (b *body) missingTry(from, to *types.Type, span source.Span) *diag.Diagnostic {
+	if b.inLibrary() || b.region != nil || to.Kind == types.Named || b.constantOf != nil {
+		return nil
+	}
+	d := &diag.Diagnostic{ID: diag.UncheckedConversion, Severity: diag.Warning, Span: span,
+		Message: fmt.Sprintf("converting `%s` to `%s` can fail, and then panics", from, to)}
+	if to.Kind == types.Integer {
+		return d.Helpf("write `try` before it, or use `%s.Wrap` or `%s.Saturate`", to, to)
+	}
+	return d.Helpf("write `try` before it")
+}
+
+func (b *body) conversionFailure(variant string, from, to *types.Type, span source.Span) *typed.Failure {
+	failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", variant, span), typed.ReasonOverflow)
+	failure.Unproven = b.missingTry(from, to, span)
+	return failure
+}
+
+func containsBounds(low, high *big.Int, t *types.Type) bool {
+	least, most := t.Bounds()
+	return least.Cmp(low) >= 0 && most.Cmp(high) <= 0
+}
+
+// convertInteger converts among integers, chars, runes and enums that are being read.
+func (b *body) convertInteger(value typed.Node, t *types.Type, span source.Span) typed.Node {
+	from, to := typeOf(value), t.Carrier()
+	if constant := constantOf(value); constant != nil {
+		if !fits(constant.Integer, to) {
+			return b.fail(diag.ConstantFailure, span, "%s is not a value of `%s`", constant.Integer, to)
+		}
+		b.exactConversion(value, to)
+		return bigInteger(constant.Integer, to, span)
+	}
+	low, high := to.Bounds()
+	variant, safe := "OutOfRange", high
+	if to.Kind == types.Rune {
+		variant, safe = "InvalidScalar", big.NewInt(firstSurrogate-1)
+	}
+	if containsBounds(low, safe, from) {
+		b.exactConversion(value, to)
+		return intrinsic(typed.Cast, to, span, value)
+	}
+	value = &typed.RequireWithin{Base: at(span, from), Operand: value, Low: low, High: high, Failure: b.conversionFailure(variant, from, t, span)}
+	if to.Kind != types.Rune {
+		return intrinsic(typed.Cast, to, span, value)
+	}
+	declaration, held := b.hold(intrinsic(typed.Cast, b.Types.Uint32, span, value))
+	isScalar := b.logical(ast.Or, b.compare(ast.Less, held, integer(firstSurrogate, b.Types.Uint32, span), span),
+		b.compare(ast.Greater, held, integer(lastSurrogate, b.Types.Uint32, span), span))
+	require := &typed.Require{Base: b.void(span), Condition: isScalar, Failure: b.conversionFailure(variant, from, t, span)}
+	return sequence(span, []typed.Node{declaration, require}, intrinsic(typed.Cast, to, span, take(held)))
+}
+
+// convertFloat converts where at least one side is a binary float.
+func (b *body) convertFloat(value typed.Node, t *types.Type, span source.Span) typed.Node {
+	from, to := typeOf(value), t.Carrier()
+	if constant := constantOf(value); constant != nil {
+		b.exactConversion(value, to)
+		return b.foldFloatConversion(constant, from, to, span)
+	}
+	significand := big.NewInt(1 << 53)
+	if to.Bits == 32 {
+		significand = big.NewInt(1 << 24)
+	}
+	negative, carrier := new(big.Int).Neg(significand), from.Carrier()
+	if to.Kind == types.Float && (carrier.Kind == types.Float && carrier.Bits <= to.Bits || carrier.Kind == types.Integer && containsBounds(negative, significand, from)) {
+		b.exactConversion(value, to)
+		return intrinsic(typed.Cast, to, span, value)
+	}
+	checked := func(operand typed.Node) typed.Node {
+		return b.checkedResult(b.callCore("_Convert", span, []*types.Type{to, carrier}, operand), typed.ReasonOverflow, b.missingTry(from, t, span))
+	}
+	if carrier.Kind == types.Float {
+		return checked(retype(value, carrier))
+	}
+	// Small integers need no test, which also lets the prover see that they cannot fail.
+	declaration, held := b.hold(retype(value, carrier))
+	small := b.compare(ast.LessEqual, held, bigInteger(significand, carrier, span), span)
+	if carrier.Signed {
+		small = b.logical(ast.And, small, b.compare(ast.GreaterEqual, held, bigInteger(negative, carrier, span), span))
+	}
+	choice := &typed.If{Base: at(span, to), Condition: small, Then: intrinsic(typed.Cast, to, span, take(held)), Else: checked(take(held))}
+	return sequence(span, []typed.Node{declaration}, choice)
+}
+
+func (b *body) foldFloatConversion(value *typed.Value, from, to *types.Type, span source.Span) typed.Node {
+	result, exact := typed.Value{}, false
+	switch {
+	case value.Integer != nil:
+		wide, accuracy := new(big.Float).SetInt(value.Integer).Float64()
+		result.Float = roundFloat(wide, to.Bits)
+		exact = accuracy == big.Exact && result.Float == wide
+	case to.Kind == types.Float:
+		result.Float = roundFloat(value.Float, to.Bits)
+		exact = result.Float == value.Float || math.IsNaN(value.Float)
+	case !math.IsNaN(value.Float) && !math.IsInf(value.Float, 0):
+		whole, accuracy := big.NewFloat(value.Float).Int(nil)
+		result.Integer, exact = whole, accuracy == big.Exact && fits(whole, to)
+	}
+	if !exact {
+		b.errorf(diag.ConstantFailure, span, "`%s` cannot hold %s exactly", to, spellValue(value, from)).
+			Helpf("to round it, pass a `RoundingMode` as well")
+		return b.invalid(span)
+	}
+	return &typed.Constant{Base: at(span, to), Value: result}
+}
+
+func (b *body) convertRounded(node, mode typed.Node, t *types.Type, span source.Span) typed.Node {
+	from, to := typeOf(node).Carrier(), t.Carrier()
+	switch {
+	case isInvalid(node):
+		return b.invalid(span, node)
+	case !isNumber(from):
+		return b.fail(diag.UndefinedConversion, span, "`%s` cannot be rounded to `%s`", typeOf(node), t)
+	case from.Kind == types.Decimal || to.Kind == types.Decimal:
+		return b.unimplemented(span, "conversions of decimals are")
+	}
+	call := b.callCore("_ConvertRounded", span, []*types.Type{to, from}, retype(b.scalar(node), from), mode)
+	var warning *diag.Diagnostic
+	if b.peek(node) == nil && (to.Kind != types.Float || from.Kind == types.Float && from.Bits > to.Bits) {
+		warning = b.missingTry(from, t, span)
+	}
+	return b.enforce(b.checkedResult(call, typed.ReasonOverflow, warning), t, 0, span)
+}
+
+// lowBits checks bit[N](e).
+func (b *body) lowBits(width ast.Expr, call *ast.Call) typed.Node {
+	span := call.Span
+	if len(call.Arguments) != 1 || width == nil {
+		return b.fail(diag.WrongArguments, span, "write `bit[N](value)`")
+	}
+	node := b.indexOperand(call.Arguments[0])
+	from := typeOf(node)
+	if isInvalid(node) {
+		return b.invalid(span, node)
+	}
+	if from.Kind != types.Integer && from.Kind != types.Char {
+		return b.fail(diag.UndefinedConversion, span, "`bit[N]` takes a built-in integer or a `char`, not `%s`", from)
+	}
+	most := from.Stored().Bits
+	if b.literalOf(call.Arguments[0]).class == wholeLiteral {
+		most = 64
+	}
+	bits := b.bitWidth(width, most)
+	if bits == 0 {
+		return b.invalid(span, node)
+	}
+	t := b.Types.Integer(bits, false)
+	mask := new(big.Int).Lsh(big.NewInt(1), uint(bits))
+	mask.Sub(mask, big.NewInt(1))
+	if node = b.value(node); constantOf(node) != nil {
+		return bigInteger(new(big.Int).And(constantOf(node).Integer, mask), t, span)
+	}
+	if node = intrinsic(typed.Cast, t, span, node); bits == t.Bits {
+		return node
+	}
+	return &typed.Binary{Base: at(span, t), Operator: ast.BitAnd, Left: node, Right: bigInteger(mask, t, span), At: span}
+}

@@ -1,0 +1,414 @@
+package typecheck
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// typeDecl is a declared type with the members of all its impls.
+type typeDecl struct {
+	syntax  *ast.TypeDecl
+	file    *file
+	outer   *typeDecl
+	kind    types.Kind
+	origin  *types.Origin
+	params  []*typeParam // those of the outer type first
+	members map[string]*entity
+	inits   []*funcDecl
+	free    *funcDecl
+
+	declaredFields int
+	extraFields    []*staticDecl // `let mut` members
+
+	primary          *ast.Impl
+	primaryFile      *file
+	conformanceState progress
+	conformances     []*types.Type
+
+	// builtin is set for the library's impl of a built-in type, and gives that type.
+	builtin     func(arguments []*types.Type) *types.Type
+	selfByValue bool
+}
+
+func (d *typeDecl) opaqueArguments() []*types.Type { return opaqueArguments(d.params) }
+
+func (c *Checker) declOf(t *types.Type) *typeDecl { return c.declarations[t.Origin] }
+
+func (c *Checker) typeInstance(decl *typeDecl, arguments []*types.Type) *types.Type {
+	if decl.builtin != nil {
+		return decl.builtin(arguments)
+	}
+	if slices.Contains(arguments, c.Types.Invalid) {
+		return c.Types.Invalid
+	}
+	return c.Types.Instance(decl.kind, decl.origin, arguments)
+}
+
+// typeEnv is the environment of a type's declaration. Only the opaque instance reports: the others would repeat it.
+func (c *Checker) typeEnv(decl *typeDecl, arguments []*types.Type) *env {
+	e := &env{Checker: c, file: decl.file, owner: decl, params: decl.params, arguments: arguments, report: c.Diagnostics}
+	if !slices.Equal(arguments, decl.opaqueArguments()) {
+		return e.silent()
+	}
+	return e
+}
+
+// define works out the shape of one instance of a declared type.
+func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
+	e := c.typeEnv(decl, t.Arguments)
+	if t.Depth() > deepestInstance {
+		c.Diagnostics.Errorf(diag.EndlessInstantiation, decl.origin.Span,
+			"instances of `%s` nest more than %d deep", decl.origin.Name, deepestInstance)
+		shape.Base = c.Types.Invalid
+		return
+	}
+	switch definition := decl.syntax.Definition.(type) {
+	case *ast.StructDef:
+		e.defineStruct(decl, definition, shape)
+	case *ast.UnionDef:
+		e.defineUnion(t, definition, shape)
+	case *ast.EnumDef:
+		e.defineEnum(definition, shape)
+	case *ast.NamedDef:
+		e.defineNamed(t, definition, shape)
+	}
+}
+
+func (e *env) defineStruct(decl *typeDecl, definition *ast.StructDef, shape *types.Shape) {
+	fields := e.fields(definition.Fields)
+	for _, extra := range decl.extraFields {
+		variable := e.staticOf(extra, e.arguments)
+		fields = append(fields, types.Field{Name: extra.binding.Name.Text, Span: variable.Span, Type: e.staticType(variable)})
+	}
+	for _, modifier := range definition.Layout {
+		if modifier.Name.Text == "pack" {
+			shape.Pack = e.powerOfTwo(modifier)
+		} else {
+			shape.MinAlign = e.powerOfTwo(modifier)
+		}
+	}
+	shape.Fields = fields
+}
+
+func (e *env) fields(syntax []ast.Field) []types.Field {
+	fields := make([]types.Field, len(syntax))
+	for i, field := range syntax {
+		fields[i] = types.Field{Name: field.Name.Text, Span: field.Name.Span, Type: e.valueType(field.Type)}
+		if field.Name.Text == "_" || field.BitWidth != nil {
+			e.errorf(diag.InvalidDeclaration, field.Span, "bit-fields and fields named `_` are valid only in `extern \"C\"` types")
+		}
+		if field.Tag != nil && !isWellFormedTag(field.Tag.Value) {
+			e.errorf(diag.InvalidDeclaration, field.Tag.Span, "a tag is a list of `key:\"value\"` pairs, separated by spaces")
+		}
+		for _, modifier := range field.Layout {
+			if modifier.Name.Text == "minAlign" {
+				fields[i].MinAlign = e.powerOfTwo(modifier)
+			} else {
+				fields[i].Offset, fields[i].HasOffset = e.layoutNumber(modifier)
+			}
+		}
+	}
+	return fields
+}
+
+func isWellFormedTag(tag string) bool {
+	const pair = `[^\s:"]+:"([^"\\]|\\.)*"`
+	return regexp.MustCompile(`^ *(` + pair + `( +` + pair + `)*)? *$`).MatchString(tag)
+}
+
+func (e *env) layoutNumber(modifier ast.Item) (int64, bool) {
+	value := e.constantInteger(modifier.Value, "the argument of `"+modifier.Name.Text+"`")
+	if value == nil {
+		return 0, false
+	}
+	if value.Sign() < 0 || value.BitLen() > 30 {
+		e.errorf(diag.InvalidLayout, modifier.Value.Extent(), "`%s` cannot be %s", modifier.Name.Text, value)
+		return 0, false
+	}
+	return value.Int64(), true
+}
+
+func (e *env) powerOfTwo(modifier ast.Item) int64 {
+	n, ok := e.layoutNumber(modifier)
+	if ok && (n == 0 || n&(n-1) != 0) {
+		e.errorf(diag.InvalidLayout, modifier.Value.Extent(), "`%s` needs a power of two, not %d", modifier.Name.Text, n)
+		return 0
+	}
+	return n
+}
+
+func (e *env) defineUnion(t *types.Type, definition *ast.UnionDef, shape *types.Shape) {
+	variants := make([]types.Variant, len(definition.Variants))
+	defaults := 0
+	for i, syntax := range definition.Variants {
+		variant := types.Variant{Name: syntax.Name.Text, Span: syntax.Name.Span, Form: syntax.Form}
+		switch syntax.Form {
+		case ast.ParenPayload:
+			if e.isResult(t) {
+				variant.Payload = t.Arguments[i]
+			} else {
+				variant.Payload = e.valueType(syntax.Payload)
+			}
+			if variant.Payload.Kind == types.Void || variant.Payload.Kind == types.Never {
+				variant.Payload = nil
+			}
+		case ast.FieldsPayload:
+			e.checkVariantFields(syntax.Fields)
+			variant.Payload = e.Types.Synthetic(types.Struct, t.String()+"."+variant.Name, types.Shape{Fields: e.fields(syntax.Fields)})
+			e.payloadOwners[variant.Payload] = e.owner
+		case ast.NoPayload:
+		}
+		if syntax.Default {
+			if defaults++; defaults > 1 {
+				e.errorf(diag.InvalidDeclaration, syntax.Name.Span, "only one variant can be the default")
+			}
+		}
+		variants[i] = variant
+	}
+	shape.Variants = variants
+}
+
+func (e *env) checkVariantFields(fields []ast.Field) {
+	seen := map[string]source.Span{}
+	for _, field := range fields {
+		e.checkSpelling(field.Name, true)
+		if earlier, repeated := seen[field.Name.Text]; repeated {
+			e.reportDuplicate(field.Name, earlier)
+		}
+		seen[field.Name.Text] = field.Name.Span
+	}
+}
+
+func (e *env) defineEnum(definition *ast.EnumDef, shape *types.Shape) {
+	valueType := e.enumBase(definition, shape)
+	shape.Members = make([]types.Member, len(definition.Members))
+	for i, member := range definition.Members {
+		shape.Members[i] = types.Member{Name: member.Name.Text, Value: big.NewInt(int64(i))}
+	}
+	var previous ast.Expr
+	defaults := 0
+	indices := map[string]*big.Int{}
+	for i, syntax := range definition.Members {
+		member := &shape.Members[i]
+		if syntax.Default {
+			if defaults++; defaults > 1 {
+				e.errorf(diag.InvalidDeclaration, syntax.Name.Span, "only one member can be the default")
+			}
+		}
+		if syntax.Value != nil {
+			previous = syntax.Value
+		}
+		switch {
+		case shape.IsText && syntax.Value == nil:
+			e.errorf(diag.InvalidDeclaration, syntax.Name.Span, "each member of a string enum needs a value")
+		case shape.IsText:
+			if value := e.constant(previous, valueType, nil); value != nil {
+				if indices[value.Text] == nil {
+					indices[value.Text] = big.NewInt(int64(len(indices)))
+				}
+				member.Text, member.Value = value.Text, indices[value.Text]
+			}
+		default:
+			e.numberMember(member, syntax, previous, valueType, shape)
+		}
+	}
+}
+
+// numberMember gives a member its value. On entry that is its position.
+func (e *env) numberMember(member *types.Member, syntax ast.EnumMember, expr ast.Expr, base *types.Type, shape *types.Shape) {
+	if base == e.Types.Invalid {
+		return
+	}
+	position := member.Value
+	if expr != nil {
+		// A repeated expression fails at the member that repeats it.
+		home := e
+		if syntax.Value == nil {
+			home = e.silent()
+		}
+		value := home.constant(expr, base, position)
+		if value == nil && syntax.Value == nil && e.silent().constant(expr, base, new(big.Int).Sub(position, big.NewInt(1))) != nil {
+			e.errorf(diag.LiteralDoesNotFit, syntax.Name.Span, "`%s` repeats `%s`, which does not fit `%s` here", member.Name, e.spell(expr), base)
+		}
+		if value == nil {
+			return
+		}
+		member.Value = value.Integer
+	}
+	if !fits(member.Value, base) || shape.OpenBits > 0 && member.Value.BitLen() > shape.OpenBits {
+		e.errorf(diag.LiteralDoesNotFit, syntax.Name.Span, "the value %s of `%s` does not fit the enum's base", member.Value, member.Name)
+		member.Value = new(big.Int)
+	}
+}
+
+// enumBase sets how an enum is stored, and returns the type of its members' values.
+func (e *env) enumBase(definition *ast.EnumDef, shape *types.Shape) *types.Type {
+	u := e.Types
+	shape.Base = u.Int
+	if definition.Base == nil {
+		return u.Int
+	}
+	if width, isBits := bitWidthSyntax(definition.Base); isBits {
+		if shape.OpenBits = e.bitWidth(width, 256); shape.OpenBits == 0 {
+			return u.Invalid
+		}
+		shape.Base = u.Integer(shape.OpenBits, false)
+		return shape.Base
+	}
+	base := e.valueType(definition.Base)
+	switch base.Kind {
+	case types.Integer:
+		shape.Base = base
+	case types.String:
+		shape.Base, shape.IsText = u.Integer(big.NewInt(int64(len(definition.Members)-1)).BitLen(), false), true
+	case types.Invalid:
+	default:
+		e.errorf(diag.InvalidType, definition.Base.Extent(), "the base of an enum is an integer type, `string` or `bit[N]`")
+		return u.Invalid
+	}
+	return base
+}
+
+// bitWidthSyntax recognises `bit`, for which the width is nil, and `bit[width]`.
+func bitWidthSyntax(expr ast.Expr) (width ast.Expr, ok bool) {
+	if brackets, isBrackets := expr.(*ast.Brackets); isBrackets && len(brackets.Arguments) == 1 {
+		expr, width = brackets.Operand, brackets.Arguments[0]
+	}
+	name, isName := expr.(*ast.Name)
+	return width, isName && name.Text == "bit"
+}
+
+// bitWidth evaluates the N of `bit[N]`; it is 0 after an error.
+func (e *env) bitWidth(expr ast.Expr, most int) int {
+	if expr == nil {
+		return 1
+	}
+	width := e.constantInteger(expr, "a width in bits")
+	switch {
+	case width == nil:
+	case width.Sign() <= 0 || width.Cmp(big.NewInt(int64(most))) > 0:
+		e.errorf(diag.InvalidType, expr.Extent(), "the width must be from 1 to %d, not %s", most, width)
+	case width.Int64() > 64:
+		e.notImplemented(expr.Extent(), "numbers wider than 64 bits are")
+	default:
+		return int(width.Int64())
+	}
+	return 0
+}
+
+func (c *Checker) checkTypeDecl(decl *typeDecl) {
+	arguments := decl.opaqueArguments()
+	e, t := c.typeEnv(decl, arguments), c.typeInstance(decl, arguments)
+	for _, param := range decl.params[len(decl.params)-len(decl.syntax.Generics):] {
+		c.resolveConstraints(param)
+		e.checkShadowing(param.name)
+		if param.pack {
+			e.errorf(diag.InvalidDeclaration, param.name.Span, "only functions and methods can have a type pack")
+		}
+	}
+	if decl.kind == types.Interface {
+		c.interfaceOf(t)
+		return
+	}
+	t.Shape()
+	c.checkContainment(t)
+	if decl.kind == types.Named {
+		e.checkDefault(t)
+	}
+	if union, ok := decl.syntax.Definition.(*ast.UnionDef); ok {
+		for i, variant := range union.Variants {
+			if payload := t.Variants()[i].Payload; variant.Default && payload != nil && !e.hasDefault(payload) {
+				e.errorf(diag.NoDefaultValue, variant.Name.Span, "the default variant needs a payload that has a default")
+			}
+		}
+	}
+}
+
+// checkTypeInstance validates a type that the program has formed, and demands its destructor.
+func (c *Checker) checkTypeInstance(t *types.Type) {
+	decl := c.declOf(t)
+	if decl == nil || mentionsParameter(t) || decl.kind == types.Interface {
+		return
+	}
+	if len(t.Arguments) > 0 {
+		c.checkContainment(t)
+	}
+	if decl.file.module.library {
+		return
+	}
+	if decl.free != nil {
+		c.Destructor(t)
+	}
+	if t.Kind == types.Struct {
+		c.checkOffsets(t)
+	}
+}
+
+// checkContainment rejects a type that contains itself by value, and cuts the cycle.
+func (c *Checker) checkContainment(t *types.Type) {
+	if state := c.containment[t]; state != notStarted {
+		if state == inProgress && t.Origin != nil {
+			c.Diagnostics.Errorf(diag.RecursiveType, t.Origin.Span, "`%s` contains itself, so it would have no end", t.Origin.Name).
+				Helpf("hold a reference or a `RawPtr` in its place")
+			c.cutCycle(t.Shape())
+		}
+		return
+	}
+	if decl := c.declOf(t); decl != nil && !decl.file.module.library {
+		c.containment[t] = inProgress
+		defer func() { c.containment[t] = finished }()
+	}
+	for _, part := range t.Parts() {
+		c.checkContainment(part)
+	}
+}
+
+func (c *Checker) cutCycle(shape *types.Shape) {
+	for i := range shape.Fields {
+		shape.Fields[i].Type = c.Types.Invalid
+	}
+	for i := range shape.Variants {
+		if shape.Variants[i].Form == ast.ParenPayload {
+			shape.Variants[i].Payload = c.Types.Invalid
+		} else if shape.Variants[i].Payload != nil {
+			c.cutCycle(shape.Variants[i].Payload.Shape())
+		}
+	}
+	if shape.Base != nil {
+		shape.Base = c.Types.Invalid
+	}
+}
+
+func (c *Checker) checkOffsets(t *types.Type) {
+	shape := t.Shape()
+	for i, field := range shape.Fields {
+		if !field.HasOffset {
+			continue
+		}
+		if alignment := shape.FieldAlignment(field); field.Offset%alignment != 0 {
+			c.Diagnostics.Errorf(diag.InvalidLayout, field.Span, "offset %d does not suit the field's alignment of %d", field.Offset, alignment)
+		}
+		for j, earlier := range shape.Fields[:i] {
+			start := t.Layout().Offsets[j]
+			if field.Offset < start+earlier.Type.Layout().Size && start < field.Offset+field.Type.Layout().Size {
+				c.Diagnostics.Errorf(diag.InvalidLayout, field.Span, "`%s` overlaps `%s`", field.Name, earlier.Name)
+			}
+		}
+	}
+}
+
+// checkSize rejects storage that the target cannot address.
+func (e *env) checkSize(t *types.Type, span source.Span) bool {
+	const largestObject = 1<<31 - 1
+	if t.Kind != types.Array && t.Origin == nil || t.Layout().Size <= largestObject {
+		return true
+	}
+	e.errorf(diag.InvalidLayout, span, "`%s` is too large: one value can take at most 2 GiB", t)
+	return false
+}

@@ -1,0 +1,343 @@
+package typecheck
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// deepestInstance limits how far generic instances may demand one another.
+const deepestInstance = 64
+
+// progress is how far a piece of lazy work has come.
+type progress uint8
+
+const (
+	notStarted progress = iota
+	inProgress
+	typeChecked
+	finished
+)
+
+// typeParam is a type parameter. Its typ stands for it while it is opaque.
+type typeParam struct {
+	name ast.Name
+	typ  *types.Type
+	pack bool
+
+	syntax      []ast.Expr
+	home        func() *env
+	state       progress
+	constraints []*types.Type
+	isError     bool
+}
+
+func (c *Checker) newTypeParam(generic ast.Generic, home func() *env) *typeParam {
+	origin := c.Types.NewOrigin(types.Origin{Name: generic.Name.Text, Span: generic.Name.Span})
+	param := &typeParam{
+		name: generic.Name, pack: generic.Pack, syntax: generic.Constraints, home: home,
+		typ: c.Types.Instance(types.Parameter, origin, nil),
+	}
+	c.parameters[param.typ] = param
+	return param
+}
+
+func opaqueArguments(params []*typeParam) []*types.Type {
+	if len(params) == 0 {
+		return nil
+	}
+	arguments := make([]*types.Type, len(params))
+	for i, param := range params {
+		arguments[i] = param.typ
+	}
+	return arguments
+}
+
+func (c *Checker) resolveConstraints(param *typeParam) {
+	if param.state != notStarted {
+		return
+	}
+	param.state = inProgress
+	for _, expr := range param.syntax {
+		e := param.home()
+		switch t := e.anyType(expr); {
+		case param.pack:
+			e.errorf(diag.InvalidDeclaration, expr.Extent(), "a type pack cannot have constraints")
+		case t.Kind == types.Error:
+			param.isError = true
+		case t.Kind == types.Interface:
+			param.constraints = append(param.constraints, t)
+		case t.Kind != types.Invalid:
+			e.errorf(diag.InvalidType, expr.Extent(), "a constraint must be an interface or `error`, and `%s` is neither", t)
+		}
+	}
+	param.state = finished
+}
+
+// unmetConstraint describes the first constraint that the arguments fail, or returns "".
+func (c *Checker) unmetConstraint(params []*typeParam, arguments []*types.Type) string {
+	for i, param := range params {
+		if param.pack {
+			break
+		}
+		c.resolveConstraints(param)
+		if other := c.parameters[arguments[i]]; other != nil && other.state == inProgress {
+			continue
+		}
+		if param.isError && !c.isErrorType(arguments[i]) {
+			return fmt.Sprintf("`%s` is not an error type", arguments[i])
+		}
+		for _, constraint := range param.constraints {
+			if needed := c.substitute(constraint, params, arguments); !c.conforms(arguments[i], needed) {
+				return fmt.Sprintf("`%s` does not implement `%s`", arguments[i], needed)
+			}
+		}
+	}
+	return ""
+}
+
+// mentionsParameter reports whether an opaque type parameter occurs anywhere in t.
+func mentionsParameter(t *types.Type) bool { return t.MentionsParameter() }
+
+// substitute replaces type parameters by their arguments. A missing argument leaves its parameter.
+func (c *Checker) substitute(t *types.Type, params []*typeParam, arguments []*types.Type) *types.Type {
+	if !mentionsParameter(t) {
+		return t
+	}
+	return c.rewrite(t, func(part *types.Type) *types.Type {
+		if !mentionsParameter(part) {
+			return part
+		}
+		for i, param := range params {
+			if param.typ == part && i < len(arguments) && arguments[i] != nil {
+				return arguments[i]
+			}
+		}
+		return nil
+	})
+}
+
+// rewrite rebuilds a type, with each part for which replace gives a type replaced by that.
+func (c *Checker) rewrite(t *types.Type, replace func(*types.Type) *types.Type) *types.Type {
+	if replacement := replace(t); replacement != nil {
+		return replacement
+	}
+	u := c.Types
+	switch t.Kind {
+	case types.Array:
+		return u.Array(c.rewrite(t.Element, replace), t.Length)
+	case types.Slice:
+		return u.Slice(c.rewrite(t.Element, replace), t.Mutable)
+	case types.Reference, types.View:
+		return u.Reference(c.rewrite(t.Element, replace), t.Mutable)
+	case types.RawPointer:
+		return u.RawPointer(c.rewrite(t.Element, replace))
+	case types.Function:
+		return u.Function(c.rewriteSignature(*t.Signature, replace))
+	default:
+	}
+	if len(t.Arguments) == 0 {
+		return t
+	}
+	arguments := make([]*types.Type, len(t.Arguments))
+	for i, argument := range t.Arguments {
+		if arguments[i] = c.rewrite(argument, replace); arguments[i] == u.Invalid {
+			return u.Invalid
+		}
+	}
+	return u.Instance(t.Kind, t.Origin, arguments)
+}
+
+func (c *Checker) rewriteSignature(signature types.Signature, replace func(*types.Type) *types.Type) types.Signature {
+	signature.Parameters = slices.Clone(signature.Parameters)
+	for i := range signature.Parameters {
+		signature.Parameters[i].Type = c.rewrite(signature.Parameters[i].Type, replace)
+	}
+	signature.Result = c.rewrite(signature.Result, replace)
+	return signature
+}
+
+// replacing returns the rule for rewrite that swaps one type for another.
+func replacing(from, to *types.Type) func(*types.Type) *types.Type {
+	return func(part *types.Type) *types.Type {
+		if part == from {
+			return to
+		}
+		return nil
+	}
+}
+
+// instantiateSignature substitutes in a signature, and spreads a type pack over as many parameters as it has types.
+func (c *Checker) instantiateSignature(signature types.Signature, params []*typeParam, arguments []*types.Type) types.Signature {
+	if len(params) == 0 {
+		return signature
+	}
+	written := signature.Parameters
+	signature.Parameters = make([]types.Param, 0, len(written))
+	last := params[len(params)-1]
+	for _, param := range written {
+		if !last.pack || !param.Variadic || c.isPack(param.Type) {
+			param.Type = c.substitute(param.Type, params, arguments)
+			signature.Parameters = append(signature.Parameters, param)
+			continue
+		}
+		for _, element := range arguments[len(params)-1:] {
+			signature.Parameters = append(signature.Parameters, types.Param{Type: c.rewrite(param.Type, replacing(last.typ, element))})
+		}
+	}
+	signature.Result = c.substitute(signature.Result, params, arguments)
+	return signature
+}
+
+// inference solves type parameters by matching types that mention them against actual types.
+type inference struct {
+	*Checker
+	params    []*typeParam
+	arguments []*types.Type
+	known     int // the leading arguments that were given, which matching never disputes
+	conflict  string
+}
+
+func (c *Checker) newInference(params []*typeParam, given []*types.Type) *inference {
+	arguments := make([]*types.Type, len(params))
+	return &inference{Checker: c, params: params, arguments: arguments, known: copy(arguments, given)}
+}
+
+func (n *inference) indexOf(t *types.Type) int {
+	return slices.IndexFunc(n.params, func(param *typeParam) bool { return param.typ == t })
+}
+
+// isOpen reports whether a pattern mentions a parameter that has no argument yet.
+func (n *inference) isOpen(pattern *types.Type) bool {
+	open := false
+	n.rewrite(pattern, func(part *types.Type) *types.Type {
+		if i := n.indexOf(part); i >= 0 && n.arguments[i] == nil {
+			open = true
+		}
+		if !mentionsParameter(part) {
+			return part
+		}
+		return nil
+	})
+	return open
+}
+
+func (n *inference) apply(pattern *types.Type) *types.Type {
+	return n.substitute(pattern, n.params, n.arguments)
+}
+
+// hint is match for facts that only fill gaps.
+func (n *inference) hint(pattern, actual *types.Type) {
+	conflict := n.conflict
+	n.match(pattern, actual)
+	n.conflict = conflict
+}
+
+func (n *inference) match(pattern, actual *types.Type) {
+	if !mentionsParameter(pattern) {
+		return
+	}
+	if i := n.indexOf(pattern); i >= 0 {
+		n.bind(i, n.writtenType(actual))
+		return
+	}
+	switch {
+	case pattern.Kind == types.View:
+		n.matchConformance(pattern.Element, referentOrSelf(actual))
+	case pattern.Kind == types.Function && actual.Signature != nil:
+		if len(pattern.Signature.Parameters) == len(actual.Signature.Parameters) {
+			for i, param := range pattern.Signature.Parameters {
+				n.match(param.Type, actual.Signature.Parameters[i].Type)
+			}
+			n.match(pattern.Signature.Result, actual.Signature.Result)
+		}
+	case pattern.Kind != actual.Kind:
+	case pattern.Element != nil:
+		n.match(pattern.Element, actual.Element)
+	case pattern.Origin == actual.Origin:
+		for i, argument := range pattern.Arguments {
+			n.match(argument, actual.Arguments[i])
+		}
+	}
+}
+
+func (n *inference) bind(i int, actual *types.Type) {
+	switch earlier := n.arguments[i]; {
+	case earlier == nil:
+		n.arguments[i] = actual
+	case earlier != actual && i >= n.known && n.conflict == "":
+		n.conflict = fmt.Sprintf("`%s` would have to be both `%s` and `%s`", n.params[i].name.Text, earlier, actual)
+	}
+}
+
+// matchArgument matches a parameter against an argument, which may be borrowed implicitly.
+func (n *inference) matchArgument(pattern, actual *types.Type) {
+	switch {
+	case pattern.Kind == types.Reference && actual.Kind != types.Reference:
+		n.match(pattern.Element, actual)
+	case pattern.Kind == types.Slice && referentOrSelf(actual).Is(types.Array):
+		n.match(pattern.Element, referentOrSelf(actual).Carrier().Element)
+	default:
+		n.match(pattern, actual)
+	}
+}
+
+// matchConformance matches an interface against the one way in which a type implements it.
+func (n *inference) matchConformance(pattern, implementer *types.Type) {
+	var found []*types.Type
+	for _, iface := range n.conformances(implementer) {
+		if iface.Origin == pattern.Origin {
+			found = append(found, iface)
+		}
+	}
+	if len(found) == 1 {
+		n.match(pattern, found[0])
+	}
+}
+
+// matchConstraints lets `S: I[T]` give T once S is known.
+func (n *inference) matchConstraints() {
+	for i, param := range n.params {
+		n.resolveConstraints(param)
+		for _, constraint := range param.constraints {
+			if n.arguments[i] != nil && n.isOpen(constraint) {
+				n.matchConformance(constraint, n.arguments[i])
+			}
+		}
+	}
+}
+
+// unsolved returns a parameter, other than a pack, that has no argument.
+func (n *inference) unsolved() *typeParam {
+	for i, param := range n.params {
+		if n.arguments[i] == nil && !param.pack {
+			return param
+		}
+	}
+	return nil
+}
+
+func referentOrSelf(t *types.Type) *types.Type {
+	if t.Kind == types.Reference || t.Kind == types.View {
+		return t.Element
+	}
+	return t
+}
+
+// writtenType returns the callable type of a closure, and any other type as it is.
+func (c *Checker) writtenType(t *types.Type) *types.Type {
+	if t.Kind == types.Closure {
+		return c.Types.Function(*t.Signature)
+	}
+	return t
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,347 @@
+package typecheck
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+type funcKind uint8
+
+const (
+	plainFunc funcKind = iota
+	getterFunc
+	setterFunc
+	initFunc
+	freeFunc
+)
+
+// funcDecl is a function, a method, an accessor, an `init` or a `free`.
+type funcDecl struct {
+	kind           funcKind
+	name           ast.Name
+	syntax         ast.Signature
+	body           ast.Body
+	file           *file
+	owner          *typeDecl
+	group          *[]*funcDecl // its overloads, itself among them
+	params         []*typeParam // those of its type first
+	static, unsafe bool
+	duplicate      bool // an earlier overload has its parameters
+	endless        bool // its instances demand ever deeper ones
+	attributes     attributes
+
+	signature *types.Signature // in terms of params, and without the receiver
+	only      *instance        // if it is not generic
+	instances map[string]*instance
+}
+
+func (d *funcDecl) hasReceiver() bool { return d.owner != nil && !d.static && d.kind != initFunc }
+
+func (d *funcDecl) hasPack() bool { return len(d.params) > 0 && d.params[len(d.params)-1].pack }
+
+func (d *funcDecl) opaqueArguments() []*types.Type { return opaqueArguments(d.params) }
+
+func (d *funcDecl) ownParams() []*typeParam {
+	if d.owner == nil {
+		return d.params
+	}
+	return d.params[len(d.owner.params):]
+}
+
+// instance is a function with its type arguments.
+type instance struct {
+	*typed.Func
+	decl      *funcDecl // nil for lambdas and initializers
+	arguments []*types.Type
+	signature types.Signature
+	opaque    bool
+	state     progress
+
+	parent      *instance // the generic instance that first demanded it, and where
+	requestedAt source.Span
+	depth       int
+
+	lambdas   []*typed.Func
+	receivers []receiverUse
+	mutates   bool // its own statements change `self`
+	modeKnown bool
+	selfUses  []*typed.Variable
+}
+
+func (c *Checker) funcEnv(decl *funcDecl, arguments []*types.Type) *env {
+	return &env{Checker: c, file: decl.file, owner: decl.owner, params: decl.params, arguments: arguments, report: c.Diagnostics}
+}
+
+func (c *Checker) signatureOf(decl *funcDecl) types.Signature {
+	if decl.signature == nil {
+		// An array length in the signature may call the function itself.
+		decl.signature = &types.Signature{Result: c.Types.Invalid}
+		signature := c.funcEnv(decl, decl.opaqueArguments()).memberSignature(decl.kind, decl.syntax)
+		decl.signature = &signature
+	}
+	return *decl.signature
+}
+
+// memberSignature resolves a signature. What `init` and a setter write as a result is their error type.
+func (e *env) memberSignature(kind funcKind, syntax ast.Signature) types.Signature {
+	if kind != initFunc && kind != setterFunc {
+		signature := e.signature(syntax)
+		if kind == getterFunc {
+			signature.Result = e.valueType(syntax.Result)
+		}
+		return signature
+	}
+	failure := syntax.Result
+	syntax.Result = nil
+	signature := e.signature(syntax)
+	if kind == initFunc {
+		signature.Result = e.self()
+	}
+	if failure != nil {
+		signature.Result = e.coreType("Result", signature.Result, e.errorType(failure))
+	}
+	return signature
+}
+
+// instantiate returns the instance of a function for those type arguments, and sees that it gets checked.
+func (c *Checker) instantiate(decl *funcDecl, arguments []*types.Type, parent *instance, requestedAt source.Span) *instance {
+	if decl.only != nil {
+		return decl.only
+	}
+	key := types.Key(arguments)
+	if inst := decl.instances[key]; inst != nil {
+		return inst
+	}
+	inst := &instance{
+		decl: decl, arguments: arguments, parent: parent, requestedAt: requestedAt,
+		opaque:    slices.ContainsFunc(arguments, mentionsParameter),
+		signature: c.instantiateSignature(c.signatureOf(decl), decl.params, arguments),
+	}
+	inst.Func = c.newFunc(inst)
+	c.instances[inst.Func] = inst
+	switch {
+	case len(decl.params) == 0:
+		decl.only = inst
+	case decl.instances == nil:
+		decl.instances = map[string]*instance{key: inst}
+	default:
+		decl.instances[key] = inst
+	}
+	if parent != nil && len(decl.params) > 0 {
+		inst.depth = parent.depth + 1
+	}
+	if inst.depth > deepestInstance {
+		c.reportEndless(inst)
+	}
+	if !inst.opaque {
+		c.pending = append(c.pending, inst)
+	}
+	return inst
+}
+
+func (c *Checker) reportEndless(inst *instance) {
+	inst.state, inst.HasErrors, inst.modeKnown = finished, true, true
+	inst.decl.endless = true
+	d := c.Diagnostics.Errorf(diag.EndlessInstantiation, inst.requestedAt,
+		"instances of `%s` nest more than %d deep", inst.decl.name.Text, deepestInstance)
+	var chain []*instance
+	for link := inst; link != nil && link.depth > 0; link = link.parent {
+		chain = append(chain, link)
+	}
+	for _, link := range slices.Backward(chain[max(0, len(chain)-3):]) {
+		d.NoteAt(link.requestedAt, "`%s` is needed here", link.Name)
+	}
+}
+
+func (c *Checker) newFunc(inst *instance) *typed.Func {
+	decl := inst.decl
+	e := c.funcEnv(decl, inst.arguments)
+	own := inst.arguments[len(decl.params)-len(decl.ownParams()):]
+	name, symbol := decl.name.Text, e.qualifier()+"."+decl.name.Text
+	if decl.owner != nil {
+		name = e.self().String() + "." + name
+	}
+	if decl.kind == setterFunc {
+		symbol += ".set"
+	}
+	if len(own) > 0 {
+		name += "[" + spellTypes(own, (*types.Type).String) + "]"
+		symbol += "[" + spellTypes(own, (*types.Type).Symbol) + "]"
+	}
+	fn := &typed.Func{
+		Name: name, Span: decl.name.Span, Kind: decl.typedKind(), Result: inst.signature.Result,
+		Forbidden: decl.attributes.forbidden, InterruptSafe: decl.attributes.interruptSafe,
+		Library: decl.file.module.library, Transparent: decl.attributes.transparent, NoInline: decl.attributes.noInline,
+	}
+	if len(decl.params) > 0 {
+		fn.Instance = "in `" + name + "`"
+	}
+	if fn.Symbol = decl.attributes.export; fn.Symbol != "" {
+		fn.Exported, fn.Foreign = true, true
+	} else if !inst.opaque {
+		fn.Symbol = c.uniqueSymbol(symbol)
+	}
+	if decl.hasReceiver() {
+		self := e.self()
+		if !decl.owner.selfByValue {
+			self = c.Types.Reference(self, decl.kind == freeFunc)
+		}
+		fn.Params = append(fn.Params, &typed.Local{Name: "self", Span: decl.name.Span, Type: self, Mutable: decl.owner.selfByValue})
+	}
+	for i, param := range inst.signature.Parameters {
+		written := decl.syntax.Parameters[min(i, len(decl.syntax.Parameters)-1)]
+		fn.Params = append(fn.Params, newParameter(len(fn.Params), written, param.Type))
+	}
+	return fn
+}
+
+func newParameter(id int, syntax ast.Parameter, t *types.Type) *typed.Local {
+	_, isReference := syntax.Type.(*ast.Unary)
+	return &typed.Local{ID: id, Name: syntax.Name.Text, Span: syntax.Name.Span, Type: t, Mutable: !isReference && !syntax.Variadic}
+}
+
+func spellTypes(list []*types.Type, spell func(*types.Type) string) string {
+	names := make([]string, len(list))
+	for i, t := range list {
+		names[i] = spell(t)
+	}
+	return strings.Join(names, ", ")
+}
+
+// canonical returns the instance whose type parameters all stand for themselves.
+func (c *Checker) canonical(decl *funcDecl) *instance {
+	return c.instantiate(decl, decl.opaqueArguments(), nil, decl.name.Span)
+}
+
+func (c *Checker) checkFuncDecl(decl *funcDecl) {
+	e := c.funcEnv(decl, decl.opaqueArguments())
+	signature := c.signatureOf(decl)
+	for _, param := range decl.ownParams() {
+		c.resolveConstraints(param)
+		e.checkShadowing(param.name)
+	}
+	if n := len(signature.Parameters); decl.hasPack() && (n == 0 || !signature.Parameters[n-1].Variadic || c.isPack(signature.Parameters[n-1].Type)) {
+		e.errorf(diag.InvalidDeclaration, decl.params[len(decl.params)-1].name.Span, "the last parameter must use the type pack")
+	}
+	if decl.owner != nil && decl.name.Text == "ToString" && signature.Result != c.textResult() && signature.Result != c.Types.Invalid {
+		e.errorf(diag.ToStringSignature, decl.name.Span, "`ToString` must return `Result[string, StringError]`")
+	}
+	c.checkOverload(decl)
+	c.finish(c.canonical(decl))
+}
+
+// checkOverload rejects a function whose parameters an earlier overload has, and drops it from the group.
+func (c *Checker) checkOverload(decl *funcDecl) {
+	if decl.group == nil || len(*decl.group) == 1 {
+		return
+	}
+	position := slices.Index(*decl.group, decl)
+	for _, earlier := range (*decl.group)[:max(position, 0)] {
+		if len(earlier.params) != len(decl.params) {
+			continue
+		}
+		theirs := c.signatureOf(earlier).Parameters
+		same := slices.EqualFunc(theirs, c.signatureOf(decl).Parameters, func(a, b types.Param) bool {
+			return a.Variadic == b.Variadic && b.Type != c.Types.Invalid && c.substitute(a.Type, earlier.params, decl.opaqueArguments()) == b.Type
+		})
+		if same {
+			c.Diagnostics.Errorf(diag.DuplicateName, decl.name.Span, "`%s` is already declared with these parameter types", decl.name.Text).
+				NoteAt(earlier.name.Span, "the first declaration is here")
+			decl.duplicate = true
+			return
+		}
+	}
+}
+
+// finish checks an instance and settles the modes of the receivers in it.
+func (c *Checker) finish(inst *instance) {
+	c.typeCheck(inst)
+	if inst.state != typeChecked {
+		return
+	}
+	inst.state = finished
+	errors := c.Diagnostics.ErrorCount()
+	c.settle(inst)
+	inst.HasErrors = inst.HasErrors || c.Diagnostics.ErrorCount() > errors
+	if !inst.opaque && inst.Body != nil {
+		c.publish(append(inst.lambdas, inst.Func), inst.HasErrors)
+	}
+}
+
+// publish hands the user's functions on to the flow analyses.
+func (c *Checker) publish(funcs []*typed.Func, failed bool) {
+	for _, fn := range funcs {
+		fn.HasErrors = failed
+		if !fn.Library {
+			c.checked = append(c.checked, fn)
+		}
+	}
+}
+
+// typeCheck gives an instance its typed body.
+func (c *Checker) typeCheck(inst *instance) {
+	if inst.state != notStarted {
+		return
+	}
+	inst.state = inProgress
+	defer func() { inst.state = typeChecked }()
+	decl := inst.decl
+	inst.HasErrors = true
+	if !inst.Library && len(decl.params) > 0 {
+		canonical := c.canonical(decl)
+		if c.finish(canonical); canonical != inst && canonical.state >= typeChecked && (canonical.HasErrors || decl.endless) {
+			return
+		}
+	}
+	block := decl.body.Parse(c.Diagnostics)
+	if block == nil {
+		return
+	}
+	for {
+		e := c.funcEnv(decl, inst.arguments)
+		e.report = &diag.List{}
+		inst.lambdas, inst.receivers, inst.selfUses = nil, nil, nil
+		reassigned := len(c.reassigned)
+		b := newBody(e, inst, inst.Func)
+		b.function(block)
+		if reassigned == len(c.reassigned) {
+			inst.HasErrors = c.reportFor(inst, e.report) || b.sawInvalid && !inst.opaque
+			return
+		}
+	}
+}
+
+// reportFor passes on what checking an instance found, and says whether that includes an error.
+func (c *Checker) reportFor(inst *instance, found *diag.List) bool {
+	if len(inst.decl.params) == 0 || !inst.Library && inst.opaque {
+		return forward(found, c.Diagnostics)
+	}
+	for _, d := range found.Items() {
+		switch {
+		case d.Severity != diag.Error || inst.opaque:
+		case inst.Library:
+			c.Diagnostics.Add(blameCaller(inst, d))
+		default:
+			c.Diagnostics.Add(d.NoteAt(inst.requestedAt, "in `%s`, which is needed here", inst.Name))
+		}
+	}
+	return found.ErrorCount() > 0
+}
+
+// blameCaller moves an error in a generic library function to the user's call that led to it.
+func blameCaller(inst *instance, d *diag.Diagnostic) *diag.Diagnostic {
+	for inst.parent != nil && inst.parent.Library {
+		inst = inst.parent
+	}
+	if inst.parent == nil {
+		return d
+	}
+	moved := &diag.Diagnostic{ID: d.ID, Span: inst.requestedAt, Message: d.Message}
+	return moved.NoteAt(d.Span, "`%s` needs that here", inst.Name)
+}

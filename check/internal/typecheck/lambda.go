@@ -1,0 +1,135 @@
+package typecheck
+
+import (
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// closure is what a lambda's body does to its captures, from which its capability follows.
+type closure struct {
+	typ      *types.Type
+	captures []*capture
+	mutates  bool
+}
+
+type capture struct {
+	index           int
+	borrowed        bool
+	moved, restored bool
+}
+
+func (b *body) capturePlace(c *capture, span source.Span) typed.Node {
+	place := field(&typed.Environment{Base: at(span, b.closure.typ)}, c.index, span)
+	if c.borrowed {
+		return referent(place, span)
+	}
+	return place
+}
+
+// note records that the body moves out of a capture, or assigns to it.
+func (c *closure) note(place typed.Node, assigned bool) {
+	for {
+		part, ok := place.(*typed.Field)
+		if !ok {
+			return
+		}
+		if _, isCapture := part.Place.(*typed.Environment); isCapture {
+			entry := c.captures[part.Index]
+			entry.restored = assigned
+			entry.moved = entry.moved || !assigned
+			return
+		}
+		place = part.Place
+	}
+}
+
+func (c *closure) capability() ast.Capability {
+	for _, entry := range c.captures {
+		if entry.moved && !entry.restored {
+			return ast.ConsumingCall
+		}
+	}
+	if c.mutates {
+		return ast.MutableCall
+	}
+	return ast.SharedCall
+}
+
+func (b *body) lambda(expr *ast.Lambda) typed.Node {
+	forbidden := b.lambdaForbids
+	b.lambdaForbids = 0
+	signature := b.signature(expr.Signature)
+	fn := &typed.Func{
+		Name: "the lambda in " + b.instance.Name, Span: source.Span{Start: expr.Start, End: expr.Body.Start}, Kind: typed.Lambda,
+		Result: signature.Result, Forbidden: forbidden, Library: b.inLibrary(), Instance: b.instance.Instance,
+		Symbol: b.uniqueSymbol(b.instance.Symbol + ".lambda"), Params: []*typed.Local{{Span: expr.Span, Mutable: true}},
+	}
+	if forbidden != 0 {
+		fn.Name, fn.Span = b.lambdaName.Text, b.lambdaName.Span
+	}
+	for i, param := range signature.Parameters {
+		fn.Params = append(fn.Params, newParameter(i+1, expr.Signature.Parameters[i], param.Type))
+	}
+	inner := newBody(b.env, b.instance, fn)
+	inner.outer, inner.unsafe, inner.closure = b, b.unsafe, &closure{}
+	value := &typed.Struct{}
+	var fields []types.Field
+	for _, binder := range expr.Captures {
+		if node := b.capture(binder, inner); node != nil {
+			value.Fields = append(value.Fields, typed.FieldValue{Index: len(fields), Value: node})
+			fields = append(fields, types.Field{Name: binder.Name.Text, Span: binder.Name.Span, Type: typeOf(node)})
+		}
+	}
+	t := b.Types.Synthetic(types.Closure, "closure", types.Shape{Fields: fields})
+	t.Signature, inner.closure.typ = &signature, t
+	for i, parameter := range expr.Signature.Parameters {
+		inner.declare(&variable{name: parameter.Name, local: fn.Params[i+1]})
+	}
+	fn.Params[0].Type = t
+	inner.finishBody(nil, expr.Body)
+	if signature.Capability = inner.closure.capability(); signature.Capability != ast.ConsumingCall {
+		fn.Params[0].Type = b.Types.Reference(t, signature.Capability == ast.MutableCall)
+	}
+	b.sawInvalid = b.sawInvalid || inner.sawInvalid
+	b.lambdas[t], b.instance.lambdas = fn, append(b.instance.lambdas, fn)
+	if b.Types.Function(signature) == b.Types.Invalid {
+		return b.invalid(expr.Span)
+	}
+	value.Base = at(expr.Span, t)
+	return value
+}
+
+// capture declares one capture in a lambda, and returns the value that the closure holds for it, or nil.
+func (b *body) capture(binder ast.Binder, inner *body) typed.Node {
+	name, span := binder.Name, binder.Span
+	if earlier := inner.variables[name.Text]; earlier != nil {
+		b.errorf(diag.InvalidCapture, span, "`%s` is captured twice", name.Text)
+		return nil
+	}
+	entry := &capture{index: len(inner.closure.captures)}
+	var value typed.Node
+	switch v := b.variables[name.Text]; {
+	case v == nil && b.lookupGlobal(name.Text) == nil && b.lookupMember(name.Text) == nil:
+		value = b.expr(&name, nil)
+	case v == nil || v.static != nil || v.pack != nil || v.local != nil && b.isPack(v.local.Type):
+		b.errorf(diag.InvalidCapture, span, "only a local or a plain parameter can be captured, and `%s` is neither", name.Text)
+		if v == nil || v.static != nil {
+			return nil
+		}
+		value = b.invalid(span)
+	case binder.Mode == ast.BindMove:
+		value = b.move(b.variable(v, span).node, span)
+	case binder.Mode == ast.BindRef || binder.Mode == ast.BindRefMut:
+		value = b.borrowChecked(b.variable(v, span).node, binder.Mode == ast.BindRefMut, span)
+		entry.borrowed = !isInvalid(value)
+		inner.closure.mutates = inner.closure.mutates || binder.Mode == ast.BindRefMut
+	default:
+		value = b.value(b.variable(v, span).node)
+	}
+	inner.closure.captures = append(inner.closure.captures, entry)
+	inner.declare(&variable{name: name, capture: entry})
+	return value
+}

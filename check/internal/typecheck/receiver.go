@@ -1,0 +1,78 @@
+package typecheck
+
+import (
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/typed"
+)
+
+// receiverUse is a method call whose borrow is shared or exclusive as the method turns out to be.
+// That depends on other bodies, so it is settled after the caller has been checked.
+type receiverUse struct {
+	body   *body
+	borrow *typed.Borrow
+	callee *instance
+	onSelf bool // the receiver is `self` or a part of it
+}
+
+// isMutating reports whether a method changes its receiver, itself or through the methods that it calls on it.
+func (c *Checker) isMutating(method *instance) bool {
+	if method.modeKnown {
+		return method.mutates
+	}
+	complete := true
+	queue, seen := []*instance{method}, map[*instance]bool{method: true}
+	visit := func(next *instance) {
+		if !seen[next] {
+			seen[next], queue = true, append(queue, next)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if !next.Library {
+			visit(c.canonical(next.decl))
+		}
+		if !next.opaque || next.Library || next == c.canonical(next.decl) {
+			c.typeCheck(next)
+		}
+		if next.mutates {
+			method.mutates, method.modeKnown = true, true
+			return true
+		}
+		complete = complete && next.state != inProgress
+		for _, use := range next.receivers {
+			if use.onSelf && !next.modeKnown {
+				visit(use.callee)
+			}
+		}
+	}
+	for reached := range seen {
+		reached.modeKnown = reached.modeKnown || complete && reached.state >= typeChecked
+	}
+	return false
+}
+
+// settle fixes the kind of an instance's own `self` and of the receivers that it borrows.
+func (c *Checker) settle(inst *instance) {
+	if inst.Kind == typed.Method && !inst.decl.owner.selfByValue && c.isMutating(inst) {
+		self := inst.Params[0]
+		self.Type = c.Types.Reference(self.Type.Element, true)
+		for _, use := range inst.selfUses {
+			use.Type = self.Type
+		}
+	}
+	report := &diag.List{}
+	for _, use := range inst.receivers {
+		if c.isMutating(use.callee) {
+			use.borrow.Type = c.Types.Reference(use.borrow.Type.Element, true)
+			previous := use.body.report
+			use.body.report = report
+			use.body.requireMutable(use.borrow.Place, use.borrow.Span, "call the mutating method `"+use.callee.decl.name.Text+"` on")
+			use.body.report = previous
+		}
+	}
+	if inst.decl == nil {
+		forward(report, c.Diagnostics)
+	} else {
+		c.reportFor(inst, report)
+	}
+}
