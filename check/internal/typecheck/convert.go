@@ -293,7 +293,7 @@ func (b *body) lowBits(width ast.Expr, call *ast.Call) typed.Node {
 	}
 	most := from.Stored().Bits
 	if b.literalOf(call.Arguments[0]).class == wholeLiteral {
-		most = 64
+		most = 256
 	}
 	bits := b.bitWidth(width, most)
 	if bits == 0 {

@@ -294,8 +294,6 @@ func (e *env) bitWidth(expr ast.Expr, most int) int {
 	case width == nil:
 	case width.Sign() <= 0 || width.Cmp(big.NewInt(int64(most))) > 0:
 		e.errorf(diag.InvalidType, expr.Extent(), "the width must be from 1 to %d, not %s", most, width)
-	case width.Int64() > 64:
-		e.notImplemented(expr.Extent(), "numbers wider than 64 bits are")
 	default:
 		return int(width.Int64())
 	}

@@ -82,7 +82,7 @@ func (b *body) valueMember(node typed.Node, name ast.Name, span source.Span) ope
 	if t.Is(types.Invalid) {
 		return valueOf(b.invalid(span, node))
 	}
-	if found, arguments, inherited := b.findMember(t, name.Text); found != nil {
+	if found, arguments, inherited := b.findMember(t, name.Text); found != nil && !b.isResult(t) {
 		b.requireVisible(found, name.Span)
 		return b.inheritedBy(b.instanceMember(node, found, arguments, span), t, inherited)
 	}

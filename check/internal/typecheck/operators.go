@@ -191,12 +191,12 @@ func (b *body) exactOperand(expr ast.Expr) typed.Node {
 	if value == nil {
 		return b.invalid(expr.Extent())
 	}
-	for _, t := range []*types.Type{b.Types.Int, b.Types.Int64, b.Types.Uint64} {
+	for _, t := range []*types.Type{b.Types.Int, b.Types.Int64, b.Types.Uint64, b.Types.Integer(256, true), b.Types.Integer(256, false)} {
 		if fits(value, t) {
 			return bigInteger(value, t, expr.Extent())
 		}
 	}
-	return b.fail(diag.LiteralDoesNotFit, expr.Extent(), "%s does not fit 64 bits", abbreviate(value))
+	return b.fail(diag.LiteralDoesNotFit, expr.Extent(), "%s does not fit any integer type", abbreviate(value))
 }
 
 func (b *body) shortCircuit(expr *ast.Binary) typed.Node {

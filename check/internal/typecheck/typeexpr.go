@@ -129,8 +129,8 @@ func (e *env) builtinTypeName(name *ast.Name) (typeName, bool) {
 		return typeName{}, true
 	}
 	t := e.Types.Builtin(name.Text)
-	if t != nil && t.Bits > 64 {
-		e.notImplemented(name.Span, "numbers wider than 64 bits are")
+	if t == e.Types.Decimal128 && !e.inLibrary() {
+		e.notImplemented(name.Span, "`decimal128` is")
 		t = e.Types.Invalid
 	}
 	return typeName{typ: t}, t != nil
