@@ -36,7 +36,7 @@ var (
 	noneAndAll = []string{"none", "all"}
 
 	// The emulator's models that refuse what a platform's default processor lacks.
-	baselineCPUs = map[string]string{"linux-arm32": "cortex-a8,neon=off"}
+	baselineCPUs = map[string]string{"linux-arm32": "cortex-a8,neon=off", "linux-arm64": "cortex-a53"}
 
 	// A program cannot be started while a child that is being forked still has it open for writing.
 	forking sync.RWMutex

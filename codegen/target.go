@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/secc-lang/secc/codegen/internal/amd64"
+	"github.com/secc-lang/secc/codegen/internal/arm64"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/thumb"
 	"github.com/secc-lang/secc/platform"
@@ -12,6 +13,7 @@ import (
 // backends is the one place that knows architectures by name.
 var backends = map[platform.Architecture]func(*platform.Plan) *backend.Backend{
 	platform.AMD64: amd64.New,
+	platform.ARM64: arm64.New,
 	platform.ARM32: thumb.New,
 }
 

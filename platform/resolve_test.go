@@ -13,7 +13,7 @@ func TestTargets(t *testing.T) {
 		"": "linux-amd64", "Linux-X64": "linux-amd64", "x86_64-pc-linux-gnu": "linux-amd64", "x86_64-linux": "linux-amd64",
 		"linux-armv7": "linux-arm32", "armv7-unknown-linux-gnueabihf": "linux-arm32", "arm-none-linux-musl": "linux-arm32",
 		"armv7-linux-gnueabi":        "unsupported-combination",
-		"aarch64-unknown-linux-musl": "missing-backend-support: the platform `linux-arm64`",
+		"aarch64-unknown-linux-musl": "linux-arm64",
 		"thumbv7em-none-eabihf":      "missing-backend-support: the platform `baremetal-arm32`",
 		"arm64-apple-darwin25.0.0":   "missing-backend-support: the platform `macos-arm64`",
 		"vm":                         "missing-backend-support: the platform `vm`",

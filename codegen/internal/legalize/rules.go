@@ -22,6 +22,13 @@ func (s TypeSet) Has(t ssa.Type) bool { return s>>t&1 != 0 }
 // between a float and a pair under I32.
 type Table [ssa.OpCount]TypeSet
 
+// Allow lists some types under each of some operations.
+func (t *Table) Allow(types TypeSet, ops ...ssa.Op) {
+	for _, op := range ops {
+		t[op] |= types
+	}
+}
+
 // Rules says what a target can select. A register type is I32 or the word.
 //
 // Every target must take these, which need not be listed:

@@ -71,7 +71,7 @@ func (f *Func) LayOutFrame() error {
 	if offset >= MaxFrameBytes {
 		return fmt.Errorf("its local variables take more than %d bytes of stack", MaxFrameBytes-1)
 	}
-	if frame.Calls || frame.HasPointer || len(f.Assembly) > 0 {
+	if target.AlwaysAligned || frame.Calls || frame.HasPointer || len(f.Assembly) > 0 {
 		alignment = target.StackAlignment
 	}
 	frame.Size = AlignUp(offset+frame.SaveBytes, alignment) - frame.SaveBytes

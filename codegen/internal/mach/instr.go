@@ -9,6 +9,7 @@ package mach
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/secc-lang/secc/ssa"
 )
@@ -36,6 +37,14 @@ func SetOf(registers ...Phys) (set RegSet) {
 		set |= register.Set()
 	}
 	return set
+}
+
+// ListOf returns the registers of some sets, those of each in ascending order.
+func ListOf(sets ...RegSet) (list []Phys) {
+	for _, set := range sets {
+		list = slices.AppendSeq(list, set.All())
+	}
+	return list
 }
 
 // Set returns the set that holds just p, which is empty for NoPhys.
@@ -248,6 +257,7 @@ type Instr struct {
 	Op        Op
 	Condition Condition
 	Effects   Effects // added to those of the Op
+	Zeros     uint8   // bit n: the register that always holds zero stands at place n, without an Operand
 	Form      uint8   // the target's: the shape of the operands
 	Mode      uint8   // the target's: an addressing mode or a kind of shift
 	Shift     uint8   // the target's: a scale or a shift count

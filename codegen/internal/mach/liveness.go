@@ -15,6 +15,20 @@ func (f *Func) Registers(instr *Instr) (reads, writes RegSet) {
 	return reads, writes
 }
 
+// AppendPlaces appends the register at each place of an allocated instruction: NoPhys for its Zeros,
+// and its operands in the others.
+func (f *Func) AppendPlaces(places []Phys, instr *Instr) []Phys {
+	operands := f.Operands(instr)
+	for zeros := instr.Zeros; zeros != 0 || len(operands) > 0; zeros >>= 1 {
+		if zeros&1 != 0 {
+			places = append(places, NoPhys)
+		} else {
+			places, operands = append(places, operands[0].Phys), operands[1:]
+		}
+	}
+	return places
+}
+
 // PhysLiveness knows which machine registers are live between the blocks of an allocated function.
 type PhysLiveness struct {
 	in, written []RegSet

@@ -58,6 +58,7 @@ type NamedRegister struct {
 type Target struct {
 	WordBytes      int
 	StackAlignment int64
+	AlwaysAligned  bool  // the stack pointer is aligned even in a function that makes no call
 	ProbeBytes     int64 // the stack pointer may move this far without the stack being touched
 
 	Ops         []OpInfo

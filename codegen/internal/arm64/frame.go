@@ -1,0 +1,122 @@
+package arm64
+
+// Prologues and epilogues. The first store of saved registers makes room for all of them.
+
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/asm"
+	isa "github.com/secc-lang/secc/asm/arm64"
+	"github.com/secc-lang/secc/codegen/internal/emit"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+)
+
+// planSaves chooses what to save. With backtraces, that includes a return address that only the
+// call of a panic stub would destroy.
+func planSaves(frame *mach.Frame, backtraces bool) int64 {
+	if frame.Written.Has(link) || frame.Calls || frame.Checks && backtraces {
+		frame.Saved |= link.Set()
+	}
+	return mach.AlignUp(8*int64(frame.Saved.Len()), stackAlignment)
+}
+
+// A save is one register, or two of a class, in the save area.
+type save struct {
+	first, second mach.Phys
+	offset        int64
+}
+
+func appendSaves(saves []save, saved mach.RegSet) []save {
+	offset := int64(0)
+	for p := range saved.All() {
+		if last := len(saves) - 1; last >= 0 && saves[last].second == mach.NoPhys && saves[last].first/firstFloat == p/firstFloat {
+			saves[last].second = p
+		} else {
+			saves = append(saves, save{p, mach.NoPhys, offset})
+		}
+		offset += 8
+	}
+	return saves
+}
+
+func (e *encoder) transfer(single, pair isa.Op, s save, address isa.Operand) {
+	if s.second == mach.NoPhys {
+		e.op(single, whole(s.first), address)
+	} else {
+		e.op(pair, whole(s.first), whole(s.second), address)
+	}
+}
+
+const maxSaves = 10
+
+// Enter emits the prologue.
+func (e *encoder) Enter() {
+	var room [maxSaves]save
+	frame := &e.Func.Frame
+	for _, s := range appendSaves(room[:0], frame.Saved) {
+		if s.offset == 0 {
+			e.transfer(isa.STR, isa.STP, s, isa.MemPre(isa.SP, -frame.SaveBytes))
+			e.Unwind(emit.FrameAt, stackPointer, frame.SaveBytes)
+		} else {
+			e.transfer(isa.STR, isa.STP, s, isa.Mem(isa.SP, s.offset))
+		}
+		if e.Unwind(emit.SavedAt, s.first, frame.SaveBytes-s.offset); s.second != mach.NoPhys {
+			e.Unwind(emit.SavedAt, s.second, frame.SaveBytes-s.offset-8)
+		}
+	}
+	e.LowerStack(e, frame.Size, true)
+	if frame.HasPointer {
+		e.move(framePointer, stackPointer, 8)
+		e.Unwind(emit.FrameAt, framePointer, frame.SaveBytes+frame.Size)
+	}
+}
+
+// Lower is for emit.StackMover, as are the next three.
+func (e *encoder) Lower(bytes int64) { e.addConstant(stackPointer, stackPointer, -bytes) }
+
+func (e *encoder) Probe() { e.op(isa.STR, whole(zero), isa.Mem(isa.SP, 0)) }
+
+func (e *encoder) SetLimit(bytes int64) mach.Phys {
+	e.addConstant(scratch, stackPointer, -bytes)
+	return scratch
+}
+
+func (e *encoder) RepeatAboveLimit(again asm.Label) {
+	e.op(isa.CMP, whole(stackPointer), whole(scratch))
+	e.op(isa.BCC, isa.Cond(isa.NE), isa.ToLabel(again))
+}
+
+// allocate expands mach.OpStackAlloc.
+func (e *encoder) allocate(result mach.Phys, bytes int64) {
+	if e.LowerStack(e, bytes, false); bytes > 0 {
+		e.Probe()
+	}
+	e.addConstant(result, stackPointer, e.Func.Frame.OutgoingBytes)
+}
+
+// leave emits the epilogue.
+func (e *encoder) leave() {
+	frame := &e.Func.Frame
+	if frame.Size == 0 && frame.Saved == 0 {
+		e.op(isa.RET)
+		return
+	}
+	e.Unwind(emit.Remember, 0, 0)
+	base := stackPointer
+	if frame.HasPointer {
+		base = framePointer
+	}
+	e.addConstant(stackPointer, base, frame.Size)
+	e.Unwind(emit.FrameAt, stackPointer, frame.SaveBytes)
+	var room [maxSaves]save
+	for _, s := range slices.Backward(appendSaves(room[:0], frame.Saved)) {
+		if s.offset == 0 {
+			e.transfer(isa.LDR, isa.LDP, s, isa.MemPost(isa.SP, frame.SaveBytes))
+			e.Unwind(emit.FrameAt, stackPointer, 0)
+		} else {
+			e.transfer(isa.LDR, isa.LDP, s, isa.Mem(isa.SP, s.offset))
+		}
+	}
+	e.op(isa.RET)
+	e.Unwind(emit.Restore, 0, 0)
+}

@@ -1,0 +1,192 @@
+package arm64
+
+// The table of selection rules, and the flexible second operand that most of them share.
+
+import (
+	isa "github.com/secc-lang/secc/asm/arm64"
+	"github.com/secc-lang/secc/codegen/internal/isel"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/ssa"
+)
+
+var selectionRules = []isel.Rule{
+	ssa.OpAdd: selectAdd, ssa.OpPtrAdd: selectAdd, ssa.OpSub: selectSub, ssa.OpNeg: withOperand(opNeg),
+	ssa.OpMul: selectMul, ssa.OpMulHighS: isel.Binary(opMulHighS), ssa.OpMulHighU: isel.Binary(opMulHighU),
+	ssa.OpDivS: isel.Binary(opDivS), ssa.OpDivU: isel.Binary(opDivU),
+	ssa.OpAnd: selectAnd, ssa.OpOr: selectOr, ssa.OpXor: selectXor, ssa.OpNot: selectNot,
+	ssa.OpShl: selectShift, ssa.OpShrS: selectShift, ssa.OpShrU: selectShift,
+	ssa.OpRotateLeft: selectShift, ssa.OpRotateRight: selectShift,
+	ssa.OpLeadingZeros: isel.Unary(opLeadingZeros), ssa.OpCountOnes: selectCountOnes,
+	ssa.OpSwapBytes: selectSwapBytes, ssa.OpReverseBits: isel.Unary(opReverseBits),
+
+	ssa.OpAddCheckedS: selectChecked(opAddChecked, isa.VS), ssa.OpAddCheckedU: selectChecked(opAddChecked, isa.HS),
+	ssa.OpSubCheckedS: selectChecked(opSubChecked, isa.VS), ssa.OpSubCheckedU: selectChecked(opSubChecked, isa.LO),
+	ssa.OpMulCheckedS: selectMulChecked, ssa.OpMulCheckedU: selectMulChecked,
+
+	ssa.OpAddOverflowsS: selectTruth, ssa.OpAddOverflowsU: selectTruth,
+	ssa.OpSubOverflowsS: selectTruth, ssa.OpSubOverflowsU: selectTruth,
+	ssa.OpMulOverflowsS: selectTruth, ssa.OpMulOverflowsU: selectTruth,
+	ssa.OpEq: selectTruth, ssa.OpNe: selectTruth,
+	ssa.OpLessS: selectTruth, ssa.OpLessEqS: selectTruth, ssa.OpLessU: selectTruth, ssa.OpLessEqU: selectTruth,
+	ssa.OpFloatEq: selectTruth, ssa.OpFloatNe: selectTruth, ssa.OpFloatLess: selectTruth, ssa.OpFloatLessEq: selectTruth,
+	ssa.OpLessPairS: selectTruth, ssa.OpLessPairU: selectTruth,
+	ssa.OpSelect: selectChoice, ssa.OpCheck: selectBranch, ssa.OpBranch: selectBranch, ssa.OpSwitch: selectSwitch,
+
+	ssa.OpAddPair: selectPair(opAddPair, isa.AL), ssa.OpSubPair: selectPair(opSubPair, isa.AL),
+	ssa.OpAddPairCheckedS: selectPair(opAddPair, isa.VS), ssa.OpAddPairCheckedU: selectPair(opAddPair, isa.HS),
+	ssa.OpSubPairCheckedS: selectPair(opSubPair, isa.VS), ssa.OpSubPairCheckedU: selectPair(opSubPair, isa.LO),
+
+	ssa.OpFloatAdd: isel.Binary(opFloatAdd), ssa.OpFloatSub: isel.Binary(opFloatSub),
+	ssa.OpFloatMul: isel.Binary(opFloatMul), ssa.OpFloatDiv: isel.Binary(opFloatDiv),
+	ssa.OpFloatNeg: isel.Unary(opFloatNeg), ssa.OpFloatAbs: isel.Unary(opFloatAbs), ssa.OpFloatSqrt: isel.Unary(opFloatSqrt),
+	ssa.OpIntToFloatS: convert(opFloatFromS), ssa.OpIntToFloatU: convert(opFloatFromU),
+	ssa.OpFloatToIntS: convert(opFloatToS), ssa.OpFloatToIntU: convert(opFloatToU),
+	ssa.OpFloatToFloat: convert(opFloatToFloat),
+
+	ssa.OpTruncate: isel.Truncate, ssa.OpZeroExtend: selectZeroExtend, ssa.OpSignExtend: selectSignExtend,
+	ssa.OpBitcast: isel.Bitcast,
+
+	ssa.OpLoad: selectLoad, ssa.OpStore: selectStore,
+}
+
+func convert(op mach.Op) isel.Rule {
+	return func(s *isel.State, v ssa.Value) {
+		x := s.Arg(v, 0)
+		s.Emit(mach.Instr{Op: op, Size: s.Size(v), Imm: int64(s.Size(x))}, s.Def(v), s.Use(x))
+	}
+}
+
+type builder struct{ isel.Builder }
+
+// define starts the instruction that makes v.
+func define(s *isel.State, op mach.Op, v ssa.Value) builder {
+	return builder{isel.Build(op, s.Size(v), s.Def(v))}
+}
+
+func (b *builder) immediate(value int64) { b.Mode, b.Imm = modeImmediate, value }
+
+func (b *builder) modified(r mach.Reg, modifier isa.Modifier, amount uint8) {
+	b.Mode, b.Shift = uint8(modifier), amount
+	b.Add(mach.Use(r))
+}
+
+func (b *builder) exit(exit mach.Exit, cond isa.Condition) {
+	b.Exit, b.Condition = exit, mach.Condition(cond)
+}
+
+// emitImmediate emits a flexible operation on a register and a constant.
+func emitImmediate(s *isel.State, op mach.Op, size uint8, result, source mach.Reg, value int64) {
+	s.Emit(mach.Instr{Op: op, Size: size, Mode: modeImmediate, Imm: value}, mach.Def(result), mach.Use(source))
+}
+
+// An operandKind says which flexible operands an instruction takes, besides a shifted register.
+type operandKind uint8
+
+const (
+	shiftedOnly operandKind = iota
+	arithmetic              // 12 bits of either sign, or an extended register
+	logical                 // a repeated run of ones, or a rotated register
+	inverted                // only the rotated register
+)
+
+// A flexible is a value in the form in which an instruction takes it as its last operand.
+type flexible struct {
+	source   ssa.Value // none for a constant
+	constant int64
+	modifier isa.Modifier
+	amount   uint8
+	gain     int // how much that form saves
+}
+
+var shifts = [...]struct {
+	modifier isa.Modifier
+	op       mach.Op
+}{
+	ssa.OpShl: {isa.ShiftLSL, opShiftLeft}, ssa.OpShrU: {isa.ShiftLSR, opShiftRight}, ssa.OpShrS: {isa.ShiftASR, opShiftRightSigned},
+	ssa.OpRotateLeft: {isa.ShiftROR, opRotate}, ssa.OpRotateRight: {isa.ShiftROR, opRotate},
+}
+
+func takesConstant(kind operandKind, size uint8, value int64) bool {
+	if kind == logical {
+		return isa.New(isa.TST, sized(0, size), isa.Imm(value)).Valid()
+	}
+	magnitude := uint64(max(value, -value))
+	return kind == arithmetic && (magnitude&^0xfff == 0 || magnitude&^0xfff000 == 0)
+}
+
+func foldableShift(s *isel.State, v ssa.Value) (isel.Shift, bool) {
+	shift, ok := s.AsShift(v)
+	return shift, ok && s.FreeToRepeat(v)
+}
+
+// asExtension sees v as an extension that would take an instruction of its own.
+func asExtension(s *isel.State, v ssa.Value) (source ssa.Value, modifier isa.Modifier, ok bool) {
+	switch s.Op(v) {
+	case ssa.OpZeroExtend:
+		source, modifier = s.Arg(v, 0), isa.ExtendUXTB
+		ok = !isClean(s, source)
+	case ssa.OpSignExtend:
+		source, modifier = s.Arg(v, 0), isa.ExtendSXTB
+		ok = s.Op(source) != ssa.OpLoad || !s.SingleUse(source)
+	default:
+		return 0, 0, false
+	}
+	return source, modifier + isa.Modifier(s.Size(source)/2), ok && s.FreeToRepeat(v)
+}
+
+func asFlexible(s *isel.State, kind operandKind, v ssa.Value) flexible {
+	const maxExtendedShift = 4
+	if value, ok := s.Const(v); ok && takesConstant(kind, s.Size(v), value) {
+		return flexible{constant: value, gain: 3}
+	}
+	operand := flexible{source: v}
+	if shift, ok := foldableShift(s, v); ok && (shift.Op != ssa.OpRotateRight || kind >= logical) {
+		operand = flexible{source: shift.Source, modifier: shifts[shift.Op].modifier, amount: shift.Amount, gain: 1}
+	}
+	if kind == arithmetic && operand.modifier <= isa.ShiftLSL && operand.amount <= maxExtendedShift {
+		if source, modifier, ok := asExtension(s, operand.source); ok {
+			operand.source, operand.modifier, operand.gain = source, modifier, operand.gain+1
+		}
+	}
+	return operand
+}
+
+func (b *builder) flexible(s *isel.State, operand flexible) {
+	if operand.source == 0 {
+		b.immediate(operand.constant)
+	} else {
+		b.modified(s.Reg(operand.source), operand.modifier, operand.amount)
+	}
+}
+
+// operands adds x and the flexible y, and reports whether it exchanged them because x gains more.
+func (b *builder) operands(s *isel.State, kind operandKind, x, y ssa.Value, mayExchange bool) (exchanged bool) {
+	second := asFlexible(s, kind, y)
+	if mayExchange {
+		if first := asFlexible(s, kind, x); first.gain > second.gain {
+			x, second, exchanged = y, first, true
+		}
+	}
+	if second.source != 0 && second.modifier < isa.ExtendUXTB {
+		b.AddOrZero(s, x) // in the other forms, its number means the stack pointer
+	} else {
+		b.Add(s.Use(x))
+	}
+	b.flexible(s, second)
+	return exchanged
+}
+
+func emitBinary(s *isel.State, op mach.Op, kind operandKind, v, x, y ssa.Value, commutes bool) {
+	b := define(s, op, v)
+	b.operands(s, kind, x, y, commutes)
+	b.Emit(s)
+}
+
+// withOperand returns the rule for an instruction whose one operand may be shifted.
+func withOperand(op mach.Op) isel.Rule {
+	return func(s *isel.State, v ssa.Value) {
+		b := define(s, op, v)
+		b.flexible(s, asFlexible(s, shiftedOnly, s.Arg(v, 0)))
+		b.Emit(s)
+	}
+}

@@ -1,0 +1,55 @@
+package emit
+
+import (
+	"github.com/secc-lang/secc/asm"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+)
+
+// On a machine whose calls do not touch the stack, a function may leave UnprobedBytes untouched, and
+// its callee then step down by ProbeStep. Together they stay short of a guard page.
+const (
+	UnprobedBytes = 1024
+	ProbeStep     = 2048
+)
+
+// StackMover emits the instructions that LowerStack is made of.
+type StackMover interface {
+	// Lower moves the stack pointer down by at most ProbeStep.
+	Lower(bytes int64)
+	// Probe touches the top of the stack.
+	Probe()
+	// SetLimit puts the address some bytes below the stack pointer in a scratch register, and returns that.
+	SetLimit(bytes int64) mach.Phys
+	// RepeatAboveLimit jumps unless the stack pointer has reached that address.
+	RepeatAboveLimit(again asm.Label)
+}
+
+// LowerStack moves the stack pointer down, touching the stack often enough to meet a guard page.
+// In a prologue the caller's stack pointer is Frame.SaveBytes above where it starts.
+func (e *Emitter) LowerStack(mover StackMover, bytes int64, inPrologue bool) {
+	const maxUnrolled = 3
+	lowered, stackPointer := int64(0), e.Func.Target.StackPointer
+	moved := func(base mach.Phys) {
+		if inPrologue {
+			e.Unwind(FrameAt, base, e.Func.Frame.SaveBytes+lowered)
+		}
+	}
+	if bytes > maxUnrolled*ProbeStep {
+		lowered = bytes &^ (ProbeStep - 1)
+		moved(mover.SetLimit(lowered))
+		again := e.Buffer.NewLabel()
+		e.Bind(again)
+		mover.Lower(ProbeStep)
+		mover.Probe()
+		mover.RepeatAboveLimit(again)
+		moved(stackPointer)
+	}
+	for lowered < bytes {
+		step := min(bytes-lowered, ProbeStep)
+		lowered += step
+		mover.Lower(step)
+		if moved(stackPointer); step > UnprobedBytes {
+			mover.Probe()
+		}
+	}
+}
