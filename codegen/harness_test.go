@@ -184,6 +184,18 @@ func (m machine) compile(t testing.TB, module *ssa.Module, passes string, option
 	return must(compile(module, plan, target, options))(t)
 }
 
+// pin checks the instructions that each function, given without its name, must have in order.
+func (m machine) pin(t *testing.T, functions map[string]string) {
+	t.Helper()
+	for ir, want := range functions {
+		var listing strings.Builder
+		m.compile(t, m.parse(t, "func f"+strings.Replace(ir, "{", "exported {", 1), "").Module(t), "all", Options{Listing: &listing})
+		if got := strings.ReplaceAll(listing.String(), "\n\t", "; "); !strings.Contains(got, want) {
+			t.Errorf("%s\nwant %s in\n%s", ir, want, &listing)
+		}
+	}
+}
+
 // build returns the path of a program that makes the runs of a case.
 func (m machine) build(t *testing.T, c *irtest.Case, passes string) string {
 	t.Helper()

@@ -1,8 +1,6 @@
 package codegen
 
 import (
-	"bytes"
-	"strings"
 	"testing"
 
 	"github.com/secc-lang/secc/codegen/internal/backend"
@@ -12,9 +10,8 @@ import (
 
 var arm32 = machine{platform: "linux-arm32", word: ssa.I32}
 
-// TestThumbInstructions pins the instructions that each function must have, in order.
 func TestThumbInstructions(t *testing.T) {
-	for ir, want := range map[string]string{
+	arm32.pin(t, map[string]string{
 		"(a i32, b i32) i32 { s = rotate_right b, 7; r = xor a, s; return r }":                                   "eor r0, r0, r1, ror #7; bx lr",
 		"(a i32) i32 { s = shr_u a, 3; r = and s, 31; return r }":                                                "ubfx r0, r0, #3, #5; bx lr",
 		"(a i32, b i32) i32 { c = less_s a, b; r = select c, b, a; return r }":                                   "cmp r0, r1; it lt; movlt r0, r1; bx lr",
@@ -30,13 +27,7 @@ func TestThumbInstructions(t *testing.T) {
 		"(a f64) f64 { r = float_mul a, 0.5; return r }":                                                         "vmov.f64 d1, #0.5; vmul.f64 d0, d0, d1",
 		"() { call f(); return }":                                                                                "bl f; pop {r4, pc}",
 		"() { slot s size 70000 align 4; store &s, 1:i8; return }":                                               "sub sp, sp, #2048; str r0, [sp]; cmp sp, r12; bne",
-	} {
-		var listing bytes.Buffer
-		arm32.compile(t, arm32.parse(t, "func f"+strings.Replace(ir, "{", "exported {", 1), "").Module(t), "all", Options{Listing: &listing})
-		if got := strings.ReplaceAll(listing.String(), "\n\t", "; "); !strings.Contains(got, want) {
-			t.Errorf("%s\nwant %s in\n%s", ir, want, &listing)
-		}
-	}
+	})
 }
 
 func TestThumbHardwareDivision(t *testing.T) {
