@@ -18,14 +18,7 @@ type summary struct {
 
 // summarize fills in the node of a function. One with errors has no effects, so as to cause no more.
 func (g *graph) summarize(n *node) {
-	body := g.bodies[n.fn]
-	if body == nil {
-		body = g.program.Body(n.fn)
-	}
-	switch {
-	case n.fn.HasErrors:
-		return
-	case body == nil && n.fn.Foreign && !n.fn.Exported:
+	if n.fn.Foreign && !n.fn.Exported {
 		n.kind = externNode
 		effects := everything
 		if n.fn.Forbidden&typed.MayBlock != 0 {
@@ -33,7 +26,12 @@ func (g *graph) summarize(n *node) {
 		}
 		n.has(effects, source.Span{}, "")
 		return
-	case body == nil:
+	}
+	body := g.bodies[n.fn]
+	if body == nil {
+		body = g.program.Body(n.fn)
+	}
+	if body == nil || n.fn.HasErrors {
 		return
 	}
 	s := &summary{graph: g, body: body}
