@@ -60,6 +60,9 @@ func Check(input Input) *mir.Program {
 	for _, fn := range p.CheckUserCode() {
 		bodies = append(bodies, p.analysed(fn))
 	}
+	for _, fn := range p.UnusedGenerics() {
+		p.analysed(fn)
+	}
 	borrow.Check(program, bodies, input.Diagnostics)
 	effects.Check(program, bodies, input.Diagnostics)
 	program.Roots = p.Exports()
@@ -75,7 +78,6 @@ type provider struct {
 // Body implements mir.Provider.
 func (p *provider) Body(fn *typed.Func) *mir.Body {
 	if !p.Complete(fn) {
-		p.Diagnostics.Errorf(diag.NotConstant, fn.Span, "a constant inside `%s` needs `%s` itself", fn.Name, fn.Name)
 		return nil
 	}
 	if fn.Body != nil && !fn.HasErrors {
@@ -97,7 +99,7 @@ func (p *provider) analysed(fn *typed.Func) *mir.Body {
 	found := &diag.List{}
 	body := cfg.Build(fn, p.Types, found)
 	ownership.Check(body, p.Types, found)
-	if !fn.Library && !fn.HasErrors {
+	if !fn.Library {
 		prove.Report(body, found)
 	}
 	for _, d := range found.Items() {

@@ -81,6 +81,7 @@ type Checker struct {
 	pending      []*instance
 	checked      []*typed.Func
 	deferred     []*static // statics whose value nobody has needed yet
+	running      *static   // the innermost constant being evaluated
 	typesSeen    int       // how many types of the universe have been validated
 
 	pinned           map[ast.Node]*funcDecl // the overload that a generic body chose while opaque
@@ -193,8 +194,31 @@ func (c *Checker) Complete(fn *typed.Func) bool {
 	if inst == nil {
 		return true
 	}
-	c.finish(inst)
-	return inst.state >= typeChecked
+	if c.finish(inst); inst.state >= typeChecked {
+		return true
+	}
+	if s := c.running; s != nil && !s.failed {
+		s.env.errorf(diag.NotConstant, s.Span, "this constant needs `%s`, whose body needs this constant", fn.Name)
+		s.failed = true
+	}
+	return false
+}
+
+// UnusedGenerics returns the opaque bodies of the user's generic functions that have no instance.
+// What the flow analyses find in them would hold for every instance.
+func (c *Checker) UnusedGenerics() []*typed.Func {
+	var funcs []*typed.Func
+	for _, decl := range c.userFuncs {
+		used := len(decl.params) == 0 || decl.hasPack()
+		for _, inst := range decl.instances {
+			used = used || !inst.opaque && inst.Body != nil
+		}
+		if inst := c.canonical(decl); !used && inst.Body != nil {
+			inst.Instance = ""
+			funcs = append(append(funcs, inst.lambdas...), inst.Func)
+		}
+	}
+	return funcs
 }
 
 // Initializer implements a part of mir.Provider.

@@ -221,12 +221,9 @@ func (b *body) reportMissing(match *typed.Match, covered *coverage, isVariable b
 	if covered.all {
 		return
 	}
-	if isVariable && complete && !b.instance.opaque {
+	if isVariable && complete {
 		match.Missing = states
 		return
-	}
-	if isVariable && complete {
-		return // each instance is judged by the flow analysis
 	}
 	var names []string
 	for _, state := range states[:min(len(states), 5)] {

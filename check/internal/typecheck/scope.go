@@ -222,6 +222,10 @@ func (e *env) moduleMember(m *module, name ast.Name) *entity {
 			found = private
 		}
 	}
+	if found == nil && m.library && slices.Contains(strings.Fields(missingFromLibrary[m.path]), name.Text) {
+		e.notImplemented(name.Span, "`"+m.name+"."+name.Text+"` is")
+		return nil
+	}
 	if found == nil {
 		d := e.errorf(diag.UnknownMember, name.Span, "module `%s` has no `%s`", m.name, name.Text)
 		suggest(d, name.Text, publicNames(m.scope))
@@ -266,7 +270,7 @@ func (e *env) noteExcluded(d *diag.Diagnostic, m *module, name string) {
 
 func libraryPath(qualifier string) string {
 	switch qualifier {
-	case "fmt", "io", "math", "collections":
+	case "fmt", "io", "math", "collections", "str", "random":
 		return qualifier
 	case "stdio":
 		return "io/stdio"
@@ -274,6 +278,18 @@ func libraryPath(qualifier string) string {
 		return "os/" + qualifier
 	}
 	return ""
+}
+
+// missingFromLibrary lists what the reference gives each library module and the library may lack so far.
+var missingFromLibrary = map[string]string{
+	"fmt": "Appendf FormatTo FormatToN FormattedSize",
+	"io": "ReadAll ReadFile ReadFileInto WriteFile WriteStringFile Exists Access CreateDirectory RemoveDirectory RemoveFile " +
+		"Rename OpenDirectory ReadDirectoryInto Directory DirectoryEntry DirectoryEntryType AccessMode",
+	"io/stdio": "ReadLine",
+	"math": "Cbrt Exp Exp2 Log Log2 Log10 Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Pow Atan2 Hypot CopySign Fma Round " +
+		"Gcd IntegerSqrt",
+	"os/env":     "Arguments Set Remove",
+	"os/process": "ID CurrentDirectory SetCurrentDirectory Run",
 }
 
 // missingFeature names the part of Sec that a core name belongs to, if secc lacks it.

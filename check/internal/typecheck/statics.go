@@ -224,8 +224,10 @@ func (c *Checker) evaluate(s *static) {
 	if s.Symbol == "" {
 		s.Symbol = c.uniqueSymbol("constant")
 	}
-	s.evaluating = true
+	outer := c.running
+	s.evaluating, c.running = true, s
 	value, failure := c.Evaluate(s.Static)
+	c.running = outer
 	s.evaluating, s.state, s.constant = false, finished, value
 	if failure != nil {
 		c.reportEvaluation(s, failure)
