@@ -93,10 +93,7 @@ func (f *function) binary(binary *mir.Binary) ssa.Value {
 	case t == ssa.I1 && operator >= ast.Less:
 		a, b = f.Resize(ssa.I8, a, false), f.Resize(ssa.I8, b, false)
 	}
-	if operator >= ast.Equal {
-		t = ssa.I1
-	}
-	return f.emit(op, t, a, b)
+	return f.arithmetic(op, a, b)
 }
 
 func (f *function) numberIntrinsic(intrinsic *mir.Intrinsic, result ssa.Type) ssa.Value {
@@ -110,7 +107,7 @@ func (f *function) numberIntrinsic(intrinsic *mir.Intrinsic, result ssa.Type) ss
 		}
 		return f.Resize(result, f.emit(op, t, a), false)
 	}
-	return f.emit(op, result, a, f.Resize(t, f.scalar(&arguments[1]), isSigned(arguments[1].Type())))
+	return f.arithmetic(op, a, f.Resize(t, f.scalar(&arguments[1]), isSigned(arguments[1].Type())))
 }
 
 func (f *function) cast(operand *mir.Operand, target *types.Type) ssa.Value {
@@ -122,9 +119,9 @@ func (f *function) cast(operand *mir.Operand, target *types.Type) ssa.Value {
 	case from.IsFloat() && to.IsFloat():
 		return f.emit(ssa.OpFloatToFloat, to, value)
 	case from.IsFloat():
-		return f.emit(bySign{ssa.OpFloatToIntU, ssa.OpFloatToIntS}.pick(isSigned(target)), to, value)
+		return f.floatToInteger(to, value, isSigned(target))
 	case to.IsFloat():
-		return f.emit(bySign{ssa.OpIntToFloatU, ssa.OpIntToFloatS}.pick(signed), to, f.Resize(max(from, ssa.I8), value, false))
+		return f.integerToFloat(to, f.Resize(max(from, ssa.I8), value, false), signed)
 	case to == ssa.Ptr:
 		return f.emit(ssa.OpBitcast, to, f.Resize(f.word, value, signed))
 	default:
