@@ -1,0 +1,77 @@
+package build_test
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const modulePath = "github.com/secc-lang/secc/"
+
+// mayImport is the import graph of docs/architecture.md. A package belongs to the longest key that
+// its path starts with. Every part may import itself and those of everywhere.
+var (
+	mayImport = map[string][]string{
+		"cmd/secc":   {"build"},
+		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal"},
+		"parse":      {"internal"},
+		"check":      {"parse", "internal"},
+		"ssa/lower":  {"check", "ssa", "ssa/interp", "internal"},
+		"ssa/opt":    {"ssa"},
+		"ssa/interp": {"ssa"},
+		"ssa":        {},
+		"codegen":    {"ssa", "asm", "obj"},
+		"link":       {"obj", "asm", "internal/elfwrite", "internal/reloc"},
+		"asm":        {"obj"},
+		"obj":        {"internal/elfwrite", "internal/reloc"},
+		"runtime":    {},
+		"platform":   {},
+		"internal":   {}, // the front end's trees
+
+		"internal/elfwrite": {},
+		"internal/reloc":    {"internal/elfwrite"},
+		"internal/irtest":   {"ssa", "ssa/interp"},
+	}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/testtool"}
+)
+
+func partOf(packagePath string) string {
+	for ; packagePath != "."; packagePath = path.Dir(packagePath) {
+		if _, ok := mayImport[packagePath]; ok {
+			break
+		}
+	}
+	return packagePath
+}
+
+func TestImportsFollowTheArchitecture(t *testing.T) {
+	err := filepath.WalkDir("..", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == ".git") {
+			return filepath.SkipDir
+		}
+		if err != nil || filepath.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		name = strings.TrimPrefix(filepath.ToSlash(name), "../")
+		from := partOf(path.Dir(name))
+		for _, spec := range file.Imports {
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), modulePath)
+			if to := partOf(imported); ours && to != from && !slices.Contains(everywhere, imported) && !slices.Contains(mayImport[from], to) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,67 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/secc-lang/secc/internal/diag"
+)
+
+// Command puts an executable output in a temporary folder, and returns the command that runs it:
+// directly, or under the platform's emulator. The caller calls remove when the program has ended.
+// If Command fails, it adds a diagnostic and returns a nil command.
+func (r *Result) Command(ctx context.Context, arguments ...string) (command *exec.Cmd, remove func()) {
+	if r.Output == nil || r.options.Emit != Executable {
+		r.failToRun(errors.New("no executable was built"))
+		return nil, nil
+	}
+	emulator := r.plan.Emulator()
+	if emulator != "" {
+		var found bool
+		if emulator, found = r.findEmulator(emulator); !found {
+			return nil, nil
+		}
+	}
+	folder, err := os.MkdirTemp("", "secc-run-")
+	if err != nil {
+		r.failToRun(err)
+		return nil, nil
+	}
+	remove = func() { _ = os.RemoveAll(folder) } // the system clears its temporary files in the end
+	program := filepath.Join(folder, r.programName())
+	if err := createFile(program, 0o700, r.Output); err != nil {
+		remove()
+		r.failToRun(err)
+		return nil, nil
+	}
+	if emulator != "" {
+		program, arguments = emulator, append([]string{program}, arguments...)
+	}
+	return exec.CommandContext(ctx, program, arguments...), remove
+}
+
+func (r *Result) findEmulator(name string) (string, bool) {
+	for _, candidate := range []string{name, name + "-static"} {
+		if found, err := exec.LookPath(candidate); err == nil {
+			return found, true
+		}
+	}
+	const category = "missing-toolchain"
+	r.fail(&diag.Diagnostic{
+		ID: diag.MissingToolchain, Category: category,
+		Message: fmt.Sprintf("%s: a program for %s runs here under `%s`, which is not on the PATH", category, r.plan.Name(), name),
+		Help:    []string{"install QEMU's user-mode emulators (`qemu-user` on Debian), or use `secc build`"},
+	})
+	return "", false
+}
+
+func (r *Result) failToRun(err error) {
+	r.fail(&diag.Diagnostic{
+		ID: diag.CannotRun, Message: fmt.Sprintf("cannot run the program: %v", err),
+		Help: []string{"it runs from a temporary folder, which TMPDIR chooses"},
+	})
+}

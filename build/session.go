@@ -1,0 +1,145 @@
+package build
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/platform"
+)
+
+// InternalError is a bug in secc.
+type InternalError struct {
+	Stage string
+	Cause error
+	Stack []byte // of the Go panic, if it was one that the driver caught
+}
+
+func (e *InternalError) Error() string { return fmt.Sprintf("in stage %s: %v", e.Stage, e.Cause) }
+
+func (e *InternalError) Unwrap() error { return e.Cause }
+
+// errReported stops a build whose diagnostics say why.
+var errReported = errors.New("the program has errors")
+
+// session is the state of one build.
+type session struct {
+	*Result
+	files       source.FileSet
+	shownAs     map[*source.File]string
+	sourceBytes int64
+	diagnostics diag.List
+}
+
+func run(options Options, pipeline func(*session) error) (*Result, error) {
+	if options.Workers <= 0 {
+		options.Workers = runtime.GOMAXPROCS(0)
+	}
+	s := &session{Result: &Result{options: options}, shownAs: map[*source.File]string{}}
+	err := s.stage("plan", s.resolve)
+	if err == nil {
+		err = pipeline(s)
+	}
+	s.Diagnostics = diag.NewReport(s.diagnostics.Items(), &s.files, func(file *source.File) string { return s.shownAs[file] })
+	if err != nil {
+		s.Output = nil
+	}
+	if errors.Is(err, errReported) {
+		err = nil
+	}
+	return s.Result, err
+}
+
+// stage times one step. It returns errReported if there are errors after it.
+func (s *session) stage(name string, work func() error) error {
+	if err := s.tolerantStage(name, work); err != nil {
+		return err
+	}
+	if s.diagnostics.ErrorCount() > 0 {
+		return errReported
+	}
+	return nil
+}
+
+// tolerantStage is stage for a step after whose errors the next one can find more.
+func (s *session) tolerantStage(name string, work func() error) error {
+	start := time.Now()
+	err := guard(work)
+	s.Timings = append(s.Timings, Timing{name, time.Since(start)})
+	if err == nil || errors.Is(err, errReported) {
+		return err
+	}
+	internal, isPanic := errors.AsType[*InternalError](err)
+	if !isPanic {
+		internal = &InternalError{Cause: err}
+	}
+	internal.Stage = name
+	return internal
+}
+
+// guard turns a panic into an error.
+func guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &InternalError{Cause: fmt.Errorf("%v%s", cause, panicSite()), Stack: debug.Stack()}
+		}
+	}()
+	return work()
+}
+
+// panicSite names the function that is panicking, for a deferred function that has recovered.
+func panicSite() string {
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+			return fmt.Sprintf(" (%s, line %d)", frame.Function[strings.LastIndex(frame.Function, "/")+1:], frame.Line)
+		}
+	}
+	return ""
+}
+
+// inParallel calls work with every index below count.
+func (s *session) inParallel(count int, work func(index int)) error {
+	var group errgroup.Group
+	group.SetLimit(s.options.Workers)
+	for index := range count {
+		group.Go(func() error {
+			return guard(func() error { work(index); return nil })
+		})
+	}
+	return group.Wait()
+}
+
+var categoryIDs = map[platform.Category]diag.ID{
+	platform.UnknownDefinition:      diag.UnknownPlatformName,
+	platform.InvalidConfiguration:   diag.InvalidConfiguration,
+	platform.UnsupportedCombination: diag.UnsupportedCombination,
+	platform.MissingBackendSupport:  diag.MissingBackendSupport,
+}
+
+func (s *session) resolve() (err error) {
+	s.plan, err = platform.Resolve(s.options.Platform)
+	refusal, ok := errors.AsType[*platform.Error](err)
+	if !ok {
+		return err
+	}
+	problem := s.diagnostics.Errorf(categoryIDs[refusal.Category], source.Span{}, "%v", refusal)
+	if problem.Category = string(refusal.Category); refusal.Help != "" {
+		problem.Helpf("%s", refusal.Help)
+	}
+	return nil
+}
+
+// fail adds an error that concerns no source text, once the build itself is over.
+func (r *Result) fail(problem *diag.Diagnostic) {
+	r.Diagnostics = r.Diagnostics.Merge(diag.NewReport([]*diag.Diagnostic{problem}, &source.FileSet{}, nil))
+}

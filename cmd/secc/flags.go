@@ -1,0 +1,126 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/secc-lang/secc/build"
+)
+
+// choice is a flag that takes one of a few words, the first by default.
+type choice struct {
+	words []string
+	index int
+}
+
+func (c *choice) String() string { return c.words[c.index] }
+
+func (c *choice) Type() string { return strings.Join(c.words, "|") }
+
+func (c *choice) Set(word string) error {
+	index := slices.Index(c.words, word)
+	if index < 0 {
+		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
+	}
+	c.index = index
+	return nil
+}
+
+func (c *choice) addTo(command *cobra.Command, name, usage string) {
+	command.Flags().Var(c, name, usage)
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// maxWorkers keeps a slip of the finger from allocating scratch space without end.
+const maxWorkers = 1024
+
+// compileFlags are the flags of every command that compiles.
+type compileFlags struct {
+	options          build.Options
+	release, verbose bool
+	format           choice
+}
+
+func (f *compileFlags) addTo(command *cobra.Command) {
+	flags, request := command.Flags(), &f.options.Platform
+	flags.StringVar(&request.Target, "target", "", "the `platform` or triple to build for: linux-amd64 or linux-arm32 (default: this machine)")
+	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release or size")
+	flags.BoolVar(&f.release, "release", false, "the same as --profile release")
+	flags.StringVar(&request.BackendOptimizations, "backend-optimizations", "",
+		"all, none, or a `list` of register-allocation, instruction-scheduling and peephole")
+	flags.IntVarP(&f.options.Workers, "jobs", "j", 0, "the `number` of workers (default: one for each processor)")
+	flags.Bool("no-cache", false, "reuse nothing from earlier builds")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print the time of each stage, and the names of diagnostics")
+	f.format.words = []string{"human", "json"}
+	f.format.addTo(command, "diagnostic-format", "how errors and warnings are printed")
+	command.PreRunE = func(*cobra.Command, []string) error { return f.settle(flags.Changed("jobs")) }
+}
+
+// settle checks the flags against each other.
+func (f *compileFlags) settle(hasJobs bool) error {
+	if profile := &f.options.Platform.Profile; f.release {
+		if *profile != "" && *profile != "release" {
+			return fmt.Errorf("--release contradicts --profile %s", *profile)
+		}
+		*profile = "release"
+	}
+	if hasJobs && f.options.Workers < 1 {
+		return errors.New("-j takes a number from 1 up")
+	}
+	f.options.Workers = min(f.options.Workers, maxWorkers)
+	f.options.Verify = os.Getenv("SECC_VERIFY") == "1"
+	return nil
+}
+
+// optionsFor returns the options for the first of paths, or for the current folder.
+func (f *compileFlags) optionsFor(paths []string) build.Options {
+	options := f.options
+	if options.Path = "."; len(paths) > 0 {
+		options.Path = paths[0]
+	}
+	return options
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// report prints diagnostics, and returns the error that ends the command if there is one.
+func (f *compileFlags) report(diagnostics build.Diagnostics, jsonStream io.Writer, bug error) error {
+	var err error
+	if f.format.String() == "json" {
+		err = diagnostics.WriteJSON(jsonStream)
+	} else {
+		color := isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		err = diagnostics.WriteText(os.Stderr, build.Style{Color: color, Names: f.verbose})
+	}
+	switch {
+	case bug != nil:
+		return bug
+	case diagnostics.Failed():
+		return exitError{statusFailure}
+	}
+	return written(err)
+}
+
+func (f *compileFlags) printTimings(timings []build.Timing) {
+	if !f.verbose {
+		return
+	}
+	line := func(stage string, duration time.Duration) {
+		fmt.Fprintf(os.Stderr, "%-9s %9.2f ms\n", stage, duration.Seconds()*1000)
+	}
+	var total time.Duration
+	for _, timing := range timings {
+		line(timing.Stage, timing.Duration)
+		total += timing.Duration
+	}
+	line("total", total)
+}
