@@ -1,0 +1,173 @@
+package build_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/secc-lang/secc/build"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/testtool"
+	"github.com/secc-lang/secc/platform"
+)
+
+const panicStatus = 101
+
+// program is a conformance case; testdata/conformance/README.md has the format.
+type program struct {
+	path  string
+	lines []string
+}
+
+func (p program) headers(key string) (values []string) {
+	for _, line := range p.lines {
+		if value, ok := strings.CutPrefix(line, "// "+key+":"); ok {
+			values = append(values, strings.TrimPrefix(value, " "))
+		}
+	}
+	return values
+}
+
+func (p program) marked(mark string) (numbers []int) {
+	for i, line := range p.lines {
+		if strings.HasSuffix(strings.TrimSpace(line), "// "+mark) {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
+
+func (p program) appliesTo(t *testing.T, target string) bool {
+	for _, only := range p.headers("target") {
+		if mustResolve(t, only).Name() != target {
+			return false
+		}
+	}
+	return true
+}
+
+func mustResolve(t *testing.T, target string) *platform.Plan {
+	plan, err := platform.Resolve(platform.Request{Target: target})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func TestConformance(t *testing.T) {
+	paths, _ := filepath.Glob("../testdata/conformance/*/*.sec")
+	if len(paths) == 0 {
+		t.Fatal("there are no cases")
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n"), "\n")
+		c := program{path, lines}
+		expect := strings.Fields(c.headers("expect")[0])
+		judge, profiles := c.judgeRun, []string{"debug", "release"}
+		if expect[0] == "ok" || expect[0] == "error" {
+			judge, profiles = c.judgeCheck, profiles[:1]
+		}
+		for _, target := range []string{"linux-amd64", "linux-arm32"} {
+			for _, profile := range profiles {
+				if !c.appliesTo(t, target) {
+					continue
+				}
+				name := filepath.Base(filepath.Dir(path)) + "/" + strings.TrimSuffix(filepath.Base(path), ".sec")
+				t.Run(name+"/"+target+"/"+profile, func(t *testing.T) {
+					t.Parallel()
+					judge(t, expect, build.Options{Path: path, Platform: platform.Request{Target: target, Profile: profile}, Verify: true})
+				})
+			}
+		}
+	}
+}
+
+func describe(diagnostics build.Diagnostics) string {
+	var text strings.Builder
+	_ = diagnostics.WriteText(&text, build.Style{}) // a strings.Builder never fails
+	return text.String()
+}
+
+func (p program) judgeCheck(t *testing.T, _ []string, options build.Options) {
+	result, err := build.Check(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []int
+	for _, entry := range result.Diagnostics {
+		if _, registered := diag.Lookup(entry.ID); !registered {
+			t.Errorf("%s is not in the registry", entry.ID)
+		}
+		if entry.Severity != diag.Error {
+			continue
+		}
+		line := 0
+		if entry.Primary != nil && filepath.Base(entry.Primary.File) == filepath.Base(p.path) {
+			line = entry.Primary.Start.Line
+		}
+		lines = append(lines, line)
+	}
+	if lines, want := slices.Compact(lines), p.marked("ERROR"); !slices.Equal(lines, want) {
+		t.Errorf("errors on lines %v, want %v:\n%s", lines, want, describe(result.Diagnostics))
+	}
+}
+
+func (p program) judgeRun(t *testing.T, expect []string, options build.Options) {
+	status, stdout, stderr := buildAndRun(t, options)
+	if expect[0] == "panic" {
+		for _, line := range p.marked("PANIC") {
+			place := regexp.MustCompile(fmt.Sprintf(`panic: .* at %s:%d:`, regexp.QuoteMeta(filepath.Base(p.path)), line))
+			if status == panicStatus && place.MatchString(stderr) {
+				return
+			}
+		}
+		t.Fatalf("status %d and %q, want a panic on line %v", status, stderr, p.marked("PANIC"))
+	}
+	if strconv.Itoa(status) != expect[1] {
+		t.Errorf("status %d, want %s: %s", status, expect[1], stderr)
+	}
+	if want := p.headers("stdout"); want != nil && strings.TrimSuffix(stdout, "\n") != strings.Join(want, "\n") {
+		t.Errorf("printed\n%s\nwant\n%s", stdout, strings.Join(want, "\n"))
+	}
+}
+
+func mustCompile(t *testing.T, options build.Options) *build.Result {
+	t.Helper()
+	result, err := build.Compile(options)
+	if err != nil || result.Output == nil {
+		t.Fatalf("%v\n%s", err, describe(result.Diagnostics))
+	}
+	return result
+}
+
+func buildAndRun(t *testing.T, options build.Options) (status int, stdout, stderr string) {
+	t.Helper()
+	result := mustCompile(t, options)
+	if emulator := mustResolve(t, options.Platform.Target).Emulator(); emulator != "" {
+		testtool.Need(t, emulator)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	command, remove := result.Command(ctx)
+	if command == nil {
+		t.Fatal(describe(result.Diagnostics))
+	}
+	defer remove()
+	var output, errors strings.Builder
+	command.Stdout, command.Stderr = &output, &errors
+	if err := command.Run(); command.ProcessState == nil || !command.ProcessState.Exited() {
+		t.Fatalf("%v: %s", err, &errors)
+	}
+	return command.ProcessState.ExitCode(), output.String(), errors.String()
+}
