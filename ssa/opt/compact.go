@@ -49,21 +49,35 @@ func compact(w *worker) bool {
 	renumber(f.Layout, newBlock)
 	f.Slots = slices.Clip(slots)
 	w.leaves.clear()
-	w.keepExtents(newValue)
+	w.saveExtents(newValue)
 	w.edgesChanged()
 	return false
 }
 
-// keepExtents renumbers the extents, and saves them for the later passes on the function.
-func (w *worker) keepExtents(newValue []ssa.Value) {
-	var kept []extent
+// savedExtent is the extent of one access, kept from the early passes for the late ones.
+type savedExtent struct {
+	access ssa.Value
+	extent
+}
+
+func (w *worker) saveExtents(newValue []ssa.Value) {
+	var saved []savedExtent
 	for v, e := range w.pointers.extents {
 		if e.root != 0 && newValue[v] != 0 && e.low != e.high {
-			kept = extend(kept, int(newValue[v])+1)
-			kept[newValue[v]] = extent{newValue[e.root], e.low, e.high}
+			saved = append(saved, savedExtent{newValue[v], extent{newValue[e.root], e.low, e.high}})
 		}
 	}
-	w.extents[w.f.Symbol], w.pointers.extents = kept, append(w.pointers.extents[:0], kept...)
+	w.extents[w.f.Symbol] = saved
+	w.restoreExtents()
+}
+
+func (w *worker) restoreExtents() {
+	extents := w.pointers.extents[:0]
+	for _, saved := range w.extents[w.f.Symbol] {
+		extents = extend(extents, int(saved.access)+1)
+		extents[saved.access] = saved.extent
+	}
+	w.pointers.extents = extents
 }
 
 func renumber[T ~int32](handles, to []T) {

@@ -18,6 +18,8 @@ type constraints struct {
 	undo    []savedNode
 	unequal []comparison
 	found   [2][]term
+
+	onlyIntervals bool // for now, inequalities are neither recorded nor searched
 }
 
 // reading is twice a value, plus its sign. Reading 0 is the number zero.
@@ -134,7 +136,7 @@ func (c *constraints) order(a, b term) {
 	x, y := c.rangeOf(a), c.rangeOf(b)
 	c.confine(a, interval{x.low, y.high})
 	c.confine(b, interval{x.low, y.high})
-	if a.node == 0 || b.node == 0 {
+	if a.node == 0 || b.node == 0 || c.onlyIntervals {
 		return
 	}
 	c.addBound(a.node, above, term{b.node, b.offset.minus(a.offset)})
@@ -171,7 +173,7 @@ func (c *constraints) link(v ssa.Value) {
 		return
 	}
 	if _, equal := c.nonNegativeSign(v); equal {
-		c.edit(readingOf(v, unsigned)).linked = true
+		c.edit(readingOf(v, unsigned)).linked = !c.onlyIntervals
 		c.order(a, b)
 		c.order(b, a)
 	}
@@ -180,7 +182,7 @@ func (c *constraints) link(v ssa.Value) {
 // bounds returns t, and terms that it lies no further than. The result lasts until the next search in that direction.
 func (c *constraints) bounds(t term, d direction) []term {
 	found, followed := append(c.found[d][:0], t), 0
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found) && !c.onlyIntervals; i++ {
 		for e := c.nodes[found[i].node].first[d]; e != 0 && followed < maxFollowed; e = c.edges[e].next {
 			followed++
 			bound := c.edges[e].bound.plus(found[i].offset)
@@ -199,6 +201,9 @@ func (c *constraints) bounds(t term, d direction) []term {
 // tighten returns the interval of a term, narrowed by those of its bounds.
 func (c *constraints) tighten(t term) interval {
 	own := c.rangeOf(t)
+	if c.onlyIntervals || t.node == 0 {
+		return own
+	}
 	i := own
 	for _, bound := range c.bounds(t, above)[1:] {
 		i.high = lesser(i.high, c.rangeOf(bound).high)
@@ -325,7 +330,7 @@ func (c *constraints) decide(condition ssa.Value) (truth, known bool) {
 
 // exactResults returns the interval of an operation's results, as if it could not wrap.
 func (c *constraints) exactResults(op ssa.Op, a, b term) interval {
-	if op == ssa.OpSub {
+	if op == ssa.OpSub && !c.onlyIntervals {
 		return interval{c.maxDifference(b, a).negated(), c.maxDifference(a, b)}
 	}
 	return combine(op, c.tighten(a), c.tighten(b))

@@ -12,9 +12,6 @@ func isDivision(op ssa.Op) bool { return op >= ssa.OpDivS && op <= ssa.OpRemU }
 // expandDivisions turns divisions by constants into multiplications and shifts, after Granlund
 // and Montgomery. It is simplify with one more rule, which so knows the dividend's high zeros.
 func expandDivisions(w *worker) bool {
-	if !w.contains(isDivision) {
-		return false
-	}
 	w.simplifier.expandsDivisions = true
 	changed := simplify(w)
 	w.simplifier.expandsDivisions = false

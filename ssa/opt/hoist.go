@@ -48,7 +48,7 @@ func (w *worker) hoistFrom(loop *analysis.Loop, block ssa.Block) (moved bool) {
 	isCertain := block == loop.Header // the instruction runs whenever the loop is entered
 	for _, v := range w.f.Blocks[block].Instrs {
 		op := w.op(v)
-		canMove := op.CanSpeculate() || isCertain && (op.IsPure() || op == ssa.OpCheck || isChecked(op))
+		canMove := w.canSpeculate(v) || isCertain && (op.IsPure() || op == ssa.OpCheck || isChecked(op))
 		if (canMove || op == ssa.OpLoad) && w.hasInvariantArgs(loop, v) &&
 			(canMove || w.isStableLoad(loop, v) && (isCertain || w.isAccessible(loop, v))) {
 			w.moveToEnd(v, w.preheader(loop))
@@ -62,6 +62,14 @@ func (w *worker) hoistFrom(loop *analysis.Loop, block ssa.Block) (moved bool) {
 		w.dropMoved(block)
 	}
 	return moved
+}
+
+func (w *worker) canSpeculate(v ssa.Value) bool {
+	if !isDivision(w.op(v)) {
+		return w.op(v).CanSpeculate()
+	}
+	divisor, known := w.constant(w.arg(v, 1))
+	return known && divisor > 0
 }
 
 func (w *worker) hasInvariantArgs(loop *analysis.Loop, v ssa.Value) bool {

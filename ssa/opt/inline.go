@@ -8,17 +8,19 @@ import (
 
 // Limits of inlining, in the units of cost.
 const (
-	callOverhead     = 4   // besides one for each argument; a callee this small is always inlined
-	plainBudget      = 24  // for a call that may run only once
-	loopBudget       = 110 // for a call in a loop
-	constantBonus    = 8   // for each constant argument
-	slotBonus        = 24  // for each argument that points at a slot which inlining may free
-	closureBonus     = 250 // for a known closure that the callee calls, and for the code of one
-	onlyCallBudget   = 600 // for the only call of a function, which then disappears
-	recursionBudget  = 80  // for one level of a function into itself
-	callerLimit      = 4000
-	frameGrowth      = 4096 // bytes, for all the slots inlined into one function
-	tightFrameGrowth = 128  // the same, in a recursive function or when optimising for size
+	callOverhead       = 4   // besides one for each argument; a callee this small is always inlined
+	plainBudget        = 24  // for a call that may run only once
+	loopBudget         = 110 // for a call in a loop
+	constantBonus      = 8   // for each constant argument
+	slotBonus          = 24  // for each argument that points at a slot which inlining may free
+	closureBonus       = 250 // for a known closure that the callee calls, and for the code of one
+	onlyCallBudget     = 120 // for the only call of a function, which then disappears
+	onlyCallFactor     = 12  // multiplies the bonuses of such a call
+	recursionBudget    = 150 // for a function into itself
+	maxRecursionLevels = 2
+	callerLimit        = 4000
+	frameGrowth        = 4096 // bytes, for all the slots inlined into one function
+	tightFrameGrowth   = 128  // the same, in a recursive function or when optimising for size
 )
 
 // cost is about the number of machine instructions that an instruction becomes.
@@ -31,7 +33,7 @@ func (w *worker) cost(v ssa.Value) int {
 		return 2 + len(w.f.Args(v))
 	case op == ssa.OpSwitch:
 		return 3 + len(w.f.Switches[w.f.Instrs[v].Aux])/2
-	case isWide(w.typeOf(v)):
+	case isWide(w.typeOf(v)), isDivision(op):
 		return 4
 	}
 	return 1
@@ -102,21 +104,27 @@ func inlineProfitable(w *worker) bool {
 func (w *worker) budget(call ssa.Value, s *summary) int {
 	block, symbol := w.blockOf(call), ssa.Symbol(w.f.Instrs[call].Aux)
 	referrer := w.graph.referrer[symbol]
+	inLoop := w.loops.Depth(block) > 0
 	switch {
-	case w.f.Blocks[block].Cold || w.module.Symbols[symbol].Signature.NoReturn:
+	case w.f.Blocks[block].Cold || w.module.Symbols[symbol].Signature.NoReturn || w.signature().NoReturn && !inLoop:
 		return 0
 	case referrer == w.f.Symbol:
-		return onlyCallBudget
+		return onlyCallBudget + onlyCallFactor*w.bonus(call, s)
 	case !w.forSpeed():
 		return 0
 	}
 	budget := plainBudget
-	if w.loops.Depth(block) > 0 {
+	if inLoop {
 		budget = loopBudget
 	}
 	if referrer >= 0 && w.module.Symbols[referrer].Kind == ssa.DataSymbol {
 		budget += closureBonus / 2
 	}
+	return budget + w.bonus(call, s)
+}
+
+// bonus guesses how much of a callee goes away once its arguments are known.
+func (w *worker) bonus(call ssa.Value, s *summary) (budget int) {
 	for i, arg := range w.resolveArgs(call) {
 		base, _ := w.splitOffset(arg)
 		switch op := w.op(base); {
@@ -124,37 +132,40 @@ func (w *worker) budget(call ssa.Value, s *summary) int {
 			budget += closureBonus
 		case op == ssa.OpSlotAddress && s.params[i]&(captured|indexed) == 0:
 			budget += slotBonus
-		case op == ssa.OpConst:
+		case op == ssa.OpConst, op == ssa.OpSymbolAddress:
 			budget += constantBonus
 		}
 	}
 	return budget
 }
 
-// inlineRecursion inlines a small function into itself once. That halves the calls, and a
-// base case then makes none.
+// inlineRecursion inlines a small function into itself, for as many levels as the budget allows.
+// That saves most of the calls, since most are near the leaves.
 func inlineRecursion(w *worker) bool {
-	f := w.f
-	if f.Inlining != ssa.InlineIfProfitable || !w.summaries[f.Symbol].callsItself || w.summaries[f.Symbol].frame > 0 || w.summaries[f.Symbol].growsStack {
+	f, s := w.f, &w.summaries[w.f.Symbol]
+	if f.Inlining != ssa.InlineIfProfitable || !s.callsItself || s.frame > 0 || s.growsStack || hasLoops(w) {
 		return false
 	}
 	isRecursion := func(call ssa.Value) bool {
 		return w.op(call) == ssa.OpCall && ssa.Symbol(f.Instrs[call].Aux) == f.Symbol
 	}
-	growth := 0
-	for v := range ssa.Value(len(f.Instrs)) {
-		growth += w.summaries[f.Symbol].cost * int(bit(isRecursion(v)))
-	}
-	if growth > recursionBudget || len(w.needLoops().All) > 0 {
-		return false
-	}
-	body := copyFunc(f)
-	return w.inlineCalls(func(call ssa.Value) *ssa.Func {
-		if isRecursion(call) {
-			return body
+	body, budget := copyFunc(f), recursionBudget
+	for level := range maxRecursionLevels {
+		for v := range ssa.Value(len(f.Instrs)) {
+			budget -= s.cost * int(bit(isRecursion(v)))
 		}
-		return nil
-	})
+		if budget < 0 {
+			return level > 0
+		}
+		w.inlineCalls(func(call ssa.Value) *ssa.Func {
+			if isRecursion(call) {
+				return body
+			}
+			return nil
+		})
+		w.commit()
+	}
+	return true
 }
 
 // copyFunc returns a copy that stays as it is while f has code added to it.

@@ -10,9 +10,13 @@ import (
 // cold blocks lead to. A loop is not cold just because the program ends after it.
 func (w *worker) markCold() {
 	f, order := w.f, w.needDominators().Order
+	ordinaryEnd := ssa.OpReturn
+	if w.signature().NoReturn {
+		ordinaryEnd = ssa.OpUnreachable
+	}
 	warm := func(block ssa.Block) bool { return !f.Blocks[block].Cold }
 	for _, block := range slices.Backward(order[1:]) {
-		if b := &f.Blocks[block]; w.op(f.Terminator(block)) != ssa.OpReturn && !slices.ContainsFunc(b.Succs, warm) {
+		if b := &f.Blocks[block]; w.op(f.Terminator(block)) != ordinaryEnd && !slices.ContainsFunc(b.Succs, warm) {
 			b.Cold = true
 		}
 	}

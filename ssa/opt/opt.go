@@ -23,8 +23,9 @@ type program struct {
 	word       ssa.Type
 	graph      *symbolGraph
 	summaries  []summary
-	extents    [][]extent // of each function, between its early and late passes
-	movesBytes []bool     // by symbol: it is part of the helpers that copy and fill
+	extents    [][]savedExtent // of each function, between its early and late passes
+	movesBytes []bool          // by symbol: it is part of the helpers that copy and fill
+	arguments  [][]cell        // by symbol: what all its calls pass
 
 	allocate, free ssa.Symbol
 }
@@ -34,23 +35,26 @@ type program struct {
 func Run(m *ssa.Module, options Options) error {
 	p := &program{module: m, options: options, word: m.Word()}
 	p.declareHeapHelpers()
-	p.summaries, p.extents = make([]summary, len(m.Symbols)), make([][]extent, len(m.Symbols))
+	p.summaries, p.extents = make([]summary, len(m.Symbols)), make([][]savedExtent, len(m.Symbols))
 	workers := make([]worker, max(options.Workers, 1))
 	for i := range workers {
 		workers[i].program = p
 	}
-	stages := [][]pass{earlyPasses, latePasses}
-	if options.Level == platform.OptimizeNone {
-		stages = [][]pass{requiredPasses}
-	}
-	for i, passes := range stages {
-		p.graph = pruneSymbols(m)
-		p.movesBytes = p.graph.reachedFrom(ssa.HelperMoveBytes, ssa.HelperFillBytes)
-		err := p.graph.schedule(workers, i == 0, func(w *worker, f *ssa.Func) error { return w.optimize(f, passes) })
-		if err != nil {
-			return err
+	stage := func(passes []pass, bottomUp bool) error {
+		err := p.graph.schedule(workers, bottomUp, func(w *worker, f *ssa.Func) error { return w.optimize(f, passes) })
+		if err == nil {
+			p.graph = pruneSymbols(m)
 		}
+		return err
 	}
 	p.graph = pruneSymbols(m)
-	return nil
+	if options.Level == platform.OptimizeNone {
+		return stage(requiredPasses, true)
+	}
+	if err := stage(earlyPasses, true); err != nil {
+		return err
+	}
+	p.movesBytes = p.graph.reachedFrom(ssa.HelperMoveBytes, ssa.HelperFillBytes)
+	p.findConstantArguments()
+	return stage(latePasses, false)
 }

@@ -5,10 +5,11 @@ import "slices"
 // pass is one step of the work on a function.
 type pass struct {
 	name string
-	// run reports whether it changed the function in a way that makes then worth running.
-	run      func(*worker) bool
+	// run reports whether it changed the function, or for a test, whether that holds.
+	run func(*worker) bool
+	// then runs if run returns true. A change by a pass that has none is left for the next tidy.
 	then     []pass
-	rounds   int  // it runs again, up to this many times in all, as long as it reports a change
+	rounds   int  // it runs again, up to this many times in all, as long as it returns true
 	forSpeed bool // it trades size for speed
 }
 
@@ -20,31 +21,37 @@ var requiredPasses = []pass{
 	{name: "summarize", run: summarize},
 }
 
-// tidyPasses clear up after a pass that has changed something.
-var tidyPasses = []pass{
+// cleanUp clears away what other passes leave behind.
+var cleanUp = []pass{
 	{name: "simplify", run: simplify},
 	{name: "dead code", run: removeDeadCode},
 	{name: "control flow", run: simplifyControlFlow},
+	{name: "tidied", run: func(w *worker) bool { w.isUntidy = false; return false }},
 }
+
+// tidy cleans up if anything has changed since the last time.
+var tidy = pass{name: "tidy", run: func(w *worker) bool { return w.isUntidy }, then: cleanUp}
 
 // memoryPasses take values out of memory.
 var memoryPasses = []pass{
-	{name: "scalar replacement", run: replaceScalars, rounds: 3, then: tidyPasses},
-	{name: "forward memory", run: forwardMemory, then: slices.Concat(tidyPasses, []pass{
+	tidy,
+	{name: "scalar replacement", run: replaceScalars, rounds: 3, then: cleanUp},
+	{name: "forward memory", run: forwardMemory},
+	tidy,
+	{name: "find slots", run: hasSlots, then: []pass{
 		{name: "dead stores", run: removeDeadStores},
-		{name: "scalar replacement", run: replaceScalars, then: tidyPasses},
-	})},
+		{name: "scalar replacement", run: replaceScalars, then: cleanUp},
+	}},
 }
 
 // invariantPasses take work out of loops.
 var invariantPasses = []pass{
-	{name: "rotate loops", run: rotateLoops, forSpeed: true, then: tidyPasses},
-	{name: "hoist invariants", run: hoistInvariants, then: tidyPasses},
-	{name: "peel loops", run: peelLoops, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
-	{name: "promote memory", run: promoteMemory, then: memoryPasses},
+	tidy,
+	{name: "rotate loops", run: rotateLoops, forSpeed: true, then: cleanUp},
+	{name: "hoist invariants", run: hoistInvariants},
+	{name: "peel loops", run: peelLoops, forSpeed: true, then: slices.Concat(cleanUp, memoryPasses)},
+	{name: "promote memory", run: promoteMemory, then: []pass{{name: "scalar replacement", run: replaceScalars}}},
 }
-
-func hasLoops(w *worker) bool { return len(w.needLoops().All) > 0 }
 
 // earlyPasses run on callees before their callers. They leave a function small, and easy to analyse once inlined.
 var earlyPasses = slices.Concat([]pass{
@@ -52,37 +59,47 @@ var earlyPasses = slices.Concat([]pass{
 	{name: "gather leaves", run: gatherLeaves},
 	{name: "inline", run: inlineProfitable},
 	{name: "scalar replacement", run: replaceScalars},
-}, tidyPasses, memoryPasses, []pass{
-	{name: "inline", run: inlineProfitable, rounds: 4, then: slices.Concat(tidyPasses, memoryPasses)},
-	{name: "inline transparent", run: inlineTransparent, rounds: 8, then: tidyPasses},
-	{name: "thread jumps", run: threadJumps, rounds: 3, then: tidyPasses},
-	{name: "constants", run: propagateConstants, then: tidyPasses},
-	{name: "ranges", run: analyzeRanges, then: tidyPasses},
-	{name: "unroll fully", run: unrollFully, rounds: 2, forSpeed: true, then: slices.Concat(tidyPasses, memoryPasses)},
-	{name: "forward memory", run: forwardMemory, then: tidyPasses},
+}, cleanUp, memoryPasses, []pass{
+	{name: "inline", run: inlineProfitable, rounds: 4, then: slices.Concat(cleanUp, memoryPasses)},
+	{name: "inline transparent", run: inlineTransparent, rounds: 8},
+	{name: "thread jumps", run: threadJumps, rounds: 3, then: cleanUp},
+	{name: "constants", run: propagateConstants, then: cleanUp},
+	{name: "ranges", run: analyzeRanges},
+	{name: "unroll fully", run: unrollFully, rounds: 2, forSpeed: true, then: slices.Concat(cleanUp, memoryPasses)},
+	{name: "forward memory", run: forwardMemory},
 	{name: "find promises", run: needsPromises, then: invariantPasses},
 	{name: "dead stores", run: removeDeadStores},
-	{name: "dead code", run: removeDeadCode},
+	tidy,
 	{name: "compact", run: compact},
 	{name: "summarize", run: summarize},
 })
 
+// learnAgain follows a late pass that has given range analysis something new to work on.
+var learnAgain = append(slices.Clone(cleanUp), pass{name: "ranges", run: analyzeRanges})
+
 // latePasses run on the functions that are left, and shape them for a back end.
-var latePasses = []pass{
+var latePasses = slices.Concat([]pass{
 	{name: "gather leaves", run: gatherLeaves},
-	{name: "expand closure calls", run: expandClosureCalls, then: tidyPasses},
-	{name: "inline recursion", run: inlineRecursion, forSpeed: true, then: slices.Concat(tidyPasses, []pass{
-		{name: "ranges", run: analyzeRanges, then: tidyPasses},
+	{name: "constant arguments", run: useConstantArguments, then: learnAgain},
+	{name: "expand closure calls", run: expandClosureCalls},
+	{name: "inline recursion", run: inlineRecursion, forSpeed: true, then: learnAgain},
+	{name: "combine loads", run: combineLoads},
+	{name: "form switches", run: formSwitches},
+	{name: "if-conversion", run: convertBranches, rounds: 3, then: []pass{{name: "control flow", run: simplifyControlFlow}}},
+	{name: "find loops", run: hasLoops, then: slices.Concat(invariantPasses, []pass{
+		{name: "if-conversion", run: convertBranches, then: cleanUp},
+		{name: "bulk loops", run: replaceBulkLoops},
+		{name: "reduce strength", run: reduceStrength, forSpeed: true, then: cleanUp},
+		{name: "unroll partly", run: unrollPartly, forSpeed: true},
 	})},
-	{name: "combine loads", run: combineLoads, then: tidyPasses},
-	{name: "form switches", run: formSwitches, then: tidyPasses},
-	{name: "if-conversion", run: convertBranches, rounds: 3, then: tidyPasses},
-	{name: "find loops", run: hasLoops, then: invariantPasses},
-	{name: "expand divisions", run: expandDivisions, then: tidyPasses},
-	{name: "bulk loops", run: replaceBulkLoops, then: tidyPasses},
-	{name: "reduce strength", run: reduceStrength, forSpeed: true, then: tidyPasses},
-	{name: "unroll partly", run: unrollPartly, forSpeed: true, then: tidyPasses},
+	{name: "expand divisions", run: expandDivisions},
+	{name: "dead code", run: removeDeadCode},
+	{name: "control flow", run: simplifyControlFlow},
 	{name: "sink", run: sinkCode},
 	{name: "lay out", run: layOut},
 	{name: "compact", run: compact},
-}
+})
+
+func hasLoops(w *worker) bool { return len(w.needLoops().All) > 0 }
+
+func hasSlots(w *worker) bool { return len(w.f.Slots) > 0 }

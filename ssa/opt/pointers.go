@@ -43,7 +43,9 @@ func (w *worker) analyzePointers() {
 	}
 	for _, block := range order {
 		for _, v := range f.Blocks[block].Instrs {
-			w.noteUses(v)
+			if op := w.op(v); op >= ssa.OpBitcast || op == ssa.OpPhi || op == ssa.OpSelect {
+				w.noteUses(v) // the other operations take no pointers, or only compare them
+			}
 		}
 	}
 }
@@ -129,7 +131,7 @@ func (w *worker) noteUses(v ssa.Value) {
 			w.note(args[0], indexed)
 		}
 		return
-	case op.IsComparison(), (op == ssa.OpPhi || op == ssa.OpSelect) && p.root[v] != v:
+	case (op == ssa.OpPhi || op == ssa.OpSelect) && p.root[v] != v:
 		return
 	case op == ssa.OpCall:
 		w.noteCall(v)

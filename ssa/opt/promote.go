@@ -107,7 +107,7 @@ func (w *worker) copyAround(loop *analysis.Loop, promoted []promotion) {
 	})
 	for _, block := range loop.Blocks {
 		for _, succ := range w.succs(block) {
-			if w.loops.Contains(loop, succ) {
+			if w.loops.Contains(loop, succ) || w.isEmpty(succ, ssa.OpUnreachable) {
 				continue
 			}
 			w.atEnd(analysis.SplitEdge(w.f, block, succ), func(e emitter) {

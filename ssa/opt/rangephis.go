@@ -50,10 +50,12 @@ func (r *rangeAnalysis) leave(from, to ssa.Block) {
 			r.mergeOf[phi] = int32(appendIndex(&r.merges, merge{})) + 1
 		}
 		m := &r.merges[r.mergeOf[phi]-1]
+		r.onlyIntervals = !r.relevant[phi]
 		r.link(arg)
 		for s := unsigned; s <= signed; s++ {
-			r.mergeReading(&m.readings[s], m.edges == 0, phi, r.term(arg, s))
+			r.mergeReading(&m.readings[s], m.edges == 0, phi, r.term(arg, s), r.newValues(phi, arg, s, isBack))
 		}
+		r.onlyIntervals = false
 		if m.edges++; isBack && len(r.preds(to)) == 2 {
 			r.findEnd(m, phi, arg)
 		}
@@ -65,13 +67,27 @@ func (r *rangeAnalysis) isDefinedBefore(v ssa.Value, block ssa.Block) bool {
 	return r.blockOf(v) != block && r.dominators.Dominates(r.blockOf(v), block)
 }
 
-func (r *rangeAnalysis) mergeReading(m *mergedReading, isFirst bool, phi ssa.Value, arg term) {
-	if isFirst {
-		*m = mergedReading{interval: r.tighten(arg)}
-	} else {
-		m.interval = m.union(r.tighten(arg))
+// newValues returns what an edge adds to the interval of a phi. A back edge that cannot raise
+// the phi adds nothing at the top, and one that cannot lower it, nothing at the bottom.
+func (r *rangeAnalysis) newValues(phi, arg ssa.Value, s sign, isBack bool) interval {
+	next, all := r.term(arg, s), intervalOf(r.typeOf(phi), s)
+	values := r.tighten(next)
+	if isBack && r.provesAtMost(next, r.term(phi, s)) {
+		values.high = all.low
 	}
-	for d := above; d <= below; d++ {
+	if isBack && r.provesAtMost(r.term(phi, s), next) {
+		values.low = all.high
+	}
+	return values
+}
+
+func (r *rangeAnalysis) mergeReading(m *mergedReading, isFirst bool, phi ssa.Value, arg term, values interval) {
+	if isFirst {
+		*m = mergedReading{interval: values}
+	} else {
+		m.interval = m.union(values)
+	}
+	for d := above; d <= below && !r.onlyIntervals; d++ {
 		kept := m.bounds[d][:0]
 		if isFirst {
 			for _, bound := range r.bounds(arg, d) {
@@ -150,7 +166,11 @@ func (r *rangeAnalysis) enterPhis(block ssa.Block) {
 				counters = append(counters, c)
 			}
 		}
-		r.link(phi)
+		if r.relevant[phi] {
+			r.link(phi)
+		} else {
+			r.unify(phi)
+		}
 	}
 	r.relateCounters(counters)
 }

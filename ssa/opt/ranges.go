@@ -15,12 +15,13 @@ import (
 // of a loop, so what it finds on the back edges is true, and the next starts from that.
 type rangeAnalysis struct {
 	constraints
-	scopes  []checkpoint // by depth in the dominator tree
-	merges  []merge
-	mergeOf []int32 // by phi: one more than its index into merges
-	first   bool    // nothing is known yet about back edges
-	final   bool    // this is the walk that changes the function
-	changed bool
+	scopes   []checkpoint // by depth in the dominator tree
+	relevant []bool       // by value
+	merges   []merge
+	mergeOf  []int32 // by phi: one more than its index into merges
+	first    bool    // nothing is known yet about back edges
+	final    bool    // this is the walk that changes the function
+	changed  bool
 }
 
 const conditionDepth = 3
@@ -32,6 +33,7 @@ func analyzeRanges(w *worker) bool {
 	r := &w.ranges
 	loops := w.needPreheaders()
 	r.start(w)
+	r.markRelevant()
 	r.merges, r.mergeOf, r.changed = r.merges[:0], reset(r.mergeOf, len(w.f.Instrs)), false
 	w.pointers.extents = reset(w.pointers.extents, len(w.f.Instrs))
 	walks := 1
@@ -115,7 +117,9 @@ func (r *rangeAnalysis) visit(e emitter, v ssa.Value) {
 	if len(r.f.Args(v)) == 0 || t == ssa.I1 || !op.IsPure() && !isChecked(op) || !isNarrow(r.typeOf(r.arg(v, 0))) {
 		return
 	}
+	r.onlyIntervals = !r.relevant[v]
 	cannotFail := r.derive(v)
+	r.onlyIntervals = false
 	r.unify(v)
 	if r.final {
 		r.improve(e, v, cannotFail)
@@ -274,7 +278,7 @@ func (r *rangeAnalysis) deriveExact(v ssa.Value, s sign, op ssa.Op, a, b term, i
 	}
 	switch {
 	case op == ssa.OpMul:
-		if !x.low.isNegative() && (number{}).less(y.low) {
+		if !x.low.isNegative() && ((number{}).less(y.low) || a == b) {
 			r.order(a, result)
 		}
 	case b.node == 0:

@@ -91,6 +91,7 @@ func (w *worker) convertBranch(block ssa.Block) bool {
 	}
 	f.Blocks[block].Succs = append(w.succs(block)[:0], join)
 	w.rewrite(f.Terminator(block), ssa.OpJump)
+	w.isUntidy = true
 	return true
 }
 

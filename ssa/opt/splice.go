@@ -21,7 +21,7 @@ type inliner struct {
 	blockMap  []ssa.Block
 	posMap    []ssa.Pos
 	chain     []ssa.Pos
-	arguments []ssa.Value
+	passed    []ssa.Value
 	pending   []ssa.Value
 	returns   []ssa.Block // of the callee
 }
@@ -74,7 +74,7 @@ func (w *worker) inlineCalls(choose func(call ssa.Value) *ssa.Func) bool {
 func (in *inliner) splice(call ssa.Value, rest []ssa.Value, cold bool) {
 	f, callee := in.f, in.callee
 	in.callPos, in.firstSlot = f.Instrs[call].Pos, int64(len(f.Slots))
-	in.arguments = append(in.arguments[:0], in.resolveArgs(call)...)
+	in.passed = append(in.passed[:0], in.resolveArgs(call)...)
 	in.valueMap, in.posMap = reset(in.valueMap, len(callee.Instrs)), reset(in.posMap, len(callee.Positions))
 	in.blockMap, in.returns = reset(in.blockMap, len(callee.Blocks)), in.returns[:0]
 	for _, slot := range callee.Slots {
@@ -125,7 +125,7 @@ func (in *inliner) copyBlock(block ssa.Block) {
 		switch instr := callee.Instrs[v]; {
 		case instr.Op == ssa.OpDebugValue:
 		case instr.Op == ssa.OpParam:
-			in.valueMap[v] = in.arguments[instr.Aux]
+			in.valueMap[v] = in.passed[instr.Aux]
 		case instr.Op == ssa.OpReturn:
 			in.returns = append(in.returns, block)
 		case pooled && isLeaf(instr.Op):

@@ -23,6 +23,7 @@ type worker struct {
 	loops                         analysis.Loops
 	haveDominators, haveLoops     bool
 	haveReplacements, haveRemoved bool
+	isUntidy                      bool
 
 	leaves   leafPool
 	pointers pointerFacts
@@ -62,7 +63,8 @@ func extend[T any](s []T, n int) []T {
 }
 
 func (w *worker) optimize(f *ssa.Func, passes []pass) (err error) {
-	w.f, w.pointers.extents = f, append(w.pointers.extents[:0], w.extents[f.Symbol]...)
+	w.f, w.isUntidy = f, false
+	w.restoreExtents()
 	w.edgesChanged()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -94,6 +96,7 @@ func (w *worker) runPasses(passes []pass) error {
 			if !changed {
 				break
 			}
+			w.isUntidy = w.isUntidy || p.then == nil
 			if err := w.runPasses(p.then); err != nil {
 				return err
 			}
