@@ -3,12 +3,14 @@ package lower
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
 	"github.com/secc-lang/secc/ssa"
 	"github.com/secc-lang/secc/ssa/interp"
 )
@@ -80,7 +82,7 @@ func (l *Lowerer) valueOf(program *mir.Program, static *typed.Static) *staticVal
 	switch {
 	case !ok:
 		value.failure = &mir.EvaluationError{}
-	case initializer == nil:
+	case initializer == nil || givesZeros(program.Body(initializer)):
 		value.constant = zeroConstant(static.Type)
 	case u.nesting >= mostNestedStatics:
 		value.failure = &mir.EvaluationError{Message: fmt.Sprintf("it is one of a chain of more than %d constants", mostNestedStatics)}
@@ -89,11 +91,54 @@ func (l *Lowerer) valueOf(program *mir.Program, static *typed.Static) *staticVal
 		value.failure = u.explain(u.evaluate(initializer, value))
 		u.nesting--
 	}
-	if value.failure != nil && !value.failure.Span.IsValid() {
-		value.failure.Span = static.Span
-	}
 	value.isRunning = false
 	return value
+}
+
+// givesZeros reports whether a body only puts zeros together, so that a large value need not be built.
+func givesZeros(body *mir.Body) bool {
+	if body == nil || !body.Func.Result.Is(types.Array) && !body.Func.Result.Is(types.Struct) {
+		return false
+	}
+	for _, block := range body.Blocks {
+		switch block.Terminator.(type) {
+		case *mir.Jump, *mir.Return:
+		default:
+			return false
+		}
+		for _, statement := range block.Statements {
+			switch s := statement.(type) {
+			case *mir.Live, *mir.Dead:
+			case *mir.Assign:
+				if s.Place.Static != nil || !combinesZeros(s.Value) {
+					return false
+				}
+			default:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// combinesZeros reports whether a value is all zeros, given that every local is.
+func combinesZeros(value mir.Value) bool {
+	var operands []mir.Operand
+	switch v := value.(type) {
+	case *mir.Zero:
+	case *mir.Repeat:
+		operands = []mir.Operand{v.Element}
+	case *mir.Aggregate:
+		operands = v.Parts
+	default:
+		return false
+	}
+	return !slices.ContainsFunc(operands, func(operand mir.Operand) bool {
+		if operand.Kind != mir.Constant {
+			return !isWholeLocal(&operand)
+		}
+		return integerOf(operand.Value).Sign() != 0 || math.Float64bits(operand.Value.Float) != 0 || operand.Value.Text != ""
+	})
 }
 
 func (u *unit) evaluate(initializer *typed.Func, value *staticValue) error {
@@ -238,8 +283,9 @@ func (u *unit) addCallChain(failure *mir.EvaluationError, stack []interp.Frame) 
 		if u.entities[frame.Function].kind != declaredFunction {
 			continue
 		}
-		if caller.IsValid() && len(failure.Calls) < mostCallsShown {
-			failure.Calls = append(failure.Calls, diag.Related{Span: caller, Message: fmt.Sprintf("`%s` is called here", function.Name)})
+		calls := failure.Calls
+		if caller.IsValid() && len(calls) < mostCallsShown && (len(calls) == 0 || calls[len(calls)-1].Span != caller) {
+			failure.Calls = append(calls, diag.Related{Span: caller, Message: fmt.Sprintf("`%s` is called here", function.Name)})
 		}
 		if caller = (source.Span{}); !function.Library {
 			caller = u.spanOf(frame)
