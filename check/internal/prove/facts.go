@@ -241,6 +241,9 @@ func (a *analysis) recall(known *table[*fact]) bool {
 	return consistent
 }
 
+// factCost is the work of making a fact, in visits to the nodes of a table.
+const factCost = 16
+
 // join returns what holds whichever of two states control comes from.
 func (a *analysis) join(x, y state) state {
 	var pairs [][2]value
@@ -252,7 +255,10 @@ func (a *analysis) join(x, y state) state {
 		}
 		return merged[pair]
 	})
-	either := func(f, g *fact) *fact { return eitherFact(f, g, merged) }
+	either := func(f, g *fact) *fact {
+		a.work.spend(factCost + len(f.relations)*len(g.relations)/factCost)
+		return eitherFact(f, g, merged)
+	}
 	for _, pair := range pairs {
 		d := &a.values[merged[pair]]
 		d.fact = either(a.factIn(x.known, pair[0]), a.factIn(y.known, pair[1]))

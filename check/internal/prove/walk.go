@@ -35,7 +35,7 @@ func newAnalysis(body *mir.Body) *analysis {
 	a := &analysis{
 		body:    body,
 		facts:   &Facts{reachable: make([]bool, count), mayFail: map[*mir.Check]bool{}},
-		work:    budget(1<<20 + 256*min(count+len(body.Locals), 1<<20)),
+		work:    budget(1<<21 + 128*min(count+len(body.Locals), 1<<20)),
 		order:   mir.ReversePostorder(body.Blocks),
 		rank:    make([]int32, count),
 		entries: make([]state, count),
@@ -91,10 +91,19 @@ func (a *analysis) follow(from, to mir.BlockID, implies func() bool) {
 	case !implies():
 	case !a.facts.reachable[to]:
 		a.facts.reachable[to], a.entries[to] = true, a.state
-	case a.rank[to] > a.rank[from]:
+	case a.rank[to] <= a.rank[from]: // enterLoop has allowed for it
+	case isBareExit(&a.body.Blocks[to]):
+		a.entries[to] = state{}
+	default:
 		a.entries[to] = a.join(a.entries[to], a.state)
 	}
 	a.state = before
+}
+
+// isBareExit reports whether a block only returns. Many edges lead there, and it needs no facts.
+func isBareExit(block *mir.Block) bool {
+	_, returns := block.Terminator.(*mir.Return)
+	return returns && len(block.Statements) == 0
 }
 
 func (a *analysis) dispatch(from mir.BlockID, t *mir.Switch) {
