@@ -121,11 +121,16 @@ func (s *State) SingleUse(v ssa.Value) bool { return s.values[v].uses == 1 }
 // keep the old value alive beside the new one, which costs a move.
 func (s *State) FeedsPhi(v ssa.Value) bool { return s.values[v].feedsPhi }
 
-// Near reports whether v is in the same loop as the instruction being selected. Folding one that
-// is not would undo its hoisting.
+// Near reports whether v is in the same loop as the instruction being selected, or in a deeper one
+// that runs no less. Folding any other would undo its hoisting.
 func (s *State) Near(v ssa.Value) bool {
-	return s.Func.Blocks[s.Instr(v).Block].Loop == s.Func.Blocks[s.block].Loop
+	f := s.Func
+	there, here := &f.Blocks[s.Instr(v).Block], &f.Blocks[s.block]
+	return there.Loop == here.Loop || f.Loops[there.Loop].Depth > f.Loops[here.Loop].Depth && there.Frequency >= here.Frequency
 }
+
+// Needed reports whether a later instruction has already asked for the register of v.
+func (s *State) Needed(v ssa.Value) bool { return s.values[v].reg != 0 }
 
 // InBlock reports whether v is in the block being selected.
 func (s *State) InBlock(v ssa.Value) bool { return s.Instr(v).Block == s.block }

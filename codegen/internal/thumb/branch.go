@@ -5,6 +5,7 @@ package thumb
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/secc-lang/secc/asm"
 	isa "github.com/secc-lang/secc/asm/thumb"
@@ -105,17 +106,29 @@ func (e *encoder) choose(instr *mach.Instr, o operands) {
 // isCompact reports whether a halfword that counts in twos can span all of f.
 func isCompact(f *mach.Func) bool {
 	const (
-		instrBytes = 64 // more than any instruction, prologue or stub becomes, with a jump after it
-		entryBytes = 6  // a halfword, and a jump backward
+		instrBytes  = 32 // more than any other instruction or stub becomes, with a jump after it
+		lowerBytes  = 96 // more than the prologue or an OpStackAlloc does
+		entryBytes  = 6  // a halfword, and a jump backward
+		letterBytes = 4  // of a template, as in `.quad 1,1`
 	)
-	bytes := int64(instrBytes * (1 + len(f.Stubs)))
+	bytes := int64(lowerBytes + instrBytes*len(f.Stubs))
 	for _, id := range f.Layout {
-		bytes += instrBytes * int64(len(f.Blocks[id].Instrs))
+		for _, instr := range f.Blocks[id].Instrs {
+			if bytes += instrBytes; instr.Op == mach.OpStackAlloc {
+				bytes += lowerBytes
+			}
+		}
 	}
 	for _, table := range f.Tables {
 		bytes += entryBytes * int64(len(table))
 	}
-	return len(f.Assembly) == 0 && bytes <= 2*math.MaxUint16
+	for i := range f.Assembly {
+		template := f.Assembly[i].Template
+		if bytes += letterBytes * int64(len(template)); strings.Contains(strings.ToLower(template), ".balign") {
+			return false
+		}
+	}
+	return bytes <= 2*math.MaxUint16
 }
 
 // jumpTable jumps to one of labels. A table in the code only reaches forward, and not far, so an

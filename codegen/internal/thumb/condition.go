@@ -31,6 +31,16 @@ var testOps = [...]isa.Op{testCompare: isa.CMP, testSum: isa.CMN, testAnd: isa.T
 
 func isComparison(s *isel.State, v ssa.Value) bool { return comparisons[s.Op(v)].cond != isa.Always }
 
+// comparesWithImmediate reports whether repeating v takes no more time or registers than testing its value.
+func comparesWithImmediate(s *isel.State, v ssa.Value) bool {
+	if op := s.Op(v); op < ssa.OpEq || op > ssa.OpLessEqU {
+		return false
+	}
+	_, y := constantLast(s, v)
+	value, ok := constant(s, y)
+	return ok && value != 0 && takesImmediate(isa.CMP, isa.SetFlags, value)
+}
+
 // test adds a test of the i1 v, and returns the condition under which v is true.
 func (b *builder) test(s *isel.State, v ssa.Value) isa.Cond {
 	const maxNegations = 4 // keeps a long chain from taking quadratic time
@@ -39,7 +49,7 @@ func (b *builder) test(s *isel.State, v ssa.Value) isa.Cond {
 		v, negated = s.Arg(v, 0), !negated
 	}
 	cond := isa.NE
-	if isComparison(s, v) && s.Near(v) {
+	if isComparison(s, v) && (s.Near(v) || comparesWithImmediate(s, v)) {
 		cond = b.compare(s, v)
 	} else {
 		b.testZero(s, v)
@@ -133,11 +143,14 @@ func (b *builder) testLessPair(s *isel.State, v ssa.Value) (opposite bool) {
 	b.Form |= testPair
 	low, lowIsConstant := constant(s, args[0])
 	high, highIsConstant := constant(s, args[1])
-	if lowIsConstant && highIsConstant && low != -1 &&
-		takesImmediate(isa.CMP, isa.SetFlags, low+1) && takesImmediate(isa.SBC, isa.SetFlags, high) {
+	if lowIsConstant && highIsConstant && low != -1 && takesImmediate(isa.SBC, isa.SetFlags, high) {
 		b.add(s.Use(args[2]))
 		b.add(s.Use(args[3]))
-		b.Mode, b.Imm = modeImmediate|modeHighImmediate, int64(high)<<32|int64(uint32(low+1))
+		if b.Mode, b.Imm = modeHighImmediate, int64(high)<<32; takesImmediate(isa.CMP, isa.SetFlags, low+1) {
+			b.Mode, b.Imm = b.Mode|modeImmediate, b.Imm|int64(uint32(low+1))
+		} else {
+			b.add(mach.Use(s.Integer(int64(low+1), 4)))
+		}
 		return true
 	}
 	b.add(s.Use(args[0]))

@@ -40,7 +40,7 @@ func emitAccess(s *isel.State, op mach.Op, data mach.Operand, access, value ssa.
 		rest := b.Offset & 0x3fc
 		b.add(mach.Use(s.Constant(mach.Word, mach.Instr{Op: mach.OpAddress, Ref: ref, Offset: b.Offset - rest, Size: 4})))
 		b.Offset = rest
-	case total == 0 && !isFloat && s.Op(base) == ssa.OpPtrAdd && s.Near(base):
+	case total == 0 && !isFloat && s.Op(base) == ssa.OpPtrAdd && s.Near(base) && !s.Needed(base):
 		b.indexed(s, base)
 	case reaches(b.Offset, isFloat) || !reaches(direct, isFloat):
 		b.add(s.Use(base))

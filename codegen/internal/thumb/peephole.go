@@ -100,12 +100,13 @@ func isPlainAccess(w *peephole.Window, back int) bool {
 //
 //	ldr r0, [r2]; ldr r1, [r2, #4]  =>  ldrd r0, r1, [r2]
 func pairAccesses(w *peephole.Window) bool {
-	first, second := w.At(1), w.At(0)
-	if first.Op != second.Op || !isPlainAccess(w, 0) || !isPlainAccess(w, 1) || first.Size != 4 || second.Size != 4 ||
+	back := previousAccess(w)
+	first, second := w.At(back), w.At(0)
+	if back == 0 || first.Op != second.Op || !isPlainAccess(w, 0) || !isPlainAccess(w, back) || first.Size != 4 || second.Size != 4 ||
 		first.Ref != second.Ref || (first.Mode|second.Mode)&modeUnaligned != 0 {
 		return false
 	}
-	low, high := w.Operands(1), w.Operands(0)
+	low, high := w.Operands(back), w.Operands(0)
 	op := opStorePair
 	if low[0].Role != mach.RoleUse {
 		op = opLoadPair
@@ -114,21 +115,39 @@ func pairAccesses(w *peephole.Window) bool {
 		op == opLoadPair && low[0].Phys == high[0].Phys {
 		return false
 	}
-	pair := *first
-	if second.Offset < first.Offset {
-		pair.Offset, low, high = second.Offset, high, low
+	pair := *second
+	if pair.Offset = min(first.Offset, second.Offset); second.Offset < first.Offset {
+		low, high = high, low
 	}
-	if int64(max(first.Offset, second.Offset))-int64(pair.Offset) != 4 || !reaches(pair.Offset, true) {
+	if int64(max(first.Offset, second.Offset))-int64(pair.Offset) != 4 || !reaches(pair.Offset, true) && reaches(pair.Offset, false) {
 		return false
 	}
 	pair.Op = op
 	if pair.Ref == 0 {
-		*first = w.Func.NewInstr(pair, low[0], high[0], low[1])
+		*second = w.Func.NewInstr(pair, low[0], high[0], low[1])
 	} else {
-		*first = w.Func.NewInstr(pair, low[0], high[0])
+		*second = w.Func.NewInstr(pair, low[0], high[0])
 	}
-	w.Remove(0)
+	w.Remove(back)
 	return true
+}
+
+// previousAccess finds the last access to memory, if it could as well be just before the current
+// instruction. Otherwise it returns 0.
+func previousAccess(w *peephole.Window) int {
+	const reach = 3
+	var read, written mach.RegSet
+	for back := 1; back <= reach && w.At(back).Exit == mach.NoExit; back++ {
+		reads, writes := w.Func.Registers(w.At(back))
+		if w.Func.Effects(w.At(back)) == 0 {
+			read, written = read|reads, written|writes
+		} else if reads&written == 0 && writes&(read|written) == 0 {
+			return back
+		} else {
+			break
+		}
+	}
+	return 0
 }
 
 // postIndex moves the step of a pointer into the last access through it, if nothing between can tell:
