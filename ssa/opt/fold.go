@@ -265,7 +265,8 @@ func foldFloat(op ssa.Op, to, from ssa.Type, a, b int64) (int64, bool) {
 			a = int64(unsignedOf(from, a))
 		}
 		n, _ := bitsOf(to, float64(a))
-		return n, from != ssa.I1 && -1<<53 < a && a < 1<<53 && (a >= 0 || op == ssa.OpIntToFloatS)
+		isExact := bits.Len64(uint64(max(a, -a)))-bits.TrailingZeros64(uint64(a)) <= 53 // or it would be rounded twice
+		return n, isExact && (a >= 0 || op == ssa.OpIntToFloatS)
 	case ssa.OpFloatToIntS:
 		return int64(x), math.Abs(x) < 1<<62 && to.Wrap(int64(x)) == int64(x)
 	case ssa.OpFloatToIntU:

@@ -38,15 +38,28 @@ func analyzeRanges(w *worker) bool {
 	w.pointers.extents = reset(w.pointers.extents, len(w.f.Instrs))
 	walks := 1
 	for i := range loops.All {
-		// A counter that is tested at the bottom is known not to wrap only in the second walk.
-		latch := w.latchOf(&loops.All[i])
-		walks = max(walks, 2+int(bit(latch != analysis.NoBlock && w.exits(&loops.All[i], latch))))
+		walks = max(walks, r.walksFor(&loops.All[i]))
 	}
 	for i := range walks {
 		r.first, r.final = i == 0, i == walks-1
 		r.walk()
 	}
 	return r.changed
+}
+
+// walksFor allows a third walk where the second has more to learn on a back edge: that a counter
+// tested at the bottom does not wrap, or the interval of a phi that another one copies.
+func (r *rangeAnalysis) walksFor(loop *analysis.Loop) int {
+	latch := r.latchOf(loop)
+	if latch == analysis.NoBlock {
+		return 2
+	}
+	for _, phi := range r.phis(loop.Header) {
+		if r.relevant[phi] && (r.exits(loop, latch) || r.op(r.arg(phi, analysis.PredIndex(r.f, latch, loop.Header))) == ssa.OpPhi) {
+			return 3
+		}
+	}
+	return 2
 }
 
 func (r *rangeAnalysis) walk() {
@@ -267,6 +280,9 @@ func (r *rangeAnalysis) deriveArithmetic(v, a, b ssa.Value) (cannotFail bool) {
 func (r *rangeAnalysis) deriveExact(v ssa.Value, s sign, op ssa.Op, a, b term, isChecked bool) (fits bool) {
 	results, all := r.exactResults(op, a, b), intervalOf(r.typeOf(v), s)
 	if fits = results.within(all); !fits && !isChecked {
+		if op == ssa.OpAdd && s == unsigned && b.node == 0 && !b.offset.isNegative() {
+			r.order(r.term(v, s), a.plus(b.offset)) // wrapping only makes it smaller
+		}
 		return false
 	}
 	if op == ssa.OpAdd && a.node == 0 {

@@ -17,8 +17,10 @@ func (r *rangeAnalysis) markRelevant() {
 	for _, block := range r.dominators.Order {
 		for _, v := range r.f.Blocks[block].Instrs {
 			switch op := r.op(v); {
-			case op == ssa.OpCheck, op == ssa.OpSubCheckedU, op == ssa.OpSubOverflowsU:
-				mark(r.f.Args(v)...)
+			case op == ssa.OpCheck, op == ssa.OpBranch && r.loops.Of(block) != nil && r.exits(r.loops.Of(block), block):
+				mark(r.arg(v, 0))
+			case op == ssa.OpSubCheckedU, op == ssa.OpSubOverflowsU:
+				mark(v)
 			case op == ssa.OpPhi && r.loops.Of(block) != nil:
 				for _, arg := range r.f.Args(v) {
 					if x, _ := r.splitSum(arg); x != arg && r.op(x) == ssa.OpPhi {

@@ -39,7 +39,9 @@ func (w *worker) armCost(arm ssa.Block) (cost int) {
 		if op := w.op(v); !op.CanSpeculate() && !isMaskable(op) || t.IsFloat() || t > w.word && t != ssa.Ptr {
 			return selectBudget + 1
 		}
-		cost += w.cost(v)
+		if cost += w.cost(v); isMaskable(w.op(v)) {
+			cost += 2
+		}
 	}
 	return cost
 }

@@ -61,7 +61,8 @@ func sinkCode(w *worker) bool {
 // and that runs no more often than the first.
 func (w *worker) sinkTarget(from, to ssa.Block) ssa.Block {
 	for steps := 0; to != from && steps < maxSinkSteps; steps, to = steps+1, w.dominators.Parent(to) {
-		if preds := w.preds(to); len(preds) == 1 && len(w.succs(preds[0])) > 1 && w.loops.Of(to) == w.loops.Of(from) {
+		preds, loop := w.preds(to), w.loops.Of(to)
+		if len(preds) == 1 && len(w.succs(preds[0])) > 1 && (loop == nil || w.loops.Contains(loop, from)) {
 			return to
 		}
 	}
