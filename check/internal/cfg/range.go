@@ -71,6 +71,15 @@ func (b *builder) bindValue(p *progression, value mir.Operand) mir.Operand {
 	return copyOf(b.whole(s.local), p.Span)
 }
 
+func (b *builder) assumeBetween(p *progression, binder mir.Operand, ascending bool) {
+	if ascending {
+		b.assume(binder, ast.GreaterEqual, p.start)
+	} else {
+		b.assume(binder, ast.LessEqual, p.start)
+	}
+	b.assume(binder, p.test(ascending), p.end)
+}
+
 // oneWayLoop counts with a step whose sign is known.
 func (b *builder) oneWayLoop(p *progression) {
 	t, span := p.start.Type(), p.Span
@@ -95,8 +104,7 @@ func (b *builder) oneWayLoop(p *progression) {
 	}
 	b.pass(l, p.Body, func() {
 		if binder := b.bindValue(p, counter); p.Binder != nil {
-			b.assume(binder, onward, p.start)
-			b.assume(binder, p.test(ascending), p.end)
+			b.assumeBetween(p, binder, ascending)
 		}
 	})
 	switch {
@@ -166,7 +174,12 @@ func (b *builder) eitherWayLoop(p *progression) {
 	}
 	b.set(counter.Place, p.start)
 	head := b.startLoop()
-	b.pass(l, p.Body, func() { b.bindValue(p, counter) })
+	b.pass(l, p.Body, func() {
+		if binder := b.bindValue(p, counter); p.Binder != nil { // the branches have no code; the prover takes their hull
+			b.when(b.compare(ast.Greater, p.step, zero, span),
+				func() { b.assumeBetween(p, binder, true) }, func() { b.assumeBetween(p, binder, false) })
+		}
+	})
 	b.proceedIf(b.compare(ast.GreaterEqual, left, stride, span), &l.done)
 	shorten(stride)
 	b.assign(counter.Place, &mir.Binary{Operator: ast.Add, Left: counter, Right: p.step, Exact: true}, span)
