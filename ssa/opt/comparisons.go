@@ -119,8 +119,8 @@ func (s *simplifier) equalityRules(v, a ssa.Value, n int64) ssa.Value {
 	}
 	switch s.op(a) {
 	case ssa.OpZeroExtend:
-		if x := s.arg(a, 0); s.typeOf(x) == ssa.I1 {
-			return whenEqual(x, n == 1)
+		if x := s.arg(a, 0); s.op(x) != ssa.OpLoad && unsignedOf(t, n) <= maskOf(s.typeOf(x)) { // a load extends for nothing
+			return s.becomeImmediate(v, op, x, n)
 		}
 	case ssa.OpSub, ssa.OpXor:
 		if n == 0 {

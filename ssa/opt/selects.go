@@ -65,9 +65,13 @@ func (w *worker) convertBranch(block ssa.Block) bool {
 		return false
 	}
 	index := [2]int{analysis.PredIndex(f, arms[0], join), analysis.PredIndex(f, arms[1], join)}
+	selectCost := 2
+	if w.isEmpty(join, ssa.OpReturn) {
+		selectCost = 4 // a choice between several results is most often between success and a rare failure
+	}
 	for phi := range w.livePhis(join) {
 		if t := w.typeOf(phi); w.arg(phi, index[0]) != w.arg(phi, index[1]) {
-			if cost += 2; t > w.word && t != ssa.Ptr || cost > selectBudget+1 {
+			if cost += selectCost; t > w.word && t != ssa.Ptr || cost > selectBudget+1 {
 				return false
 			}
 		}

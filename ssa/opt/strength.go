@@ -15,7 +15,7 @@ func reduceStrength(w *worker) bool {
 	var candidates []ssa.Value
 	for i := range loops.All {
 		loop := &loops.All[i]
-		if !loop.Innermost || w.latchOf(loop) == analysis.NoBlock || w.hasCalls(loop) {
+		if !loop.Innermost || w.latchOf(loop) == analysis.NoBlock || w.loopHas(loop, ssa.Op.IsCall) {
 			continue
 		}
 		candidates = candidates[:0]

@@ -11,7 +11,7 @@ const (
 	maxFullPasses    = 17
 	fullUnrollBudget = 100 // the cost of all the copies, without their counting and testing
 	loopOverhead     = 3
-	unrolledBudget   = 32 // the cost of a body after partial unrolling
+	unrolledBudget   = 24 // the cost of a body after partial unrolling
 	shiftedPhiBonus  = 20
 	maxUnrollFactor  = 4
 )
@@ -26,7 +26,7 @@ func unrollFully(w *worker) bool {
 	var chosen []choice
 	for i := range loops.All {
 		loop := &loops.All[i]
-		if !w.canCopyLoop(loop) || w.hasCalls(loop) {
+		if !w.canCopyLoop(loop) || w.loopHas(loop, ssa.Op.IsCall) {
 			continue
 		}
 		if passes, ok := w.countPasses(loop, maxFullPasses); ok && (passes-1)*(w.costOf(loop.Blocks...)-loopOverhead) <= fullUnrollBudget {
@@ -40,9 +40,10 @@ func unrollFully(w *worker) bool {
 	return w.finishCloning()
 }
 
-func (w *worker) hasCalls(loop *analysis.Loop) bool {
+// loopHas reports whether a loop has an instruction whose operation passes a test.
+func (w *worker) loopHas(loop *analysis.Loop, test func(ssa.Op) bool) bool {
 	return slices.ContainsFunc(loop.Blocks, func(block ssa.Block) bool {
-		return slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool { return w.op(v).IsCall() })
+		return slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool { return test(w.op(v)) })
 	})
 }
 
@@ -58,7 +59,7 @@ func unrollPartly(w *worker) bool {
 	for i := range loops.All {
 		loop := &loops.All[i]
 		c, ok := w.countedLoopOf(loop)
-		if !ok || !w.canCopyLoop(loop) || w.hasCalls(loop) || w.typeOf(c.phi) > w.word {
+		if !ok || !w.canCopyLoop(loop) || w.typeOf(c.phi) > w.word || w.loopHas(loop, func(op ssa.Op) bool { return op.IsCall() || op == ssa.OpCheck }) {
 			continue
 		}
 		factor, copies := maxUnrollFactor, w.countShiftedPhis(c)
