@@ -5,19 +5,13 @@ package thumb
 import (
 	"math/bits"
 
+	"github.com/secc-lang/secc/asm"
 	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 )
 
-const (
-	stackAlignment = 8
-
-	// A function may leave unprobedBytes untouched, and its callee then step down by probeStep.
-	// Together they stay short of a guard page.
-	unprobedBytes = 1024
-	probeStep     = 2048
-)
+const stackAlignment = 8
 
 // planSaves chooses what to push. With backtraces, that includes a return address that only the
 // call of a panic stub would destroy.
@@ -57,7 +51,7 @@ func (e *encoder) Enter() {
 		e.op(isa.VPUSH, savedFloats(frame))
 		depth = e.pushed(floats, 8, depth)
 	}
-	e.lowerStack(frame.Size, func(base isa.Reg, lowered int64) { e.Unwind(emit.FrameAt, mach.Phys(base), depth+lowered) })
+	e.LowerStack(e, frame.Size, true)
 	if frame.HasPointer || frame.Realigns {
 		e.move(isa.Reg(framePointer), isa.SP, isa.Always)
 		e.Unwind(emit.FrameAt, framePointer, depth+frame.Size)
@@ -80,40 +74,29 @@ func (e *encoder) pushed(registers mach.RegSet, size, depth int64) int64 {
 	return depth
 }
 
-// lowerStack moves the stack pointer down, touching the stack often enough to meet a guard page.
-// It tells moved of each register that has come to lie some bytes below where the pointer was.
-func (e *encoder) lowerStack(bytes int64, moved func(base isa.Reg, lowered int64)) {
-	const maxUnrolled = 3
-	lowered := int64(0)
-	if bytes > maxUnrolled*probeStep {
-		lowered = bytes &^ (probeStep - 1)
-		e.addConstant(scratch, isa.SP, int32(-lowered))
-		moved(scratch, lowered)
-		again := e.Buffer.NewLabel()
-		e.Bind(again)
-		e.addConstant(isa.SP, isa.SP, -probeStep)
-		e.probe()
-		e.op(isa.CMP, isa.Register(isa.SP), isa.Register(scratch))
-		e.branch(isa.NE, again)
-		moved(isa.SP, lowered)
-	}
-	for lowered < bytes {
-		step := min(bytes-lowered, probeStep)
-		lowered += step
-		e.addConstant(isa.SP, isa.SP, int32(-step))
-		if moved(isa.SP, lowered); step > unprobedBytes {
-			e.probe()
-		}
-	}
+// Lower moves the stack pointer down.
+func (e *encoder) Lower(bytes int64) { e.addConstant(isa.SP, isa.SP, int32(-bytes)) }
+
+// Probe touches the top of the stack.
+func (e *encoder) Probe() { e.op(isa.STR, isa.Register(isa.R0), isa.Memory(isa.SP, 0)) }
+
+// SetLimit puts the address some bytes below the stack pointer in the scratch register.
+func (e *encoder) SetLimit(bytes int64) mach.Phys {
+	e.addConstant(scratch, isa.SP, int32(-bytes))
+	return mach.Phys(scratch)
 }
 
-func (e *encoder) probe() { e.op(isa.STR, isa.Register(isa.R0), isa.Memory(isa.SP, 0)) }
+// RepeatAboveLimit jumps unless the stack pointer has reached that address.
+func (e *encoder) RepeatAboveLimit(again asm.Label) {
+	e.op(isa.CMP, isa.Register(isa.SP), isa.Register(scratch))
+	e.branch(isa.NE, again)
+}
 
 // allocate expands mach.OpStackAlloc, whose block is aligned more than the stack is.
 func (e *encoder) allocate(result isa.Reg, bytes int64) {
 	const alignment, slack = 16, 16 - stackAlignment
-	e.lowerStack(bytes+slack, func(isa.Reg, int64) {})
-	e.probe()
+	e.LowerStack(e, bytes+slack, false)
+	e.Probe()
 	e.addConstant(result, isa.SP, int32(e.Func.Frame.OutgoingBytes+slack))
 	e.op(isa.BIC, isa.Register(result), isa.Register(result), isa.Immediate(alignment-1))
 }

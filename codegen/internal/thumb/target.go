@@ -85,7 +85,7 @@ func describe(plan *platform.Plan) mach.Target {
 	arguments := [mach.ClassCount][]mach.Phys{{0, 1, 2, 3}, floats[:8]}
 	backtraces := plan.Profile().Debug
 	return mach.Target{
-		WordBytes: 4, StackAlignment: stackAlignment, ProbeBytes: unprobedBytes,
+		WordBytes: 4, StackAlignment: stackAlignment, ProbeBytes: emit.UnprobedBytes,
 		Ops: opInfos(), LoadLatency: 2, IssueWidth: 2,
 		RegisterNames: names, Floats: floatRegisters,
 		Allocatable:  [mach.ClassCount][]mach.Phys{{0, 1, 2, 3, 4, 5, 6, 7, link, 8, 9, 10, 11}, floats},
