@@ -78,7 +78,7 @@ func TestConformance(t *testing.T) {
 		if expect[0] == "ok" || expect[0] == "error" {
 			judge, profiles = c.judgeCheck, profiles[:1]
 		}
-		for _, target := range []string{"linux-amd64", "linux-arm32"} {
+		for _, target := range []string{"linux-amd64", "linux-arm64", "linux-arm32", "linux-riscv32"} {
 			for _, profile := range profiles {
 				if !c.appliesTo(t, target) {
 					continue

@@ -178,8 +178,12 @@ func (c *compilation) buildThunk(symbol ssa.Symbol, thunk mach.External) {
 	file := c.external(mach.External{Kind: mach.ExternalFile, File: thunk.File})
 	helper := c.external(mach.External{Kind: mach.ExternalHelper, Name: string(ssa.HelperPanic)})
 	b, columnBits := ssa.NewBuilder(c.module, symbol), isel.ColumnBits(&c.backend.Target)
+	argument := b.Param(0)
+	if shift := c.backend.Target.StubShift; shift > 0 {
+		argument = b.Binary(ssa.OpShrU, argument, b.Int(ssa.I32, int64(shift)))
+	}
 	unpack := func(op ssa.Op, operand int64, high int32) ssa.Value {
-		low := b.Binary(op, b.Param(0), b.Int(ssa.I32, operand))
+		low := b.Binary(op, argument, b.Int(ssa.I32, operand))
 		if high == 0 {
 			return low
 		}

@@ -1,12 +1,14 @@
 package codegen
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -38,16 +40,20 @@ var (
 	// The emulator's models that refuse what a platform's default processor lacks.
 	baselineCPUs = map[string]string{"linux-arm32": "cortex-a8,neon=off", "linux-arm64": "cortex-a53"}
 
+	// The processors that get other code than their platform's default one does.
+	otherProcessors = map[string][]string{"linux-riscv32": {"rv32i", "rv32imafdc"}}
+
 	// A program cannot be started while a child that is being forked still has it open for writing.
 	forking sync.RWMutex
 )
 
 type machine struct {
-	platform string
-	word     ssa.Type
-	optimize bool // run the optimiser first, for the shapes of code that it makes
-	adjust   func(*backend.Backend)
-	cpu      string // the emulator's model, if not its default
+	platform  string
+	processor string // if not the platform's default
+	word      ssa.Type
+	optimize  bool // run the optimiser first, for the shapes of code that it makes
+	adjust    func(*backend.Backend)
+	cpu       string // the emulator's model, if not its default
 }
 
 // forEachMachine runs a test on every target, in parallel.
@@ -61,9 +67,12 @@ func forEachMachine(t *testing.T, test func(t *testing.T, m machine)) {
 		m := machine{platform: strings.TrimSuffix(filepath.Base(start), ".s")}
 		m.cpu = baselineCPUs[m.platform]
 		facts := m.plan(t, "all").Machine()
-		if m.word = ssa.IntegerType(8 * facts.WordBytes); backends[facts.Architecture] != nil {
-			t.Run(m.platform, func(t *testing.T) {
+		m.word = ssa.IntegerType(8 * facts.WordBytes)
+		for _, processor := range append([]string{""}, otherProcessors[m.platform]...) {
+			t.Run(cmp.Or(processor, m.platform), func(t *testing.T) {
 				t.Parallel()
+				m := m
+				m.processor = processor
 				test(t, m)
 			})
 		}
@@ -85,7 +94,7 @@ func (m machine) plan(t testing.TB, passes string) *platform.Plan {
 	if passes == "all" {
 		profile = "release"
 	}
-	return must(platform.Resolve(platform.Request{Target: m.platform, Profile: profile, BackendOptimizations: passes}))(t)
+	return must(platform.Resolve(platform.Request{Target: m.platform, CPU: m.processor, Profile: profile, BackendOptimizations: passes}))(t)
 }
 
 func (m machine) wordBytes() int { return m.word.Bits() / 8 }
@@ -184,6 +193,21 @@ func (m machine) compile(t testing.TB, module *ssa.Module, passes string, option
 	return must(compile(module, plan, target, options))(t)
 }
 
+// missingHelpers returns what does the arithmetic that a RISC-V processor lacks, with the instructions
+// of one that has it. The emulator runs those, and the encoder refuses them anywhere else.
+func (m machine) missingHelpers(t testing.TB, plan *platform.Plan) []*obj.File {
+	if !slices.Contains(Helpers(plan), ssa.HelperSoftAdd64) {
+		return nil
+	}
+	full := machine{platform: m.platform, processor: "rv32imafdc", word: m.word, adjust: m.adjust}
+	module := full.withDriver(t, full.parse(t, string(must(os.ReadFile("testdata/soft.ssa"))(t)), ""))
+	main, _ := module.Lookup("test_main")
+	module.Symbols[main].Exported = false
+	file := full.compile(t, module, "register-allocation", Options{})
+	file.Flags = plan.Image().ELFFlags
+	return []*obj.File{file}
+}
+
 // pin checks the instructions that each function, given without its name, must have in order.
 func (m machine) pin(t *testing.T, functions map[string]string) {
 	t.Helper()
@@ -202,7 +226,7 @@ func (m machine) build(t *testing.T, c *irtest.Case, passes string) string {
 	plan, name := m.plan(t, passes), "testdata/start/"+m.platform+".s"
 	start := must(Assemble(name, string(must(os.ReadFile(name))(t)), plan))(t)
 	code := m.compile(t, m.withDriver(t, c), passes, Options{Verify: true})
-	image := must(link.Executable([]*obj.File{start, code}, plan))(t)
+	image := must(link.Executable(append(m.missingHelpers(t, plan), start, code), plan))(t)
 	path := filepath.Join(t.TempDir(), "program")
 	forking.Lock()
 	defer forking.Unlock()

@@ -103,8 +103,8 @@ func TestVolatileAccessesKeepTheirWidthAndCount(t *testing.T) {
 		}`, "")
 		var listing bytes.Buffer
 		m.compile(t, c.Module(t), "all", Options{Listing: &listing})
-		loads := regexp.MustCompile(`(?m)^\t(mov e\w+, (?:dword ptr )?|ldr \w+, )\[.*([48])\]$`).FindAllStringSubmatch(listing.String(), -1)
-		if strings.Count(listing.String(), "[") != 2 || len(loads) != 2 || loads[0][2] != "8" || loads[1][2] != "4" {
+		loads := regexp.MustCompile(`(?m)^\t(mov e\w+, (?:dword ptr )?\[.*|ldr [rw]\d+, \[.*|lw \w+, )([48])(\]|\(a0\))$`).FindAllStringSubmatch(listing.String(), -1)
+		if strings.Count(listing.String(), "[")+strings.Count(listing.String(), "(a") != 2 || len(loads) != 2 || loads[0][2] != "8" || loads[1][2] != "4" {
 			t.Errorf("want two 32-bit loads in order:\n%s", &listing)
 		}
 	})

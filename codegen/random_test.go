@@ -33,6 +33,9 @@ func starve(b *backend.Backend) {
 		}
 	}
 	for class, registers := range b.Target.Allocatable {
+		if len(registers) == 0 {
+			continue
+		}
 		kept := needed | mach.SetOf(registers[:spared]...) | mach.SetOf(registers[len(registers)-2:]...)
 		b.Target.Allocatable[class] = slices.DeleteFunc(slices.Clone(registers), func(p mach.Phys) bool { return !kept.Has(p) })
 	}

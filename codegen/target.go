@@ -6,15 +6,17 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/amd64"
 	"github.com/secc-lang/secc/codegen/internal/arm64"
 	"github.com/secc-lang/secc/codegen/internal/backend"
+	"github.com/secc-lang/secc/codegen/internal/riscv"
 	"github.com/secc-lang/secc/codegen/internal/thumb"
 	"github.com/secc-lang/secc/platform"
 )
 
 // backends is the one place that knows architectures by name.
 var backends = map[platform.Architecture]func(*platform.Plan) *backend.Backend{
-	platform.AMD64: amd64.New,
-	platform.ARM64: arm64.New,
-	platform.ARM32: thumb.New,
+	platform.AMD64:   amd64.New,
+	platform.ARM64:   arm64.New,
+	platform.RISCV32: riscv.New,
+	platform.ARM32:   thumb.New,
 }
 
 func backendFor(plan *platform.Plan) (*backend.Backend, error) {

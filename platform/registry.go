@@ -35,7 +35,10 @@ type architectureEntry struct {
 }
 
 type cpuEntry struct {
-	Features []Feature `toml:"features"`
+	Architecture Architecture `toml:"architecture"`
+	Features     []Feature    `toml:"features"`
+	ELFFlags     uint32       `toml:"elf_flags"`
+	ABI          string       `toml:"abi"`
 }
 
 type abiEntry struct {

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 // Request is what a user asks for. The empty string selects the default of each field.
 type Request struct {
 	Target               string // a platform's name, an alias or a triple; by default the host
+	CPU                  string // a processor of the platform's architecture; by default its baseline
 	Profile              string // "debug" (the default), "release" or "size"
 	BackendOptimizations string // "all", "none" or a comma-separated list; by default the profile's
 }
@@ -45,13 +47,22 @@ func resolve(request Request, host target) (*Plan, *Error) {
 	definitions := builtIn()
 	entry := definitions.Platforms[wanted.name()]
 	architecture := definitions.Architectures[string(wanted.architecture)]
+	entry.CPU = cmp.Or(strings.ToLower(request.CPU), entry.CPU)
+	cpu := definitions.CPUs[entry.CPU]
+	if cpu.Architecture != wanted.architecture {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(definitions.CPUs)), func(name string) bool {
+			return definitions.CPUs[name].Architecture != wanted.architecture
+		})
+		return nil, unknown(UnknownDefinition, string(wanted.architecture)+" processor", request.CPU, names)
+	}
+	entry.ABI = cmp.Or(cpu.ABI, entry.ABI)
 	plan := &Plan{
 		name:     wanted.name(),
 		os:       wanted.os,
 		machine:  Machine{wanted.architecture, architecture.WordBytes, entry.CPU, entry.CPU, entry.ABI},
-		features: definitions.CPUs[entry.CPU].Features,
+		features: cpu.Features,
 		image: Image{
-			ELFMachine: architecture.ELFMachine, ELFFlags: definitions.ABIs[entry.ABI].ELFFlags,
+			ELFMachine: architecture.ELFMachine, ELFFlags: definitions.ABIs[entry.ABI].ELFFlags | cpu.ELFFlags,
 			BaseAddress: entry.BaseAddress, PageBytes: entry.PageBytes, Entry: "_start",
 		},
 		profile: profile,

@@ -91,3 +91,13 @@ func TestEachNameHasOneMeaning(t *testing.T) {
 		claim("architecture", name, entry.Aliases)
 	}
 }
+
+func TestProcessors(t *testing.T) {
+	plan, err := Resolve(Request{Target: "linux-riscv32", CPU: "RV32IMAFDC"})
+	if err != nil || !plan.Has("d") || plan.Machine().ABI != "ilp32d" || plan.Image().ELFFlags != 5 {
+		t.Errorf("got %+v, %v", plan, err)
+	}
+	if _, err := Resolve(Request{Target: "linux-arm64", CPU: "rv32i"}); err == nil || !strings.Contains(err.Error(), "arm64 processor") {
+		t.Errorf("a processor of another architecture gives %v", err)
+	}
+}

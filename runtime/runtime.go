@@ -9,7 +9,7 @@ import (
 	"path"
 )
 
-//go:embed portable posix linux linux-amd64 linux-arm32
+//go:embed portable posix linux linux-*
 var library embed.FS
 
 // File is a source file of the run time. Its Name is its path from the run time's root.

@@ -113,6 +113,7 @@ type AliasScope struct {
 type Param struct {
 	Type   Type
 	Access Access
+	Paired bool // only the legaliser sets it: this word and the next are one argument in the C convention
 }
 
 // Convention is a calling convention.

@@ -168,4 +168,26 @@ const (
 	HelperU64ToF64 Helper = "secc.u64_to_f64"
 	HelperF64ToS64 Helper = "secc.f64_to_s64"
 	HelperF64ToU64 Helper = "secc.f64_to_u64"
+
+	HelperMul32 Helper = "secc.mul_32" // the low half of the product
+
+	// Software floats take and give the bits of a float, as an integer of its width.
+	HelperSoftAdd32      Helper = "secc.soft_add_32"
+	HelperSoftAdd64      Helper = "secc.soft_add_64"
+	HelperSoftMul32      Helper = "secc.soft_mul_32"
+	HelperSoftMul64      Helper = "secc.soft_mul_64"
+	HelperSoftDiv32      Helper = "secc.soft_div_32"
+	HelperSoftDiv64      Helper = "secc.soft_div_64"
+	HelperSoftSqrt32     Helper = "secc.soft_sqrt_32"
+	HelperSoftSqrt64     Helper = "secc.soft_sqrt_64"
+	HelperSoftCompare32  Helper = "secc.soft_compare_32" // gives an i32: -1 for less, 0 for equal, else 1
+	HelperSoftCompare64  Helper = "secc.soft_compare_64"
+	HelperSoftFromS32    Helper = "secc.soft_from_s_32" // these four take an i64
+	HelperSoftFromS64    Helper = "secc.soft_from_s_64"
+	HelperSoftFromU32    Helper = "secc.soft_from_u_32"
+	HelperSoftFromU64    Helper = "secc.soft_from_u_64"
+	HelperSoftTruncate32 Helper = "secc.soft_truncate_32" // gives an i64, which is right if it fits with either signedness
+	HelperSoftTruncate64 Helper = "secc.soft_truncate_64"
+	HelperSoftWiden      Helper = "secc.soft_widen"
+	HelperSoftNarrow     Helper = "secc.soft_narrow"
 )

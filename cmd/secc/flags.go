@@ -52,7 +52,7 @@ type compileFlags struct {
 
 func (f *compileFlags) addTo(command *cobra.Command) {
 	flags, request := command.Flags(), &f.options.Platform
-	flags.StringVar(&request.Target, "target", "", "the `platform` or triple to build for: linux-amd64 or linux-arm32 (default: this machine)")
+	flags.StringVar(&request.Target, "target", "", "the `platform` or triple to build for: linux-amd64, linux-arm64, linux-arm32 or linux-riscv32 (default: this machine)")
 	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release or size")
 	flags.BoolVar(&f.release, "release", false, "the same as --profile release")
 	flags.StringVar(&request.BackendOptimizations, "backend-optimizations", "",

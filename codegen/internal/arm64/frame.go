@@ -11,15 +11,6 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
 )
 
-// planSaves chooses what to save. With backtraces, that includes a return address that only the
-// call of a panic stub would destroy.
-func planSaves(frame *mach.Frame, backtraces bool) int64 {
-	if frame.Written.Has(link) || frame.Calls || frame.Checks && backtraces {
-		frame.Saved |= link.Set()
-	}
-	return mach.AlignUp(8*int64(frame.Saved.Len()), stackAlignment)
-}
-
 // A save is one register, or two of a class, in the save area.
 type save struct {
 	first, second mach.Phys
@@ -64,7 +55,7 @@ func (e *encoder) Enter() {
 			e.Unwind(emit.SavedAt, s.second, frame.SaveBytes-s.offset-8)
 		}
 	}
-	e.LowerStack(e, frame.Size, true)
+	e.LowerStack(e, frame.Size, frame.SaveBytes)
 	if frame.HasPointer {
 		e.move(framePointer, stackPointer, 8)
 		e.Unwind(emit.FrameAt, framePointer, frame.SaveBytes+frame.Size)
@@ -88,7 +79,7 @@ func (e *encoder) RepeatAboveLimit(again asm.Label) {
 
 // allocate expands mach.OpStackAlloc.
 func (e *encoder) allocate(result mach.Phys, bytes int64) {
-	if e.LowerStack(e, bytes, false); bytes > 0 {
+	if e.LowerStack(e, bytes, emit.AfterPrologue); bytes > 0 {
 		e.Probe()
 	}
 	e.addConstant(result, stackPointer, e.Func.Frame.OutgoingBytes)

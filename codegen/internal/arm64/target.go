@@ -74,7 +74,7 @@ func describe(plan *platform.Plan) mach.Target {
 	floats := mach.ListOf(floatRegisters&^keptFloats, keptFloats)
 	convention := func(integerCount int) mach.Convention {
 		registers := [mach.ClassCount][]mach.Phys{integers[:integerCount], floats[:8]}
-		return mach.Convention{Arguments: registers, Results: registers, CalleeSaved: keptIntegers | keptFloats}
+		return mach.Convention{Arguments: registers, Results: registers, CalleeSaved: keptIntegers | keptFloats, Pairs: mach.PairsEven}
 	}
 	backtraces := plan.Profile().Debug
 	return mach.Target{
@@ -83,8 +83,11 @@ func describe(plan *platform.Plan) mach.Target {
 		RegisterNames: names, Floats: floatRegisters,
 		Allocatable:  [mach.ClassCount][]mach.Phys{integers, floats},
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,
-		Conventions:    [2]mach.Convention{ssa.Internal: convention(12), ssa.C: convention(8)},
-		PlanSaves:      func(frame *mach.Frame) int64 { return planSaves(frame, backtraces) },
+		Conventions: [2]mach.Convention{ssa.Internal: convention(12), ssa.C: convention(8)},
+		PlanSaves: func(frame *mach.Frame) int64 {
+			frame.SaveLink(link, backtraces)
+			return mach.AlignUp(8*int64(frame.Saved.Len()), stackAlignment)
+		},
 		LookupRegister: lookupRegister,
 		StubBits:       16,
 	}

@@ -12,6 +12,9 @@ const (
 	ProbeStep     = 2048
 )
 
+// AfterPrologue is the depth of a stack pointer that the frame is no longer found by.
+const AfterPrologue = -1
+
 // StackMover emits the instructions that LowerStack is made of.
 type StackMover interface {
 	// Lower moves the stack pointer down by at most ProbeStep.
@@ -25,13 +28,13 @@ type StackMover interface {
 }
 
 // LowerStack moves the stack pointer down, touching the stack often enough to meet a guard page.
-// In a prologue the caller's stack pointer is Frame.SaveBytes above where it starts.
-func (e *Emitter) LowerStack(mover StackMover, bytes int64, inPrologue bool) {
+// It starts depth bytes below the caller's stack pointer, unless that is AfterPrologue.
+func (e *Emitter) LowerStack(mover StackMover, bytes, depth int64) {
 	const maxUnrolled = 3
 	lowered, stackPointer := int64(0), e.Func.Target.StackPointer
 	moved := func(base mach.Phys) {
-		if inPrologue {
-			e.Unwind(FrameAt, base, e.Func.Frame.SaveBytes+lowered)
+		if depth != AfterPrologue {
+			e.Unwind(FrameAt, base, depth+lowered)
 		}
 	}
 	if bytes > maxUnrolled*ProbeStep {

@@ -44,7 +44,7 @@ func (s *State) stub(key stubKey) mach.Stub {
 		Kind: mach.ExternalThunk, Reason: key.reason,
 		File: position.File, Line: position.Line - line, Column: position.Column - column,
 	})
-	return mach.Stub{Pos: key.pos, Thunk: thunk, Argument: uint32(line<<columnBits | column)}
+	return mach.Stub{Pos: key.pos, Thunk: thunk, Argument: uint32(line<<columnBits|column) << target.StubShift}
 }
 
 // selectPanic calls the run time in place. Without a message that takes no frame: the block

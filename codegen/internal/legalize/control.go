@@ -32,6 +32,7 @@ func (r *Rules) splitSignature(whole ssa.Signature) ssa.Signature {
 		count := r.wordCount(param.Type)
 		param.Type = pick(count > 1, r.Word, param.Type)
 		split.Params = append(split.Params, slices.Repeat([]ssa.Param{param}, count)...)
+		split.Params[len(split.Params)-count].Paired = count == 2 && whole.Convention == ssa.C
 	}
 	for _, t := range whole.Results {
 		split.Results = append(split.Results, slices.Repeat([]ssa.Type{pick(r.isWide(t), r.Word, t)}, r.wordCount(t))...)
@@ -39,11 +40,13 @@ func (r *Rules) splitSignature(whole ssa.Signature) ssa.Signature {
 	return split
 }
 
-// checkConvention refuses wide values in C's convention, where they are not passed as separate words are.
+// checkConvention refuses values of more than two words in C's convention, which has no such scalar.
 func (l *legalizer) checkConvention(signature *ssa.Signature) {
-	if signature.Convention == ssa.C && l.rules.hasWide(signature) {
+	tooWide := func(t ssa.Type) bool { return l.rules.wordCount(t) > 2 }
+	if signature.Convention == ssa.C && (slices.ContainsFunc(signature.Results, tooWide) ||
+		slices.ContainsFunc(signature.Params, func(param ssa.Param) bool { return tooWide(param.Type) })) {
 		l.changed = true
-		l.unsupported(ssa.I1, "an integer wider than a word in the C convention")
+		l.unsupported(ssa.I1, "an integer wider than two words in the C convention")
 	}
 }
 

@@ -146,6 +146,8 @@ func (l *legalizer) binary(op ssa.Op, x, y ssa.Value) ssa.Value {
 		return l.rotate(op, x, y)
 	case isNarrow(t):
 		return l.promoteBinary(op, x, y)
+	case op == ssa.OpMul && !l.rules.isWide(t):
+		return l.multiplyWithout(x, y)
 	case op >= ssa.OpDivS && op <= ssa.OpRemU:
 		return l.divide(op, x, y)
 	case op == ssa.OpMulHighS || op == ssa.OpMulHighU:

@@ -57,7 +57,7 @@ func Prepare(m *ssa.Module, rules *Rules) (*Program, error) {
 	}
 	p.signatures = make([]ssa.Signature, len(m.Symbols))
 	for i := range m.Symbols {
-		p.signatures[i] = m.Symbols[i].Signature
+		p.signatures[i] = rules.softenSignature(m.Symbols[i].Signature)
 		m.Symbols[i].Signature = rules.splitSignature(p.signatures[i])
 	}
 	return p, nil
@@ -66,6 +66,7 @@ func Prepare(m *ssa.Module, rules *Rules) (*Program, error) {
 // Func legalises one body in place, once, and removes the blocks that nothing reaches. Different
 // bodies may be done at the same time. After an error the body is of no further use.
 func (p *Program) Func(f *ssa.Func, scratch *Scratch) error {
+	p.rules.soften(f)
 	l := legalizer{Program: p, Scratch: scratch, f: f, indirect: f.Signatures, pos: f.Pos}
 	l.values, l.phis = append(l.values[:0], make([]valueInfo, len(f.Instrs))...), l.phis[:0]
 	f.Signatures = slices.Clone(f.Signatures)
@@ -160,7 +161,7 @@ func (l *legalizer) replaceAll(args []ssa.Value) {
 
 func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 	rules, op := l.rules, instr.Op
-	if rules.isWide(instr.Type) || slices.ContainsFunc(args, l.isWide) {
+	if rules.isWide(instr.Type) || slices.ContainsFunc(args, l.isWide) || l.isSoft(instr, args) {
 		return false
 	}
 	switch op {
@@ -190,6 +191,9 @@ func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 
 // rewrite adds the instructions that stand for one, and returns its result.
 func (l *legalizer) rewrite(instr ssa.Instr, args []ssa.Value) ssa.Value {
+	if l.isSoft(&instr, args) {
+		return l.emulate(instr, args)
+	}
 	switch t, op := instr.Type, instr.Op; op {
 	case ssa.OpConst:
 		return l.constant(t, instr.Aux)

@@ -1,6 +1,24 @@
 package legalize
 
-import "github.com/secc-lang/secc/ssa"
+import (
+	"math/bits"
+
+	"github.com/secc-lang/secc/ssa"
+)
+
+// multiplyWithout does without a multiplier: a constant with few bits becomes a sum of shifts.
+func (l *legalizer) multiplyWithout(x, y ssa.Value) ssa.Value {
+	const mostTerms = 4
+	n, known := l.known(y)
+	if !known || bits.OnesCount32(uint32(n)) > mostTerms {
+		return l.callHelper(ssa.HelperMul32, x, y)
+	}
+	sum := l.zero(x)
+	for rest := uint32(n); rest != 0; rest &= rest - 1 {
+		sum = l.binary(ssa.OpAdd, sum, l.with(ssa.OpShl, x, int64(bits.TrailingZeros32(rest))))
+	}
+	return sum
+}
 
 // multiplyWide returns the halves of an exact product.
 func (l *legalizer) multiplyWide(x, y ssa.Value, signed bool) (low, high ssa.Value) {

@@ -1,6 +1,10 @@
 package legalize
 
-import "github.com/secc-lang/secc/ssa"
+import (
+	"math/bits"
+
+	"github.com/secc-lang/secc/ssa"
+)
 
 // checkedOps describes checked arithmetic.
 var checkedOps = [ssa.OpCount]struct {
@@ -36,6 +40,9 @@ func (l *legalizer) checked(op ssa.Op, x, y ssa.Value, reason int64) ssa.Value {
 // overflowing returns the wrapped result of checked arithmetic, and whether that is not the exact one.
 func (l *legalizer) overflowing(op ssa.Op, x, y ssa.Value) (result, overflows ssa.Value) {
 	t, info := l.typeOf(x), checkedOps[op]
+	if _, known := l.known(x); known && info.wrapping != ssa.OpSub {
+		x, y = y, x
+	}
 	switch {
 	case l.rules.selects(info.overflows, t):
 		return l.binary(info.wrapping, x, y), l.binary(info.overflows, x, y)
@@ -52,14 +59,33 @@ func (l *legalizer) overflowing(op ssa.Op, x, y ssa.Value) (result, overflows ss
 	if !info.signed {
 		return result, l.binary(ssa.OpLessU, pick(adding, result, x), y)
 	}
+	// Without overflow, after is less than before exactly if y is negative.
+	before, after := pick(adding, x, result), pick(adding, result, x)
+	if n, known := l.known(y); known {
+		for l.isWide(before) { // an overflow changes the sign, so the top words show it
+			before, after = l.values[before].high, l.values[after].high
+		}
+		return result, l.binary(ssa.OpLessS, pick(n < 0, before, after), pick(n < 0, after, before))
+	}
+	if !l.isWide(x) {
+		return result, l.binary(ssa.OpNe, l.binary(ssa.OpLessS, after, before), l.with(ssa.OpLessS, y, 0))
+	}
 	// The result's sign differs from that of x, though the sign of y should not have let it.
-	flipped, other := l.binary(ssa.OpXor, result, x), l.binary(ssa.OpXor, pick(adding, result, x), y)
+	flipped, other := l.binary(ssa.OpXor, result, x), l.binary(ssa.OpXor, after, y)
 	return result, l.with(ssa.OpLessS, l.binary(ssa.OpAnd, flipped, other), 0)
 }
 
 func (l *legalizer) overflowingProduct(x, y ssa.Value, signed bool) (result, overflows ssa.Value) {
 	if signed && l.isWide(x) && l.isSignExtended(x) && l.isSignExtended(y) {
 		return l.binary(ssa.OpMul, x, y), l.constant(ssa.I1, 0)
+	}
+	if n, known := l.known(y); known && n > 1 && n&(n-1) == 0 {
+		count := int64(bits.TrailingZeros64(uint64(n)))
+		result = l.with(ssa.OpShl, x, count)
+		if signed {
+			return result, l.binary(ssa.OpNe, l.with(ssa.OpShrS, result, count), x)
+		}
+		return result, l.with(ssa.OpNe, l.with(ssa.OpShrU, x, l.width(x)-count), 0)
 	}
 	low, high := l.multiplyWide(x, y, signed)
 	if signed {

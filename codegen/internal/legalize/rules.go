@@ -51,6 +51,12 @@ type Rules struct {
 	// Unaligned holds the types that Load and Store take at any address. Other accesses that are
 	// marked Unaligned are done in pieces.
 	Unaligned TypeSet
+
+	// Soft holds the float types that the target lacks: none, F64, or both. Their values become
+	// integers of the same width, in signatures too.
+	Soft TypeSet
+	// NoMultiplier takes Mul out of what the target must select. Its word is I32.
+	NoMultiplier bool
 }
 
 func (r *Rules) isWide(t ssa.Type) bool { return t > r.Word && t.IsInteger() }
@@ -64,7 +70,7 @@ func (r *Rules) selects(op ssa.Op, t ssa.Type) bool {
 		return true
 	case t == ssa.I1:
 		return op >= ssa.OpAnd && op <= ssa.OpNot
-	case t > r.Word:
+	case t > r.Word, op == ssa.OpMul && r.NoMultiplier:
 		return false
 	}
 	return r.Native[op].Has(t) || t >= ssa.I32 && required[op]
@@ -90,6 +96,12 @@ func (r *Rules) Helpers() []ssa.Helper {
 		if r.callsToDivide(entry.op, entry.typ) {
 			helpers = append(helpers, entry.helper)
 		}
+	}
+	if r.NoMultiplier {
+		helpers = append(helpers, ssa.HelperMul32)
+	}
+	if r.Soft != 0 {
+		return r.appendSoftHelpers(helpers)
 	}
 	if r.Word == ssa.I32 {
 		helpers = append(helpers, ssa.HelperS64ToF32, ssa.HelperU64ToF32, ssa.HelperS64ToF64,

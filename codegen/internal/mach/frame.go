@@ -39,6 +39,14 @@ type Frame struct {
 	order []int32
 }
 
+// SaveLink adds the register of the return address to Saved if the body destroys it. With backtraces,
+// it is enough that the call of a panic stub does.
+func (frame *Frame) SaveLink(link Phys, backtraces bool) {
+	if frame.Written.Has(link) || frame.Calls || frame.Checks && backtraces {
+		frame.Saved |= link.Set()
+	}
+}
+
 // LayOutFrame fixes the frame of an allocated function.
 func (f *Func) LayOutFrame() error {
 	frame, target := &f.Frame, f.Target

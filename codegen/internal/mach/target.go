@@ -86,8 +86,8 @@ type Target struct {
 	LookupRegister func(name string) (NamedRegister, bool)
 
 	// StubBits is the width of the constants that are cheapest to load, at least 11. A panic stub
-	// packs the low bits of its line and column into one.
-	StubBits int
+	// packs the low bits of its line and column into one, and shifts it left by StubShift.
+	StubBits, StubShift int
 }
 
 // ClassOf returns the register file of p.
@@ -111,7 +111,18 @@ type Convention struct {
 	// PairsSingles says that a float register carries two f32 values, and that a later f32 takes
 	// an upper half that an earlier one left free, until some float has gone on the stack.
 	PairsSingles bool
+	Pairs        PairRule
 }
+
+// PairRule says which registers an argument of two words takes. If it starts on the stack, it is aligned to its size.
+type PairRule uint8
+
+// The rules.
+const (
+	PairsWhole    PairRule = iota // the next two; if just one is left, that stays free for a later argument
+	PairsEven                     // an even one and the next; one that is skipped stays unused
+	PairsStraddle                 // the next two; if just one is left, that and the stack
+)
 
 // Place is where an argument or a result travels.
 type Place struct {
@@ -133,6 +144,9 @@ func (l *CallLayout) Assign(target *Target, signature *ssa.Signature) {
 	l.Arguments, l.Results, l.StackBytes = l.Arguments[:0], l.Results[:0], 0
 	free := freePlaces{registers: convention.Arguments, half: NoPhys}
 	for _, param := range signature.Params {
+		if param.Paired {
+			l.startPair(target, convention, &free)
+		}
 		l.Arguments = append(l.Arguments, l.take(target, convention, &free, KindOf(param.Type)))
 	}
 	free = freePlaces{registers: convention.Results, half: NoPhys}
@@ -144,6 +158,17 @@ func (l *CallLayout) Assign(target *Target, signature *ssa.Signature) {
 type freePlaces struct {
 	registers [ClassCount][]Phys
 	half      Phys // its upper half is free
+	stacked   int  // so many words go on the stack, whatever is free
+}
+
+func (l *CallLayout) startPair(target *Target, convention *Convention, free *freePlaces) {
+	registers := &free.registers[Integer]
+	if taken := len(convention.Arguments[Integer]) - len(*registers); convention.Pairs == PairsEven && taken%2 == 1 && len(*registers) > 0 {
+		*registers = (*registers)[1:]
+	}
+	if len(*registers) == 0 || len(*registers) == 1 && convention.Pairs != PairsStraddle {
+		l.StackBytes, free.stacked = AlignUp(l.StackBytes, 2*int64(target.WordBytes)), 2
+	}
 }
 
 func (l *CallLayout) take(target *Target, convention *Convention, free *freePlaces, kind Kind) Place {
@@ -151,13 +176,13 @@ func (l *CallLayout) take(target *Target, convention *Convention, free *freePlac
 	switch registers := free.registers[kind.Class()]; {
 	case kind == Single && free.half != NoPhys:
 		place.Phys, place.Upper, free.half = free.half, true, NoPhys
-	case len(registers) > 0:
+	case len(registers) > 0 && free.stacked == 0:
 		place.Phys, free.registers[kind.Class()] = registers[0], registers[1:]
 		if kind == Single && convention.PairsSingles {
 			free.half = place.Phys
 		}
 	default:
-		if kind != Word {
+		if free.stacked = max(free.stacked-1, 0); kind != Word {
 			free.half = NoPhys
 		}
 		size := int64(max(int(target.SizeOf(kind)), target.WordBytes))

@@ -51,7 +51,7 @@ func (e *encoder) Enter() {
 		e.op(isa.VPUSH, savedFloats(frame))
 		depth = e.pushed(floats, 8, depth)
 	}
-	e.LowerStack(e, frame.Size, true)
+	e.LowerStack(e, frame.Size, frame.SaveBytes)
 	if frame.HasPointer || frame.Realigns {
 		e.move(isa.Reg(framePointer), isa.SP, isa.Always)
 		e.Unwind(emit.FrameAt, framePointer, depth+frame.Size)
@@ -95,7 +95,7 @@ func (e *encoder) RepeatAboveLimit(again asm.Label) {
 // allocate expands mach.OpStackAlloc, whose block is aligned more than the stack is.
 func (e *encoder) allocate(result isa.Reg, bytes int64) {
 	const alignment, slack = 16, 16 - stackAlignment
-	e.LowerStack(e, bytes+slack, false)
+	e.LowerStack(e, bytes+slack, emit.AfterPrologue)
 	e.Probe()
 	e.addConstant(result, isa.SP, int32(e.Func.Frame.OutgoingBytes+slack))
 	e.op(isa.BIC, isa.Register(result), isa.Register(result), isa.Immediate(alignment-1))

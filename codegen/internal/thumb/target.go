@@ -92,7 +92,7 @@ func describe(plan *platform.Plan) mach.Target {
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: link,
 		Conventions: [2]mach.Convention{
 			ssa.Internal: {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats},
-			ssa.C:        {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats, PairsSingles: true},
+			ssa.C:        {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats, PairsSingles: true, Pairs: mach.PairsEven},
 		},
 		PlanSaves:      func(frame *mach.Frame) int64 { return planSaves(frame, backtraces) },
 		LookupRegister: lookupRegister,

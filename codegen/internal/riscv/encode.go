@@ -1,0 +1,251 @@
+package riscv
+
+// The expansion of machine IR into instructions.
+
+import (
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	isa "github.com/secc-lang/secc/asm/riscv"
+	"github.com/secc-lang/secc/codegen/internal/emit"
+	"github.com/secc-lang/secc/codegen/internal/mach"
+)
+
+type encoder struct {
+	*emit.Emitter
+	isa        isa.Encoder
+	floatBytes uint8
+}
+
+func (e *encoder) encode(encoder isa.Encoder, in isa.Inst) {
+	code, err := encoder.Encode(in)
+	if feature := in.Op.Feature(); feature != "" && !e.Plan.Has(feature) {
+		err = fmt.Errorf("`%s` needs the feature `%s`", in, feature)
+	}
+	if err != nil {
+		e.Fail(err)
+	}
+	code.Emit(&e.Buffer)
+}
+
+func (e *encoder) put(in isa.Inst) {
+	if e.encode(e.isa, in); e.Listing {
+		e.List(in.String())
+	}
+}
+
+func (e *encoder) registers(op isa.Op, result, x, y isa.Reg) {
+	e.put(isa.New(op, isa.Register(result), isa.Register(x), isa.Register(y)))
+}
+
+func (e *encoder) immediate(op isa.Op, result, x isa.Reg, value int32) {
+	e.put(isa.New(op, isa.Register(result), isa.Register(x), isa.Immediate(value)))
+}
+
+func (e *encoder) memory(op isa.Op, data, base isa.Reg, offset int32) {
+	e.put(isa.New(op, isa.Register(data), isa.Memory(base, offset)))
+}
+
+// relocated emits LUI with the upper bits of an address, or ADDI, a load or a store with the lower ones.
+func (e *encoder) relocated(op isa.Op, r, base isa.Reg, ref mach.Ref, offset int32) {
+	in, kind, text := isa.New(op, isa.Register(r), isa.Memory(base, 0)), elf.R_RISCV_LO12_I, "%lo(@)(^)"
+	switch op {
+	case isa.LUI:
+		in.Args[1], kind, text = isa.Immediate(0), elf.R_RISCV_HI20, "%hi(@)"
+	case isa.ADDI:
+		in.Args[1], in.Args[2], text = isa.Register(base), isa.Immediate(0), "^, %lo(@)"
+	case isa.SB, isa.SH, isa.SW, isa.FSW, isa.FSD:
+		kind = elf.R_RISCV_LO12_S
+	}
+	e.Buffer.Relocate(0, uint32(kind), emit.Symbol(ref), int64(offset))
+	if e.encode(isa.Encoder{}, in); e.Listing {
+		name := e.Names.Symbol(emit.Symbol(ref))
+		if offset != 0 {
+			name += fmt.Sprintf("%+d", offset)
+		}
+		e.List(fmt.Sprintf("%s %s, %s", op, r, strings.NewReplacer("@", name, "^", base.String()).Replace(text)))
+	}
+}
+
+// Encode emits an instruction.
+func (e *encoder) Encode(instr *mach.Instr) {
+	var places [8]mach.Phys
+	var room [8]isa.Reg
+	o := room[:0]
+	for _, p := range e.Func.AppendPlaces(places[:0], instr) {
+		o = append(o, register(p))
+	}
+	switch d := &ops[instr.Op]; {
+	case d.shape == shapeOwn:
+		e.encodeOwn(instr, o)
+	case d.shape == shapeMemory:
+		e.access(instr, o)
+	case d.shape == shapeFloat:
+		e.float(d.op, instr.Size, o...)
+	case instr.Form == formImmediate:
+		e.immediate(d.immediate, o[0], o[1], int32(instr.Imm))
+	default:
+		e.registers(d.op, o[0], o[1], o[2])
+	}
+}
+
+func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Reg) {
+	switch instr.Op {
+	case mach.OpMove:
+		e.move(o[0], o[1], instr.Size)
+	case mach.OpLoadFrame, mach.OpStoreFrame:
+		e.access(instr, o)
+	case mach.OpConstant:
+		e.constant(o[0], instr.Size, instr.Imm)
+	case mach.OpAddress:
+		e.address(o[0], instr.Ref, instr.Offset)
+	case mach.OpStackAlloc:
+		e.allocate(o[0], instr.Imm)
+	case mach.OpCall:
+		if isa.Call(&e.Buffer, emit.Symbol(instr.Ref)); e.Listing {
+			e.List("call " + e.Names.Symbol(emit.Symbol(instr.Ref)))
+		}
+	case mach.OpCallIndirect:
+		e.memory(isa.JALR, isa.RA, o[len(o)-1], 0)
+	case mach.OpPush:
+		e.Lower(stackAlignment)
+		e.memory(isa.SW, o[0], isa.SP, 0)
+	case mach.OpPop:
+		e.memory(isa.LW, o[0], isa.SP, 0)
+		e.Lower(-stackAlignment)
+	case mach.OpJump:
+		e.jump(e.Destination())
+	case mach.OpReturn:
+		e.leave()
+	case mach.OpTrap:
+		e.put(isa.New(isa.UNIMP))
+	case opUpper:
+		e.relocated(isa.LUI, o[0], isa.Zero, instr.Ref, instr.Offset)
+	case opLessPair:
+		e.lessPair(instr, o)
+	case opBranch:
+		e.test(instr.Condition, o, e.Destination())
+	case opSelect:
+		e.choose(instr, o)
+	case opSwitch:
+		e.jumpTable(o[0], o[1], e.AddressTable(e.TableLabels(instr.Imm)))
+	default:
+		e.Fail(fmt.Errorf("no encoding for %s", e.Func.Target.Ops[instr.Op].Name))
+	}
+}
+
+// float emits an operation, which is named by its form for singles, with the operands that it implies.
+func (e *encoder) float(single isa.Op, size uint8, o ...isa.Reg) {
+	in := isa.Inst{Op: single}
+	if size == 8 && single == isa.FCVTSD {
+		in.Op = isa.FCVTDS
+	} else if size == 8 {
+		in.Op += isa.FLD - isa.FLW
+	}
+	for i, r := range o {
+		in.Args[i] = isa.Register(r)
+	}
+	switch {
+	case single >= isa.FSGNJS && single <= isa.FSGNJXS:
+		in.Args[2] = in.Args[1]
+	case single == isa.FCVTWS || single == isa.FCVTWUS:
+		in.Args[2] = isa.Rounded(isa.TowardZero)
+	case single <= isa.FSQRTS || single >= isa.FCVTSW && size == 4:
+		in.Args[len(o)] = isa.Rounded(isa.Dynamic)
+	}
+	e.put(in)
+}
+
+func (e *encoder) move(to, from isa.Reg, size uint8) {
+	switch {
+	case to == from:
+	case to >= isa.F0 && from >= isa.F0:
+		e.float(isa.FSGNJS, min(size, e.floatBytes), to, from)
+	case to >= isa.F0:
+		e.put(isa.New(isa.FMVWX, isa.Register(to), isa.Register(from)))
+	case from >= isa.F0:
+		e.put(isa.New(isa.FMVXW, isa.Register(to), isa.Register(from)))
+	default:
+		e.immediate(isa.ADDI, to, from, 0)
+	}
+}
+
+// word loads a constant into an integer register.
+func (e *encoder) word(r isa.Reg, value int32) {
+	upper, lower := isa.Split(value)
+	if upper == 0 {
+		e.immediate(isa.ADDI, r, isa.Zero, lower)
+		return
+	}
+	if e.put(isa.New(isa.LUI, isa.Register(r), isa.Immediate(upper))); lower != 0 {
+		e.immediate(isa.ADDI, r, r, lower)
+	}
+}
+
+func (e *encoder) constant(r isa.Reg, size uint8, bits int64) {
+	switch {
+	case r < isa.F0:
+		e.word(r, int32(bits))
+	case bits == 0:
+		e.float(isa.FCVTSW, size, r, isa.Zero)
+	case size == 4:
+		e.word(scratch, int32(bits))
+		e.move(r, scratch, size)
+	default:
+		literal := e.Func.Literal(8, uint64(bits), 0)
+		e.relocated(isa.LUI, scratch, isa.Zero, literal, 0)
+		e.relocated(isa.FLD, r, scratch, literal, 0)
+	}
+}
+
+func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
+	if ref.InFrame() {
+		base, displacement := e.Func.FrameAddress(ref, offset)
+		e.addConstant(r, register(base), displacement)
+		return
+	}
+	e.relocated(isa.LUI, r, isa.Zero, ref, offset)
+	e.relocated(isa.ADDI, r, r, ref, offset)
+}
+
+// addConstant sets a register to base + value, in a single step.
+func (e *encoder) addConstant(to, base isa.Reg, value int64) {
+	if !isSmall(value) {
+		e.word(scratch, int32(value))
+		e.registers(isa.ADD, to, base, scratch)
+	} else if value != 0 || to != base {
+		e.immediate(isa.ADDI, to, base, int32(value))
+	}
+}
+
+// accessOp returns the instruction that moves size bytes of a register.
+func accessOp(op mach.Op, r isa.Reg, size uint8) isa.Op {
+	forms := [...]isa.Op{1: isa.LBU, 2: isa.LHU, 4: isa.LW, 5: isa.FLW, 9: isa.FLD}
+	switch op {
+	case opLoadSigned:
+		forms[1], forms[2] = isa.LB, isa.LH
+	case opStore, mach.OpStoreFrame:
+		forms = [...]isa.Op{1: isa.SB, 2: isa.SH, 4: isa.SW, 5: isa.FSW, 9: isa.FSD}
+	}
+	return forms[size+uint8(r/isa.F0)]
+}
+
+func (e *encoder) access(instr *mach.Instr, o []isa.Reg) {
+	op, base, offset := accessOp(instr.Op, o[0], instr.Size), o[len(o)-1], int64(instr.Offset)
+	if instr.Ref.IsSymbol() {
+		e.relocated(op, o[0], base, instr.Ref, instr.Offset)
+		return
+	}
+	if instr.Ref.InFrame() {
+		pointer, displacement := e.Func.FrameAddress(instr.Ref, instr.Offset)
+		base, offset = register(pointer), displacement
+	}
+	upper, lower := isa.Split(int32(offset))
+	if upper != 0 {
+		e.word(scratch, upper<<12)
+		e.registers(isa.ADD, scratch, scratch, base)
+		base = scratch
+	}
+	e.memory(op, o[0], base, lower)
+}
