@@ -139,6 +139,8 @@ func (m *forwarder) visit(e emitter, v ssa.Value) {
 		return
 	} else if op == ssa.OpCopyBytes && !m.isBarrier(v) {
 		m.shortenCopy(e, v)
+	} else if op == ssa.OpCall {
+		m.passOriginals(v)
 	}
 	a := m.accessOf(v)
 	if op == ssa.OpStore && !a.opaque {
@@ -229,4 +231,23 @@ func (m *forwarder) shortenCopy(e emitter, v ssa.Value) {
 		m.f.Instrs[v].Aux, m.f.Args(v)[1] = known&-known, pointer
 	}
 	m.changed = true
+}
+
+// passOriginals gives a callee that only reads an argument the original of the copy made for it.
+func (m *forwarder) passOriginals(call ssa.Value) {
+	for i, use := range m.summaries[m.f.Instrs[call].Aux].params {
+		arg := m.arg(call, i)
+		if use&(written|captured|called) != 0 || m.op(arg) != ssa.OpSlotAddress {
+			continue
+		}
+		slot := m.f.Slots[m.f.Instrs[arg].Aux]
+		whole := m.locate(arg, 0, slot.Size)
+		fact := m.find(&whole)
+		if fact == nil || fact.kind != ssa.OpCopyBytes || fact.alignment < slot.Alignment {
+			continue
+		}
+		if !m.callMay(call, written, &fact.source) && !m.callMay(call, written, &whole) {
+			m.f.Args(call)[i], m.changed = fact.value, true
+		}
+	}
 }
