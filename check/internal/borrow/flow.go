@@ -24,6 +24,7 @@ type analysis struct {
 	pins    map[*mir.Deferral]mir.LocalID
 	epoch   int32
 	queue   []mir.LocalID
+	joined  []held
 
 	isFinal     bool // the states are solved: errors and the summary can be read off
 	lendsStatic bool // some loan is on a static
@@ -34,7 +35,7 @@ type blockFacts struct {
 	successors []mir.BlockID
 	first, end int32         // its mentions
 	liveIn     []mir.LocalID // sorted
-	entry      []held        // sorted by holder
+	entry      []held        // sorted by holder; blocks share it, so it is never changed
 	isReached  bool
 	isStale    bool
 }
@@ -88,7 +89,7 @@ func (a *analysis) enter() {
 		parameter := mir.LocalID(i + 1)
 		a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
 		t := a.body.Locals[parameter].Type
-		if !t.HoldsReference() {
+		if !holds(t) {
 			continue
 		}
 		given, r := path{local: parameter, t: a.program.Types.Invalid}, within
@@ -137,21 +138,37 @@ func (a *analysis) strip(ended func(holding) bool) {
 
 // flowOut joins the current state into those of a block's successors.
 func (a *analysis) flowOut(from *blockFacts) {
+	slices.Sort(a.active)
+	for i, id := range a.active {
+		a.holders[id].slot = int32(i + 1)
+	}
 	for _, successor := range from.successors {
 		to := &a.blocks[successor]
-		to.isStale, to.isReached = to.isStale || !to.isReached, true
+		joined, old, live, grew := a.joined[:0], to.entry, to.liveIn, !to.isReached
 		for _, id := range a.active {
+			for len(live) > 0 && live[0] < id {
+				live = live[1:]
+			}
 			h := &a.holders[id]
-			if _, isLive := slices.BinarySearch(to.liveIn, id); !isLive && !h.isKept {
+			if !h.isKept && (len(live) == 0 || live[0] != id) {
 				continue
 			}
-			at, found := slices.BinarySearchFunc(to.entry, id, func(e held, id mir.LocalID) int { return int(e.holder - id) })
-			switch {
-			case !found:
-				to.entry, to.isStale = slices.Insert(to.entry, at, held{id, h.loans}), true
-			case !to.entry[at].loans.includes(h.loans):
-				to.entry[at].loans, to.isStale = to.entry[at].loans.union(h.loans), true
+			for len(old) > 0 && old[0].holder < id {
+				joined, old = append(joined, old[0]), old[1:]
 			}
+			var known set
+			if len(old) > 0 && old[0].holder == id {
+				known, old = old[0].loans, old[1:]
+			}
+			all := known.union(h.loans)
+			joined, grew = append(joined, held{id, all}), grew || len(all) > len(known)
+		}
+		if a.joined = append(joined, old...); !grew {
+			continue
+		}
+		to.isReached, to.isStale, to.entry = true, true, from.entry
+		if !slices.EqualFunc(a.joined, from.entry, func(x, y held) bool { return x.holder == y.holder && slices.Equal(x.loans, y.loans) }) {
+			to.entry = slices.Clone(a.joined)
 		}
 	}
 }
@@ -227,8 +244,10 @@ func (a *analysis) apply(statement mir.Statement) {
 			})
 		}
 	case *mir.Register:
-		pin := a.loanAt(loanKey{statement: s}, loan{kind: pending, deferral: s.Deferral})
-		a.setLoans(a.pinOf(s.Deferral), set{hold(pin, ancestor)})
+		if slices.ContainsFunc(s.Deferral.Named, func(named mir.Mention) bool { return a.holders[named.Place.Local].holds }) {
+			pin := a.loanAt(loanKey{statement: s}, loan{kind: pending, deferral: s.Deferral})
+			a.setLoans(a.pinOf(s.Deferral), set{hold(pin, ancestor)})
+		}
 	case *mir.Retire:
 		a.setLoans(a.pinOf(s.Deferral), nil)
 	}

@@ -44,7 +44,7 @@ func (a *analysis) findHolders() (found bool) {
 	locals := a.body.Locals
 	a.holders = make([]holder, len(locals), len(locals)+len(a.body.Func.Params))
 	for i := range locals {
-		if locals[i].Type.HoldsReference() {
+		if holds(locals[i].Type) {
 			a.holders[i].holds, found = true, true
 		}
 		if keeper := locals[i].Keeper; keeper != 0 {
@@ -108,6 +108,9 @@ func (f *mentionFinder) access(place *mir.Place, access mir.Access, span source.
 	if local.Alias != nil && len(place.Steps) > 0 {
 		f.access(local.Alias, mir.Reads, span)
 	}
+	if pack := f.packOf(place); pack != nil {
+		f.holders[pack.Local].isKept = true
+	}
 	if !f.holders[place.Local].holds {
 		return
 	}
@@ -156,6 +159,9 @@ func (a *analysis) findMentions() {
 				}
 			case *mir.Vacant:
 				f.add(s.Local, true)
+			case *mir.Assign:
+				a.eachPacked(s, func(source *mir.Place) { f.add(source.Local, false) })
+				visit.Statement(statement)
 			default:
 				visit.Statement(statement)
 			}

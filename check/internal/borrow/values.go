@@ -22,7 +22,7 @@ func (a *analysis) valueOf(assign *mir.Assign) set {
 		return a.freeze(assign, v)
 	}
 	result := assign.Place.Type
-	if !result.HoldsReference() {
+	if !holds(result) {
 		return nil
 	}
 	switch v := assign.Value.(type) {
@@ -38,6 +38,8 @@ func (a *analysis) valueOf(assign *mir.Assign) set {
 	case *mir.Aggregate:
 		if result.Is(types.StringView) {
 			return a.forged()
+		} else if isPack(result) {
+			return a.packLoans(assign)
 		}
 	case *mir.MakeView:
 		return a.operand(&v.Object).atLeast(within)
@@ -78,7 +80,7 @@ func (a *analysis) operand(operand *mir.Operand) set {
 
 // read returns the loans of the value in a place.
 func (a *analysis) read(place *mir.Place) set {
-	if !place.Type.HoldsReference() || place.Static != nil {
+	if !holds(place.Type) || place.Static != nil {
 		return nil
 	}
 	if len(place.Steps) == 0 {
@@ -180,7 +182,10 @@ func (a *analysis) borrow(assign *mir.Assign, place *mir.Place) set {
 		return a.read(place)
 	}
 	p := a.borrowedPath(assign, place)
-	if p.isRaw {
+	if pack := a.packOf(place); p.isRaw && pack != nil {
+		own := loan{path: path{local: pack.Local, t: place.Type}, span: assign.Span, place: pack}
+		return set{hold(a.loanAt(loanKey{statement: assign}, own), within)}
+	} else if p.isRaw {
 		return a.forged()
 	}
 	last := len(p.steps)
@@ -240,7 +245,7 @@ func (a *analysis) freeze(assign *mir.Assign, frozen *mir.Freeze) set {
 // store gives the target of an assignment the loans of its value.
 func (a *analysis) store(assign *mir.Assign, loans set) {
 	place := &assign.Place
-	if _, isFreeze := assign.Value.(*mir.Freeze); !isFreeze && !place.Type.HoldsReference() {
+	if _, isFreeze := assign.Value.(*mir.Freeze); !isFreeze && !holds(place.Type) {
 		return
 	}
 	if place.Static == nil && len(place.Steps) == 0 && a.body.Locals[place.Local].Alias != nil {

@@ -165,11 +165,12 @@ func (b *builder) registerInLoop(d *deferred, moved []mir.Mention) {
 		b.lastDefer = list.serial + 1
 	}
 	b.checkConsumedInLoop(moved)
-	for i := list.depth; i < len(b.entries); i++ {
+	for i := max(list.depth, b.recorded); i < len(b.entries); i++ {
 		if e := &b.entries[i]; e.renew == nil && b.drops(e) {
 			b.recordLocal(e.local, d.Span)
 		}
 	}
+	b.recorded = len(b.entries)
 	var boxes []*types.Type
 	for _, named := range d.Named {
 		switch local := named.Place.Local; {

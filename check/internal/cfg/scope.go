@@ -23,6 +23,7 @@ type scopes struct {
 
 	// postponed are the `defer` statements, and the entries that a return destroys only after one.
 	postponed []entry
+	recorded  int   // the entries below this have records, if they need any, on every path to here
 	lastDefer int32 // above the serial of the latest `defer`
 }
 

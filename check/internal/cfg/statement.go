@@ -10,13 +10,13 @@ func (b *builder) block(destination *mir.Place, node *typed.Block) {
 	if !b.reachable() {
 		return
 	}
-	depth, outer := len(b.entries), b.scope
+	depth, outer, recorded := len(b.entries), b.scope, b.recorded
 	b.blocks++
 	b.scope = b.blocks
 	b.statements(node.Statements)
 	b.yield(destination, node.Value)
 	b.close(depth, endOf(node.Span))
-	b.scope = outer
+	b.scope, b.recorded = outer, recorded
 }
 
 func (b *builder) statements(nodes []typed.Node) {
