@@ -65,7 +65,7 @@ func Check(input Input) *mir.Program {
 	}
 	borrow.Check(program, bodies, input.Diagnostics)
 	effects.Check(program, bodies, input.Diagnostics)
-	program.Roots = p.Exports()
+	program.Roots, program.Externs = p.Exports(), p.Externs()
 	return program
 }
 
@@ -77,7 +77,7 @@ type provider struct {
 
 // Body implements mir.Provider.
 func (p *provider) Body(fn *typed.Func) *mir.Body {
-	if !p.Complete(fn) {
+	if fn.Extern || !p.Complete(fn) {
 		return nil
 	}
 	if fn.Body != nil && !fn.HasErrors {

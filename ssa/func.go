@@ -114,6 +114,9 @@ type Param struct {
 	Type   Type
 	Access Access
 	Paired bool // only the legaliser sets it: this word and the next are one argument in the C convention
+	// Extra puts a parameter of the C convention in the register that is set aside for a variadic
+	// call's count of floats (amd64), or for the address of a large result (arm64).
+	Extra bool
 }
 
 // Convention is a calling convention.

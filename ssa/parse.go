@@ -172,7 +172,7 @@ func (p *parser) signature() (signature Signature, names []token) {
 			name = p.name()
 		}
 		names = append(names, name)
-		signature.Params = append(signature.Params, Param{Type: p.valueType(), Access: p.access()})
+		signature.Params = append(signature.Params, Param{Type: p.valueType(), Access: p.access(), Extra: p.accept("extra")})
 	})
 	if p.token.text == "(" {
 		p.list("(", ")", func() { signature.Results = append(signature.Results, p.valueType()) })

@@ -154,6 +154,7 @@ func (p *printer) signature(s *Signature, named []Value) {
 		}
 		p.printf("%s", param.Type)
 		p.access(param.Access)
+		p.printIf(param.Extra, " extra")
 	}
 	p.printf(")")
 	if len(s.Results) == 1 {

@@ -54,6 +54,7 @@ const (
 	NotAPlace             ID = "S5043"
 	NeedsUnsafe           ID = "S5044"
 	InvalidAssembly       ID = "S5045"
+	InvalidForeign        ID = "S5046"
 	MisplacedStatement    ID = "S5050"
 	MissingReturn         ID = "S5051"
 	InvalidLoop           ID = "S5052"
@@ -121,6 +122,7 @@ func checkDefinitions() []Definition {
 		{NotAPlace, "ownership.not-a-place", Error, "The operation needs a variable, a field or an element."},
 		{NeedsUnsafe, "unsafe.required", Error, "The operation is allowed only under unsafe."},
 		{InvalidAssembly, "unsafe.invalid-assembly", Error, "An asm statement has a wrong template, operand or option."},
+		{InvalidForeign, "foreign.invalid", Error, "A declaration or a call breaks a rule of the C interface."},
 		{MisplacedStatement, "control-flow.misplaced-statement", Error, "The statement cannot stand here."},
 		{MissingReturn, "control-flow.missing-return", Error, "The end of a function with a result can be reached."},
 		{InvalidLoop, "control-flow.invalid-loop", Error, "The header of a for loop does not suit its source."},

@@ -14,6 +14,8 @@ type Program struct {
 	Types *types.Universe
 	// Roots are the exported functions, from which everything else is reached.
 	Roots []*typed.Func
+	// Externs says where each symbol that is defined elsewhere is declared.
+	Externs map[string]source.Span
 	Provider
 }
 

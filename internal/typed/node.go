@@ -188,6 +188,7 @@ type (
 		Element Node
 	}
 	// Callable makes a value of a written callable type from a function, or from a Lambda and its Closure.
+	// If its Type is a `c::fn`, it is the address of an entry through which C can call Func.
 	Callable struct {
 		Base
 		Func    *Func

@@ -56,9 +56,16 @@ type Func struct {
 	Library       bool    // its own checks are trusted not to fail, unless it is Transparent
 	Transparent   bool    // always inlined; a panic in it is reported at the call
 	NoInline      bool
-	Foreign       bool // has the C convention: an extern, or exported under Symbol
-	Exported      bool
-	HasErrors     bool // it may hold Invalid nodes and types, and is never lowered
+	Extern        bool // defined elsewhere, under Symbol
+	Exported      bool // C can call it, under Export
+	Foreign       bool // an extern with the C convention, or exported
+	Export        string
+	// Indirect marks the stand-in for a call through a `c::fn`, which is Params[0].
+	Indirect bool
+	// Variadic marks a C function with `...`. Each call has a copy whose last Extras parameters are its own.
+	Variadic  bool
+	Extras    int
+	HasErrors bool // it may hold Invalid nodes and types, and is never lowered
 	// Instance describes the type arguments, for notes on errors that only this instance has.
 	Instance string
 }

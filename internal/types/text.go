@@ -44,6 +44,14 @@ func (t *Type) write(text *strings.Builder, unique bool) {
 			t.Element.write(text, unique)
 		}
 	case RawPointer:
+		if signature, variadic := t.CSignature(); signature != nil {
+			text.WriteString("c::")
+			if variadic {
+				text.WriteString("variadic ")
+			}
+			signature.write(text, unique)
+			return
+		}
 		text.WriteString("RawPtr")
 		writeArguments(text, []*Type{t.Element}, unique)
 	case Function:

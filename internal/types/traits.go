@@ -91,6 +91,9 @@ func (t *Type) ownTraits() traits {
 			own |= holdsMutableReference
 		}
 	}
+	if t.Kind == Struct && t.Shape().Overlaid {
+		own |= incomparable
+	}
 	if t.Origin != nil && t.Origin.NoCopy {
 		own |= moveOnly
 	}

@@ -48,6 +48,7 @@ type Type struct {
 	Kind    Kind
 	Signed  bool
 	Mutable bool
+	Foreign bool // one of the fundamental `c::` types
 	Bits    int
 	Length  int64
 	Element *Type
@@ -76,6 +77,8 @@ type Origin struct {
 	IsError bool
 	NoCopy  bool
 	HasFree bool
+	// Extern marks a C type, and Incomplete one of those without a body.
+	Extern, Incomplete bool
 	// Define works out the shape of one instance.
 	Define func(*Type, *Shape)
 }
@@ -92,6 +95,9 @@ type Shape struct {
 	// Low and High bound the values of a named integer type, as its contracts allow; either may be nil.
 	Low, High *big.Int
 
+	// Overlaid says that fields may share bytes, as in a C union (IsUnion) or among bit-fields.
+	Overlaid, IsUnion bool
+
 	Pack, MinAlign int64 // layout modifiers, or 0
 }
 
@@ -104,6 +110,11 @@ type Field struct {
 	Offset   int64 // from byteOffset, if HasOffset
 	// HasOffset is set by `byteOffset`.
 	HasOffset bool
+	Flexible  bool // a C flexible array; its Type has no elements
+
+	// A bit-field has the type Declared, and is some bits of the unsigned unit that Type and Offset describe.
+	Declared            *Type
+	BitOffset, BitWidth int
 }
 
 // Variant is a case of a union. The Payload is nil if there is none or it is void;
@@ -230,11 +241,11 @@ func (t *Type) Bounds() (low, high *big.Int) {
 }
 
 func (s *Shape) enumBounds() (low, high *big.Int) {
-	if s.OpenBits > 0 {
+	if s.OpenBits > 0 && !s.Base.Signed {
 		high = new(big.Int).Lsh(big.NewInt(1), uint(s.OpenBits))
 		return new(big.Int), high.Sub(high, big.NewInt(1))
 	}
-	if len(s.Members) == 0 {
+	if len(s.Members) == 0 || s.OpenBits > 0 {
 		return s.Base.Limits()
 	}
 	low, high = s.Members[0].Value, s.Members[0].Value

@@ -21,6 +21,7 @@ type Universe struct {
 	composite map[compositeKey]*Type
 	limits    map[limitKey][2]*big.Int
 	origins   int
+	code      [2]*Origin // what a `c::fn` points at: plain, then variadic
 }
 
 type compositeKey struct {

@@ -9,11 +9,11 @@ import (
 
 // The calling convention. A value that does not travel in memory is passed and returned as its
 // pieces. Any other argument is the address of a copy that the callee owns, and any other result
-// is written through a last, hidden parameter. C has integers widened to 32 bits.
+// is written through a last, hidden parameter.
 
 // signature returns the type of a function that takes the given scalars and then values of Sec's types.
-func (u *unit) signature(leading []ssa.Param, params []*types.Type, result *types.Type, convention ssa.Convention) ssa.Signature {
-	signature := ssa.Signature{Params: leading, Convention: convention, NoReturn: result.Kind == types.Never}
+func (u *unit) signature(leading []ssa.Param, params []*types.Type, result *types.Type) ssa.Signature {
+	signature := ssa.Signature{Params: leading, NoReturn: result.Kind == types.Never}
 	owned := ssa.Param{Type: ssa.Ptr, Access: ssa.Exclusive}
 	for _, param := range params {
 		shape := u.forms.of(param)
@@ -21,7 +21,7 @@ func (u *unit) signature(leading []ssa.Param, params []*types.Type, result *type
 			signature.Params = append(signature.Params, owned)
 		}
 		for _, p := range shape.pieces {
-			signature.Params = append(signature.Params, ssa.Param{Type: passedType(p.typ, convention)})
+			signature.Params = append(signature.Params, ssa.Param{Type: p.typ})
 		}
 	}
 	shape := u.forms.of(result)
@@ -29,23 +29,9 @@ func (u *unit) signature(leading []ssa.Param, params []*types.Type, result *type
 		signature.Params = append(signature.Params, owned)
 	}
 	for _, p := range shape.pieces {
-		signature.Results = append(signature.Results, passedType(p.typ, convention))
+		signature.Results = append(signature.Results, p.typ)
 	}
 	return signature
-}
-
-func passedType(t ssa.Type, convention ssa.Convention) ssa.Type {
-	if convention == ssa.C {
-		return max(t, ssa.I32)
-	}
-	return t
-}
-
-func conventionOf(function *typed.Func) ssa.Convention {
-	if function.Foreign {
-		return ssa.C
-	}
-	return ssa.Internal
 }
 
 func parameterTypes(params []*typed.Local) []*types.Type {
@@ -77,20 +63,20 @@ func (f *function) receive(t *types.Type) location {
 		return inMemory(t, f.nextParameter())
 	}
 	value := f.newScalars(t)
-	for i, p := range shape.pieces {
-		value.scalars[i] = f.Resize(p.typ, f.nextParameter(), false)
+	for i := range shape.pieces {
+		value.scalars[i] = f.nextParameter()
 	}
 	return value
 }
 
 // pass appends what carries a value that the callee may have, memory included.
-func (f *function) pass(args []ssa.Value, value location, convention ssa.Convention) []ssa.Value {
+func (f *function) pass(args []ssa.Value, value location) []ssa.Value {
 	shape := f.forms.of(value.typ)
 	if shape.inMemory {
 		return append(args, f.alignedAddress(value))
 	}
 	for _, p := range shape.pieces {
-		args = append(args, f.Resize(passedType(p.typ, convention), f.read(value, p.offset, p.typ), isSigned(value.typ)))
+		args = append(args, f.read(value, p.offset, p.typ))
 	}
 	return args
 }
@@ -108,25 +94,20 @@ func (f *function) owned(argument *mir.Operand) location {
 
 // callSite is a call whose arguments are still to be added.
 type callSite struct {
-	leading    []ssa.Value
-	arguments  []mir.Operand
-	convention ssa.Convention
-	emit       func(args []ssa.Value) []ssa.Value
+	leading   []ssa.Value
+	arguments []mir.Operand
+	emit      func(args []ssa.Value) []ssa.Value
 }
 
 // call passes the arguments and stores the result.
 func (f *function) call(place *mir.Place, site callSite) {
 	args := site.leading
 	for i := range site.arguments {
-		args = f.pass(args, f.owned(&site.arguments[i]), site.convention)
+		args = f.pass(args, f.owned(&site.arguments[i]))
 	}
 	shape := f.forms.of(place.Type)
 	if !shape.inMemory {
-		results := site.emit(args)
-		for i, p := range shape.pieces {
-			results[i] = f.Resize(p.typ, results[i], false)
-		}
-		f.assign(place, f.inScalars(place.Type, results))
+		f.assign(place, f.inScalars(place.Type, site.emit(args)))
 		return
 	}
 	// The destination of a call is fresh: no argument can reach it.
@@ -140,17 +121,20 @@ func (f *function) call(place *mir.Place, site callSite) {
 }
 
 func (f *function) directCall(place *mir.Place, call *mir.Call) {
+	if call.Func.Extern && call.Func.Foreign {
+		f.foreignCall(place, call)
+		return
+	}
 	f.call(place, callSite{
-		arguments:  call.Arguments,
-		convention: conventionOf(call.Func),
-		emit:       func(args []ssa.Value) []ssa.Value { return f.callEntity(functionEntity(call.Func), args...) },
+		arguments: call.Arguments,
+		emit:      func(args []ssa.Value) []ssa.Value { return f.callEntity(functionEntity(call.Func), args...) },
 	})
 }
 
 func (f *function) callView(place *mir.Place, call *mir.CallView) {
 	view := f.operand(&call.View).scalars
 	method := f.tableEntry(view[1], call.Slot)
-	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type, ssa.Internal)
+	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type)
 	f.call(place, callSite{
 		leading:   []ssa.Value{view[0]},
 		arguments: call.Arguments,

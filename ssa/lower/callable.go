@@ -49,6 +49,10 @@ func (f *function) capturesInBlock(closure *types.Type, block ssa.Value) locatio
 }
 
 func (f *function) callable(place *mir.Place, callable *mir.Callable) {
+	if place.Type.Is(types.RawPointer) {
+		f.assignScalars(place, f.addressOf(entity{kind: foreignEntry, function: callable.Func}))
+		return
+	}
 	var operands []mir.Operand
 	if callable.Closure != nil {
 		operands = []mir.Operand{*callable.Closure}
@@ -87,7 +91,7 @@ func (f *function) callValue(place *mir.Place, call *mir.CallValue) {
 	} else {
 		callee.base = f.scalar(&call.Callee)
 	}
-	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type, ssa.Internal)
+	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type)
 	f.call(place, callSite{
 		arguments: call.Arguments,
 		emit:      func(args []ssa.Value) []ssa.Value { return f.CallClosure(signature, callee.base, args...) },
@@ -121,7 +125,7 @@ func (f *function) addToCount(block ssa.Value, change int64) ssa.Value {
 }
 
 func (u *unit) thunkSignature(function *typed.Func) ssa.Signature {
-	return u.signature([]ssa.Param{{Type: ssa.Ptr}}, parameterTypes(writtenParameters(function)), function.Result, ssa.Internal)
+	return u.signature([]ssa.Param{{Type: ssa.Ptr}}, parameterTypes(writtenParameters(function)), function.Result)
 }
 
 func writtenParameters(function *typed.Func) []*typed.Local {
@@ -134,10 +138,9 @@ func writtenParameters(function *typed.Func) []*typed.Local {
 // thunk is the body of a descriptor's call.
 func (f *function) thunk(target *typed.Func) {
 	callable := location{base: f.nextParameter(), alignment: f.wordBytes}
-	convention := conventionOf(target)
 	args, after := f.passCaptures(callable, target)
 	for _, param := range writtenParameters(target) {
-		args = f.pass(args, f.receive(param.Type), convention)
+		args = f.pass(args, f.receive(param.Type))
 	}
 	result := f.forms.of(target.Result)
 	if result.inMemory {
@@ -170,7 +173,7 @@ func (f *function) passCaptures(callable location, target *typed.Func) (args []s
 		}
 	}
 	if consumed {
-		return f.pass(nil, captures, ssa.Internal), after
+		return f.pass(nil, captures), after
 	}
 	address := f.alignedAddress(captures)
 	if captures.alignment < closure.Layout().Alignment && target.Params[0].Type.Mutable {

@@ -176,7 +176,7 @@ func (u *unit) defineForEvaluation(symbol ssa.Symbol) error {
 		if err := u.dependOn(e.static); err != nil {
 			return err
 		}
-	case e.kind == declaredFunction && e.function.Foreign && u.program.Body(e.function) == nil && !e.function.HasErrors:
+	case e.kind <= foreignSymbol && e.function.Extern:
 		return refuse("it calls the foreign function `%s`", e.function.Name)
 	}
 	u.define(symbol)

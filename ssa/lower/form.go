@@ -70,6 +70,9 @@ func (fs *forms) split(t *types.Type) (pieces []piece, fits bool) {
 		}
 		return pieces, fits && len(pieces) <= mostPieces
 	case types.Struct, types.Closure, types.String, types.StringView, types.Decimal:
+		if t.Shape().Overlaid {
+			return nil, false
+		}
 		for i, field := range t.Fields() {
 			if pieces, fits = fs.appendPart(pieces, field.Type, t.Layout().Offsets[i]); !fits || len(pieces) > mostPieces {
 				return nil, false

@@ -179,7 +179,7 @@ func (f *function) returnResult() {
 	case f.forms.of(result).inMemory:
 		f.Return()
 	default:
-		f.Return(f.pass(nil, f.local(mir.Result), conventionOf(f.body.Func))...)
+		f.Return(f.pass(nil, f.local(mir.Result))...)
 	}
 }
 

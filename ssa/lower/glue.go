@@ -36,7 +36,7 @@ func (u *unit) glueSignature(glue entity) ssa.Signature {
 	if glue.byAddress {
 		signature = takesAddress()
 	} else {
-		signature = u.signature(nil, []*types.Type{glue.typ}, u.program.Types.Void, ssa.Internal)
+		signature = u.signature(nil, []*types.Type{glue.typ}, u.program.Types.Void)
 	}
 	switch glue.kind {
 	case equalGlue:
@@ -55,7 +55,7 @@ func (f *function) callGlue(kind entityKind, values ...location) []ssa.Value {
 		if glue.byAddress {
 			args = append(args, f.alignedAddress(value))
 		} else {
-			args = f.pass(args, value, ssa.Internal)
+			args = f.pass(args, value)
 		}
 	}
 	return f.callEntity(glue, args...)

@@ -59,7 +59,7 @@ func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module
 		}
 	}
 	for _, root := range program.Roots {
-		u.symbol(functionEntity(root))
+		u.symbol(entity{kind: foreignEntry, function: root})
 	}
 	for _, helper := range helpers {
 		u.needHelper(helper)

@@ -18,6 +18,8 @@ type entityKind uint8
 // The kinds, with the fields of entity that each uses.
 const (
 	declaredFunction entityKind = iota // function
+	foreignSymbol                      // function: an extern with the C convention
+	foreignEntry                       // function: where C calls it
 	callableThunk                      // function
 	callableRelease                    // function
 	retainGlue                         // typ, byAddress
@@ -113,7 +115,7 @@ func (u *unit) symbol(e entity) ssa.Symbol {
 	}
 	definition := u.declaration(e)
 	// Several externs may name one foreign function; any other clash is between distinct things.
-	if e.kind != declaredFunction || !e.function.Foreign {
+	if isLinked := e.kind <= foreignSymbol && e.function.Extern || e.kind == foreignEntry && e.function.Exported; !isLinked {
 		if _, taken := u.module.Lookup(definition.Name); taken {
 			definition.Name += "#" + strconv.Itoa(len(u.entities))
 		}
@@ -127,7 +129,7 @@ func (u *unit) symbol(e entity) ssa.Symbol {
 }
 
 var entityPrefixes = [...]string{
-	callableThunk: "call:", callableRelease: "release:", callableDescriptor: "callable:",
+	foreignEntry: "entry:", callableThunk: "call:", callableRelease: "release:", callableDescriptor: "callable:",
 	retainGlue: "retain:", dropGlue: "drop:", equalGlue: "equal:", nameGlue: "name:",
 	staticInitial: "initial:", constantBytes: "constant:", errorDescriptor: "error:", methodTable: "table:",
 }
@@ -140,10 +142,15 @@ func (u *unit) declaration(e entity) ssa.Definition {
 	switch e.kind {
 	case declaredFunction:
 		function := e.function
-		definition.Name, definition.Exported = function.Symbol, function.Exported
-		definition.Signature = u.signature(nil, parameterTypes(function.Params), function.Result, conventionOf(function))
+		definition.Name = function.Symbol
+		definition.Signature = u.signature(nil, parameterTypes(function.Params), function.Result)
 		if helper, is := u.helperNames[function]; is {
 			definition.Name = string(helper)
+		}
+	case foreignSymbol, foreignEntry:
+		definition.Name, definition.Signature = definition.Name+e.function.Symbol, u.foreignLayout(e.function, 0).signature
+		if definition.Exported = e.function.Exported; definition.Exported {
+			definition.Name = e.function.Export
 		}
 	case callableThunk:
 		definition.Name, definition.Signature = definition.Name+e.function.Symbol, u.thunkSignature(e.function)
@@ -187,12 +194,13 @@ func (u *unit) define(symbol ssa.Symbol) {
 		u.module.Symbols[symbol].Data = data
 		return
 	}
+	if e.kind <= foreignSymbol && e.function.Extern {
+		return
+	}
 	var body *mir.Body
 	if e.kind == declaredFunction {
 		if body = u.program.Body(e.function); body == nil {
-			if !e.function.Foreign || e.function.Exported || e.function.HasErrors {
-				u.fail(ErrReported)
-			}
+			u.fail(ErrReported)
 			return
 		}
 	}
@@ -200,6 +208,8 @@ func (u *unit) define(symbol ssa.Symbol) {
 	switch e.kind {
 	case declaredFunction:
 		f.lowerBody(body)
+	case foreignEntry:
+		f.foreignEntry(e.function)
 	case callableThunk:
 		f.thunk(e.function)
 	case callableRelease:

@@ -18,7 +18,7 @@ type summary struct {
 
 // summarize fills in the node of a function. One with errors has no effects, so as to cause no more.
 func (g *graph) summarize(n *node) {
-	if n.fn.Foreign && !n.fn.Exported {
+	if n.fn.Extern {
 		n.kind = externNode
 		effects := everything
 		if n.fn.Forbidden&typed.MayBlock != 0 {

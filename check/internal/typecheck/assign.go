@@ -40,8 +40,8 @@ func (b *body) local(binding *ast.Binding, mutable bool) typed.Node {
 		t = b.Types.Invalid
 	}
 	v := b.declareLocal(name, t, mutable)
-	v.local.StartsEmpty = value == nil
-	if callable, ok := value.(*typed.Callable); ok && !mutable && callable.Closure == nil {
+	v.local.StartsEmpty, v.nonNull = value == nil, !mutable && t.Kind == types.RawPointer && b.isNonNull(value)
+	if callable, ok := value.(*typed.Callable); ok && !mutable && callable.Closure == nil && t.Kind == types.Function {
 		v.target = b.instances[callable.Func]
 	}
 	if t.Kind == types.Closure {
@@ -100,6 +100,9 @@ func (b *body) assign(statement *ast.Assign) typed.Node {
 	target := b.resolve(statement.Target, nil)
 	if target.kind == propertyOperand {
 		return b.setProperty(target, statement)
+	}
+	if target.kind == bitFieldOperand {
+		return b.assignBits(target, statement)
 	}
 	place := b.evaluated(target, nil)
 	t := typeOf(place)

@@ -33,10 +33,10 @@ var attributeRules = map[string]attributeRule{
 	"target":        {places: onTopLevel, hasArguments: true},
 	"when":          {places: onTopLevel, hasArguments: true},
 	"noCopy":        {places: onType},
-	"noPanic":       {places: onFunction | onSpecialMember | onLambdaLet},
-	"noAlloc":       {places: onFunction},
-	"noBlock":       {places: onFunction},
-	"interruptSafe": {places: onFunction},
+	"noPanic":       {places: onFunction | onExtern | onSpecialMember | onLambdaLet},
+	"noAlloc":       {places: onFunction | onExtern},
+	"noBlock":       {places: onFunction | onExtern},
+	"interruptSafe": {places: onFunction | onExtern},
 	"isr":           {places: onFunction, missing: "interrupt handlers are"},
 	"interrupt":     {places: onFunction, hasArguments: true, missing: "interrupt handlers are"},
 	"address":       {places: onLet, hasArguments: true, missing: "hardware bindings are"},
@@ -44,7 +44,7 @@ var attributeRules = map[string]attributeRule{
 	"predicate":     {places: onLet, hasArguments: true, missing: "predicates are"},
 	"stack":         {places: onExtern, hasArguments: true},
 	"link_name":     {places: onExtern, hasArguments: true},
-	"export":        {places: onFunction, hasArguments: true, missing: "`@export` is"},
+	"export":        {places: onFunction, hasArguments: true},
 	"transparent":   {places: onFunction | onSpecialMember | onProperty, library: true},
 	"noInline":      {places: onFunction | onSpecialMember, library: true},
 	"helper":        {places: onFunction, hasArguments: true, library: true},
@@ -57,7 +57,9 @@ type attributes struct {
 	forbidden                                       typed.Effects
 	interruptSafe, noCopy, unsupported              bool
 	transparent, noInline, discardable, parentheses bool
-	export, helper                                  string
+	exported                                        bool
+	symbol, helper                                  string
+	stack                                           ast.Expr
 }
 
 func (e *env) checkAttributes(list []ast.Attribute, place attributePlace) attributes {
@@ -75,6 +77,10 @@ func (e *env) checkAttributes(list []ast.Attribute, place attributePlace) attrib
 			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` cannot go on this declaration", name)
 		case attribute.HasArguments && !rule.hasArguments:
 			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes no arguments, and no parentheses", name)
+		case name == "link_name" && stringArgument(attribute) == "" || name == "export" && attribute.HasArguments && stringArgument(attribute) == "":
+			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes one string, which is not empty", name)
+		case name == "stack" && (len(attribute.Arguments) != 1 || attribute.Arguments[0].Name.Text != ""):
+			e.errorf(diag.InvalidAttribute, attribute.Span, "`@stack` takes one number")
 		case rule.missing != "" && !e.inLibrary():
 			e.notImplemented(attribute.Span, rule.missing)
 			result.unsupported = true
@@ -106,14 +112,18 @@ func (a *attributes) apply(attribute ast.Attribute) {
 	case "parentheses":
 		a.parentheses = true
 	case "export":
-		a.export = stringArgument(attribute)
+		a.exported, a.symbol = true, stringArgument(attribute)
+	case "link_name":
+		a.symbol = stringArgument(attribute)
+	case "stack":
+		a.stack = attribute.Arguments[0].Value
 	case "helper":
 		a.helper = stringArgument(attribute)
 	}
 }
 
 func stringArgument(attribute ast.Attribute) string {
-	if len(attribute.Arguments) == 1 {
+	if len(attribute.Arguments) == 1 && attribute.Arguments[0].Name.Text == "" {
 		if text, ok := attribute.Arguments[0].Value.(*ast.String); ok {
 			return text.Value
 		}

@@ -53,6 +53,8 @@ type variable struct {
 	binding  *ast.Binding // of a closure that could be assigned another
 	pack     *typePack
 	hides    *variable
+	nonNull  bool      // a `c::fn` that can be called
+	settles  *variable // marks where that variable became known not to be null
 }
 
 // typePack is the parameters that a type pack stands for. They are unknown while it is opaque.
@@ -185,7 +187,9 @@ func (b *body) openScope() int { return len(b.declared) }
 
 func (b *body) closeScope(mark int) {
 	for i := len(b.declared) - 1; i >= mark; i-- {
-		if v := b.declared[i]; v.hides != nil {
+		if v := b.declared[i]; v.settles != nil {
+			v.settles.nonNull = false
+		} else if v.hides != nil {
 			b.variables[v.name.Text] = v.hides
 		} else {
 			delete(b.variables, v.name.Text)

@@ -57,7 +57,7 @@ func floatConstant(name string, bits int) (float64, bool) {
 
 func (b *body) sizeOf(t *types.Type, span source.Span) typed.Node {
 	switch {
-	case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface:
+	case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete():
 		return b.fail(diag.InvalidType, span, "`%s` has no size", t)
 	case t.IsOpaque():
 		return b.invalidOf(b.Types.Uint, span)

@@ -64,6 +64,9 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 	if width, isBits := bitWidthSyntax(call.Callee); isBits {
 		return b.lowBits(width, call)
 	}
+	if isCName(call.Callee, "callback") {
+		return b.callback(call, want)
+	}
 	op := b.resolve(call.Callee, nil)
 	switch op.kind {
 	case typeOperand:
@@ -79,6 +82,12 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 		takesNothing := func(c *callee) bool { return len(c.signature.Parameters) == 0 }
 		if op.label == "ToString" && len(call.Arguments) == 0 && op.node != nil && !slices.ContainsFunc(op.callees, takesNothing) {
 			return b.defaultText(op.node, call.Span)
+		}
+		if len(op.callees) == 1 && op.callees[0].decl != nil && op.callees[0].decl.syntax.CVariadic {
+			if b.unsafeCall != call {
+				b.requireUnsafe(call.Span, "calling `"+op.label+"`")
+			}
+			return b.callVariadic(*b.canonical(op.callees[0].decl).Func, op.callees[0].signature, nil, call.Arguments, call.Span)
 		}
 		return b.callFunction(op, call, call.Arguments, want)
 	case propertyOperand:
@@ -209,6 +218,9 @@ func (b *body) invokeRequirement(chosen plan, receiver typed.Node, arguments []t
 // callValue calls a closure or a value of a callable type.
 func (b *body) callValue(function typed.Node, call *ast.Call) typed.Node {
 	t, span := typeOf(function).Carrier(), call.Span
+	if signature, _ := t.CSignature(); signature != nil {
+		return b.callCFunction(function, call)
+	}
 	list := b.argumentList(call.Arguments)
 	if t.Signature == nil {
 		if !isInvalid(function) {
@@ -277,8 +289,9 @@ func (b *body) functionValue(op operand, want *types.Type) typed.Node {
 	case chosen.decl == nil || chosen.decl.hasReceiver():
 		b.errorf(diag.WrongKindOfName, op.span, "the method `%s` is not a value", op.label).Helpf("call it, or wrap it in a lambda")
 		return b.invalid(op.span)
-	case chosen.decl.unsafe || chosen.decl.attributes.transparent && chosen.decl.hasPack():
-		return b.fail(diag.WrongKindOfName, op.span, "the `unsafe` function `%s` is not a value", op.label)
+	case chosen.decl.unsafe || chosen.decl.extern != nil:
+		b.errorf(diag.WrongKindOfName, op.span, "`%s` is `unsafe` or `extern`, so it is not a value", op.label).Helpf("wrap it in a lambda")
+		return b.invalid(op.span)
 	}
 	target := b.instantiate(chosen.decl, chosen.arguments, b.instance, op.span)
 	return &typed.Callable{Base: at(op.span, b.Types.Function(target.signature)), Func: target.Func}

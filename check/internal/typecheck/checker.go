@@ -60,6 +60,7 @@ type Checker struct {
 	exports     []*funcDecl
 	helpers     map[string]*funcDecl
 	main        *funcDecl
+	linked      map[string][]*funcDecl // externs and exports, by symbol
 
 	declarations  map[*types.Origin]*typeDecl
 	builtinImpls  map[string]*typeDecl
@@ -87,6 +88,7 @@ type Checker struct {
 	pinned           map[ast.Node]*funcDecl // the overload that a generic body chose while opaque
 	borrowsParameter map[*ast.Unary]bool    // the `ref x` whose x had an opaque type
 	reassigned       map[*ast.Binding]bool  // lambda bindings that must have the written form
+	overwritten      map[source.Span]bool   // parameters that a loop changes after a null test
 	literals         map[*ast.Binary]literal
 }
 
@@ -96,6 +98,8 @@ func New(config Config) *Checker {
 		Config:           config,
 		Types:            types.NewUniverse(config.Plan.Machine().WordBytes),
 		modules:          map[string]*module{},
+		linked:           map[string][]*funcDecl{},
+		overwritten:      map[source.Span]bool{},
 		helpers:          map[string]*funcDecl{},
 		declarations:     map[*types.Origin]*typeDecl{},
 		builtinImpls:     map[string]*typeDecl{},
@@ -126,6 +130,11 @@ func New(config Config) *Checker {
 // It returns the user's function instances.
 func (c *Checker) CheckUserCode() []*typed.Func {
 	c.checkEntryPoint()
+	for _, decl := range c.exports {
+		if decl.file.module.library {
+			c.linked[decl.linkName()] = []*funcDecl{decl}
+		}
+	}
 	for _, decl := range c.userTypes {
 		c.checkTypeDecl(decl)
 	}
@@ -180,7 +189,7 @@ func (c *Checker) drain() {
 func (c *Checker) Exports() []*typed.Func {
 	var funcs []*typed.Func
 	for _, decl := range c.exports {
-		if c.Executable || !decl.file.module.library {
+		if len(decl.params) == 0 && (c.Executable || !decl.file.module.library) {
 			funcs = append(funcs, c.instantiate(decl, nil, nil, source.Span{}).Func)
 		}
 	}

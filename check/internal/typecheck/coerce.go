@@ -248,7 +248,7 @@ func (b *body) borrowArgument(node typed.Node, t *types.Type) *typed.Borrow {
 // condition checks an expression that must be a bool.
 func (b *body) condition(expr ast.Expr) typed.Node {
 	node := b.unwrapped(b.expr(expr, nil))
-	if t := typeOf(node); !t.Is(types.Bool) {
+	if t := typeOf(node); !isCondition(t) {
 		if !isInvalid(node) {
 			d := b.errorf(diag.TypeMismatch, expr.Extent(), "a condition must be a `bool`, not `%s`", t)
 			if isNumber(t) {

@@ -169,13 +169,12 @@ func (e *env) newFunc(kind funcKind, name ast.Name, body ast.Body, generics []as
 }
 
 func (e *env) collectFunc(syntax *ast.Func) {
-	if syntax.Extern != nil {
-		e.notImplemented(syntax.Name.Span, "`extern` functions are")
-		e.declare(syntax.Name, entity{})
-		return
-	}
 	decl := e.newFunc(plainFunc, syntax.Name, syntax.Body, syntax.Generics)
 	decl.syntax, decl.unsafe, decl.static = syntax.Signature, syntax.Unsafe, syntax.Static
+	place := onFunction
+	if decl.extern = syntax.Extern; decl.extern != nil {
+		place = onExtern
+	}
 	switch syntax.Kind {
 	case ast.InitFunc:
 		decl.kind, decl.attributes = initFunc, e.checkAttributes(syntax.Attributes, onSpecialMember)
@@ -189,13 +188,13 @@ func (e *env) collectFunc(syntax *ast.Func) {
 		}
 		e.owner.free, e.owner.origin.HasFree = decl, true
 	default:
-		decl.attributes = e.checkAttributes(syntax.Attributes, e.placement(onFunction))
+		decl.attributes = e.checkAttributes(syntax.Attributes, e.placement(place))
 		decl.group = &e.declare(syntax.Name, entity{kind: functionEntity, funcs: []*funcDecl{decl}}).funcs
 		if syntax.Name.Text == "len" && e.owner == nil {
 			e.errorf(diag.InvalidName, syntax.Name.Span, "`len` is a built-in function")
 		}
 	}
-	if decl.attributes.export != "" {
+	if decl.attributes.exported {
 		e.exports = append(e.exports, decl)
 	}
 	if decl.attributes.helper != "" {
@@ -247,7 +246,7 @@ func (e *env) collectLet(syntax *ast.Let) {
 		case attributes.unsupported:
 			e.declare(decl.binding.Name, entity{})
 			continue
-		case decl.perInstance && decl.mutable && e.owner.kind != types.Struct:
+		case decl.perInstance && decl.mutable && (e.owner.kind != types.Struct || e.owner.origin.Extern):
 			e.errorf(diag.InvalidDeclaration, decl.binding.Name.Span, "only a struct can have a `let mut` member").
 				Helpf("write `static let mut` for one variable that all values share")
 			declared = entity{}
@@ -264,13 +263,14 @@ func (e *env) collectLet(syntax *ast.Let) {
 
 func (e *env) collectType(syntax *ast.TypeDecl) {
 	attributes := e.checkAttributes(syntax.Attributes, e.placement(typePlacement(syntax)))
-	_, isRegister := syntax.Definition.(*ast.RegisterDef)
-	if isRegister || syntax.Extern != nil {
-		e.notImplemented(syntax.Name.Span, map[bool]string{true: "registers are", false: "`extern` types are"}[isRegister])
+	if _, isRegister := syntax.Definition.(*ast.RegisterDef); isRegister {
+		e.notImplemented(syntax.Name.Span, "registers are")
 		e.declare(syntax.Name, entity{})
 		return
 	}
-	e.checkTypeSpelling(syntax.Name)
+	if syntax.Extern == nil {
+		e.checkTypeSpelling(syntax.Name)
+	}
 	decl := &typeDecl{syntax: syntax, file: e.file, outer: e.owner, members: map[string]*entity{}}
 	origin := types.Origin{Name: syntax.Name.Text, Module: e.file.module.path, Span: syntax.Name.Span, NoCopy: attributes.noCopy}
 	if origin.Module == "" {
@@ -293,6 +293,12 @@ func (e *env) collectType(syntax *ast.TypeDecl) {
 
 // collectParts enters the fields, variants or enum members of a type in its member namespace.
 func (e *env) collectParts(decl *typeDecl) {
+	if decl.syntax.Extern != nil {
+		e.collectExternType(decl)
+	}
+	if _, isAggregate := externFields(decl.syntax); isAggregate {
+		return
+	}
 	switch definition := decl.syntax.Definition.(type) {
 	case *ast.StructDef:
 		decl.kind, decl.declaredFields = types.Struct, len(definition.Fields)

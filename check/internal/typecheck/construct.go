@@ -109,7 +109,10 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 		b.errorf(diag.InvalidLiteral, expr.Type.Extent(), "only a struct or a variant with fields has a `{ }` literal")
 	default:
 		t := b.completeType(op.typeName, op.span)
-		if t.Is(types.Struct) || b.inLibrary() && len(t.Fields()) > 0 {
+		if t.Is(types.Struct) && t.Carrier().IsExtern() && !t.IsIncomplete() {
+			return b.externLiteral(t, expr)
+		}
+		if t.Is(types.Struct) && !t.IsIncomplete() && !t.Foreign || b.inLibrary() && len(t.Fields()) > 0 {
 			return b.fieldValues(t, expr, nil)
 		}
 		if !t.Is(types.Invalid) {

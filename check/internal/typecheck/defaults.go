@@ -37,8 +37,14 @@ func (e *env) defaultValue(t *types.Type, span source.Span) typed.Node {
 	case types.Enum:
 		return e.enumDefault(t, span)
 	case types.Named:
+		if isCBool(t) {
+			return integer(0, t, span)
+		}
 		return e.namedDefault(t, span)
 	case types.Array, types.Struct, types.Union:
+		if t.IsExtern() {
+			return nil
+		}
 		if e.zeroDefaults[t] {
 			return &typed.Zero{Base: base}
 		}

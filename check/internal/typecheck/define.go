@@ -68,6 +68,10 @@ func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 		shape.Base = c.Types.Invalid
 		return
 	}
+	if fields, isExtern := externFields(decl.syntax); isExtern {
+		e.defineExtern(decl, fields, shape)
+		return
+	}
 	switch definition := decl.syntax.Definition.(type) {
 	case *ast.StructDef:
 		e.defineStruct(decl, definition, shape)
@@ -86,6 +90,11 @@ func (e *env) defineStruct(decl *typeDecl, definition *ast.StructDef, shape *typ
 		variable := e.staticOf(extra, e.arguments)
 		fields = append(fields, types.Field{Name: extra.binding.Name.Text, Span: variable.Span, Type: e.staticType(variable)})
 	}
+	e.structLayout(definition, shape)
+	shape.Fields = fields
+}
+
+func (e *env) structLayout(definition *ast.StructDef, shape *types.Shape) {
 	for _, modifier := range definition.Layout {
 		if modifier.Name.Text == "pack" {
 			shape.Pack = e.powerOfTwo(modifier)
@@ -93,28 +102,29 @@ func (e *env) defineStruct(decl *typeDecl, definition *ast.StructDef, shape *typ
 			shape.MinAlign = e.powerOfTwo(modifier)
 		}
 	}
-	shape.Fields = fields
 }
 
 func (e *env) fields(syntax []ast.Field) []types.Field {
 	fields := make([]types.Field, len(syntax))
 	for i, field := range syntax {
 		fields[i] = types.Field{Name: field.Name.Text, Span: field.Name.Span, Type: e.valueType(field.Type)}
-		if field.Name.Text == "_" || field.BitWidth != nil {
-			e.errorf(diag.InvalidDeclaration, field.Span, "bit-fields and fields named `_` are valid only in `extern \"C\"` types")
-		}
-		if field.Tag != nil && !isWellFormedTag(field.Tag.Value) {
-			e.errorf(diag.InvalidDeclaration, field.Tag.Span, "a tag is a list of `key:\"value\"` pairs, separated by spaces")
-		}
-		for _, modifier := range field.Layout {
-			if modifier.Name.Text == "minAlign" {
-				fields[i].MinAlign = e.powerOfTwo(modifier)
-			} else {
-				fields[i].Offset, fields[i].HasOffset = e.layoutNumber(modifier)
-			}
-		}
+		e.fieldLayout(field, &fields[i])
 	}
 	return fields
+}
+
+// fieldLayout applies a field's modifiers, and checks its tag.
+func (e *env) fieldLayout(syntax ast.Field, result *types.Field) {
+	if syntax.Tag != nil && !isWellFormedTag(syntax.Tag.Value) {
+		e.errorf(diag.InvalidDeclaration, syntax.Tag.Span, "a tag is a list of `key:\"value\"` pairs, separated by spaces")
+	}
+	for _, modifier := range syntax.Layout {
+		if modifier.Name.Text == "minAlign" {
+			result.MinAlign = e.powerOfTwo(modifier)
+		} else {
+			result.Offset, result.HasOffset = e.layoutNumber(modifier)
+		}
+	}
 }
 
 func isWellFormedTag(tag string) bool {
@@ -251,6 +261,12 @@ func (e *env) numberMember(member *types.Member, syntax ast.EnumMember, expr ast
 func (e *env) enumBase(definition *ast.EnumDef, shape *types.Shape) *types.Type {
 	u := e.Types
 	shape.Base = u.Int
+	if e.owner.origin.Extern {
+		if shape.Base, shape.OpenBits = e.cScalar("int"), 32; definition.Base != nil {
+			e.errorf(diag.InvalidForeign, definition.Base.Extent(), "a C enum is always a `c::int`")
+		}
+		return shape.Base
+	}
 	if definition.Base == nil {
 		return u.Int
 	}
@@ -319,7 +335,7 @@ func (c *Checker) checkTypeDecl(decl *typeDecl) {
 	if decl.kind == types.Named {
 		e.checkDefault(t)
 	}
-	if union, ok := decl.syntax.Definition.(*ast.UnionDef); ok {
+	if union, ok := decl.syntax.Definition.(*ast.UnionDef); ok && !t.IsExtern() {
 		for i, variant := range union.Variants {
 			if payload := t.Variants()[i].Payload; variant.Default && payload != nil && !e.hasDefault(payload) {
 				e.errorf(diag.NoDefaultValue, variant.Name.Span, "the default variant needs a payload that has a default")
@@ -343,7 +359,7 @@ func (c *Checker) checkTypeInstance(t *types.Type) {
 	if decl.free != nil {
 		c.Destructor(t)
 	}
-	if t.Kind == types.Struct {
+	if t.Kind == types.Struct && !t.Shape().Overlaid {
 		c.checkOffsets(t)
 	}
 }

@@ -21,6 +21,8 @@ const (
 	variantOperand
 	builtinOperand // a function or method that the checker implements
 	packOperand
+	bitFieldOperand // node is its unit
+	flexibleOperand // a C flexible array
 )
 
 // operand is what a name, a member or a bracket stands for.
@@ -42,6 +44,7 @@ type meaning struct {
 	getter, setter *callee
 	variant        int
 	pack           *typePack
+	bits           *types.Field
 }
 
 func valueOf(node typed.Node) operand { return operand{span: spanOf(node), node: node} }
@@ -137,6 +140,10 @@ func (b *body) evaluated(op operand, want *types.Type) typed.Node {
 		return b.fail(diag.WrongKindOfName, op.span, "`%s` must be called: write `%s(...)`", op.label, op.label)
 	case packOperand:
 		return b.fail(diag.MisplacedExpression, op.span, "the pack `%s` can only be indexed, iterated or spread", op.label)
+	case bitFieldOperand:
+		return b.readBits(op.node, op.bits, op.span)
+	case flexibleOperand:
+		return b.fail(diag.InvalidForeign, op.span, "the only member of the flexible array `%s` is `Ptr`", op.label)
 	case moduleOperand:
 		return b.fail(diag.WrongKindOfName, op.span, "`%s` is a module, not a value", op.label)
 	default:

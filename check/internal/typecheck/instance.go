@@ -32,8 +32,9 @@ type funcDecl struct {
 	group          *[]*funcDecl // its overloads, itself among them
 	params         []*typeParam // those of its type first
 	static, unsafe bool
-	duplicate      bool // an earlier overload has its parameters
-	endless        bool // its instances demand ever deeper ones
+	duplicate      bool        // an earlier overload has its parameters
+	endless        bool        // its instances demand ever deeper ones
+	extern         *ast.String // its convention
 	attributes     attributes
 
 	signature *types.Signature // in terms of params, and without the receiver
@@ -182,8 +183,12 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 	if len(decl.params) > 0 {
 		fn.Instance = "in `" + name + "`"
 	}
-	if fn.Symbol = decl.attributes.export; fn.Symbol != "" {
-		fn.Exported, fn.Foreign = true, true
+	fn.Foreign, fn.Extern, fn.Variadic = decl.isForeign(), decl.extern != nil, decl.syntax.CVariadic
+	if fn.Exported = decl.attributes.exported; fn.Exported {
+		fn.Export = decl.linkName()
+	}
+	if fn.Extern {
+		fn.Symbol, inst.state = decl.linkName(), finished
 	} else if !inst.opaque {
 		fn.Symbol = c.uniqueSymbol(symbol)
 	}
@@ -233,6 +238,9 @@ func (c *Checker) checkFuncDecl(decl *funcDecl) {
 		e.errorf(diag.ToStringSignature, decl.name.Span, "`ToString` must return `Result[string, StringError]`")
 	}
 	c.checkOverload(decl)
+	if decl.linkName() != "" {
+		c.checkLinkage(decl)
+	}
 	c.finish(c.canonical(decl))
 }
 
@@ -307,10 +315,10 @@ func (c *Checker) typeCheck(inst *instance) {
 		e := c.funcEnv(decl, inst.arguments)
 		e.report = &diag.List{}
 		inst.lambdas, inst.receivers, inst.selfUses = nil, nil, nil
-		reassigned := len(c.reassigned)
+		lessons := len(c.reassigned) + len(c.overwritten)
 		b := newBody(e, inst, inst.Func)
 		b.function(block)
-		if reassigned == len(c.reassigned) {
+		if lessons == len(c.reassigned)+len(c.overwritten) {
 			inst.HasErrors = c.reportFor(inst, e.report) || b.sawInvalid && !inst.opaque
 			return
 		}

@@ -243,6 +243,11 @@ func (c *Checker) checkConformances(decl *typeDecl) {
 			}
 			reported[r] = true
 		}
+		if len(decl.params) == 0 {
+			// Effects and loans depend on every implementation, whether or not a view of it is made.
+			fn := &typed.Func{}
+			newBody(c.typeEnv(decl, nil), &instance{Func: fn}, fn).table(t, iface, decl.origin.Span)
+		}
 	}
 }
 

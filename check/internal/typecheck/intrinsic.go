@@ -92,7 +92,7 @@ func (b *body) operation(rule intrinsicRule, call *ast.CompilerCall) typed.Node 
 	default:
 	}
 	pointer := b.inferred(exprs[0])
-	if !typeOf(pointer).Is(types.RawPointer) || typeOf(pointer).Carrier().Element == b.Types.Void {
+	if !typeOf(pointer).Is(types.RawPointer) || typeOf(pointer).Carrier().Element == b.Types.Void || typeOf(pointer).Carrier().Element.IsIncomplete() {
 		return b.fail(diag.TypeMismatch, span, "there is nothing to access through `%s`", typeOf(pointer))
 	}
 	element := typeOf(pointer).Carrier().Element
@@ -214,9 +214,9 @@ func (b *body) typeQuery(name string, call *ast.CompilerCall) typed.Node {
 	case "IsCopyable":
 		return b.boolean(t.IsCopyable(), span)
 	case "ElementIsRune":
-		return b.boolean(carrier.Element == b.Types.Rune, span)
+		return b.boolean(carrier.Kind != types.RawPointer && carrier.Element == b.Types.Rune, span)
 	case "ElementIsChar":
-		return b.boolean(carrier.Element == b.Types.Char, span)
+		return b.boolean(carrier.Kind != types.RawPointer && carrier.Element == b.Types.Char, span)
 	case "Same":
 		return b.boolean(t == b.typeOrTypeOf(call.Arguments[len(call.Arguments)-1]), span)
 	case "HasToString":

@@ -111,7 +111,7 @@ func numberClass(number *ast.Number) literalClass {
 func (c literalClass) suits(t *types.Type) bool {
 	switch carrier := t.Carrier(); carrier.Kind {
 	case types.Integer:
-		return c == wholeLiteral || c == signedLiteral && carrier.Signed || c == unsignedLiteral && !carrier.Signed
+		return c == wholeLiteral || c == characterLiteral && carrier.Foreign && carrier.Bits == 8 || c == signedLiteral && carrier.Signed || c == unsignedLiteral && !carrier.Signed
 	case types.Float:
 		return c == wholeLiteral || c == fractionLiteral || c == floatLiteral
 	case types.Decimal:

@@ -28,6 +28,10 @@ func (b *body) member(expr *ast.Member) operand {
 		return valueOf(b.invalid(expr.Span))
 	case typeOperand:
 		return b.typeMember(op, name, expr.Span)
+	case flexibleOperand:
+		if name.Text == "Ptr" {
+			return valueOf(b.address(op.node, expr.Span))
+		}
 	case packOperand:
 		if name.Text == "Len" {
 			return valueOf(b.packLength(op.pack, expr.Span))
@@ -109,7 +113,7 @@ func (b *body) instanceMember(node typed.Node, found *entity, arguments []*types
 	case found.kind == brokenEntity || found.kind == fieldEntity && found.index >= len(typeOf(node).Fields()):
 		return valueOf(b.invalid(span, node))
 	case found.kind == fieldEntity:
-		return valueOf(field(node, found.index, span))
+		return b.fieldOperand(node, found.index, span)
 	case found.kind == staticEntity && found.static.perInstance:
 		place := b.global(b.staticOf(found.static, arguments), span)
 		if isQuiet(node) {
@@ -165,7 +169,9 @@ func (b *body) builtinDecls(t *types.Type) []*typeDecl {
 			names = []string{"_MutableSlice", "_Slice"}
 		}
 	case types.RawPointer:
-		names = []string{"RawPtr"}
+		if signature, _ := t.CSignature(); signature == nil {
+			names = []string{"RawPtr"}
+		}
 	case types.Bool, types.Char, types.Rune, types.String, types.StringView, types.Decimal:
 		names = []string{t.String()}
 	default:

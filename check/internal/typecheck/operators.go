@@ -32,7 +32,7 @@ func (b *body) unary(expr *ast.Unary, want *types.Type) typed.Node {
 		return b.expr(call, want)
 	case ast.Not:
 		operand := b.operand(expr.Operand, nil)
-		if !typeOf(operand).Is(types.Bool) {
+		if !isCondition(typeOf(operand)) {
 			return b.undefinedOperator(expr.Operator, expr.Span, operand)
 		}
 		result := retype(b.not(b.value(operand)), typeOf(operand))
@@ -200,8 +200,13 @@ func (b *body) exactOperand(expr ast.Expr) typed.Node {
 }
 
 func (b *body) shortCircuit(expr *ast.Binary) typed.Node {
-	left, right := b.operand(expr.Left, nil), b.operand(expr.Right, nil)
-	if !typeOf(left).Is(types.Bool) || !typeOf(right).Is(types.Bool) {
+	left, mark := b.operand(expr.Left, nil), b.openScope()
+	if _, isTest := unparenthesised(expr.Left).(*ast.Is); isTest {
+		b.assumeNonNull(expr.Left, expr.Operator == ast.And)
+	}
+	right := b.operand(expr.Right, nil)
+	b.forgetTests(mark)
+	if !isCondition(typeOf(left)) || !isCondition(typeOf(right)) {
 		return b.undefinedOperator(expr.Operator, expr.OperatorAt, left, right)
 	}
 	result := b.logical(expr.Operator, retype(b.value(left), b.Types.Bool), retype(b.value(right), b.Types.Bool))

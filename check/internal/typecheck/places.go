@@ -80,6 +80,9 @@ func (b *body) requireAccess(from root, span source.Span, action string) {
 	case *typed.Environment:
 		b.closure.mutates = true
 	case *typed.Variable:
+		if node.Type.Kind == types.RawPointer && !from.indirect {
+			b.forgetNonNull(node.Local)
+		}
 		if !from.indirect && !node.Local.Mutable {
 			b.reportImmutable(node.Local.Name, node.Local.Span, span, action)
 		}
@@ -126,6 +129,8 @@ func (b *body) value(node typed.Node) typed.Node {
 	switch {
 	case b.isPack(t) && !b.inLibrary():
 		return b.fail(diag.MisplacedExpression, span, "a variadic parameter can only be indexed, iterated or spread")
+	case t.IsIncomplete():
+		return b.fail(diag.InvalidForeign, span, "`%s` is incomplete, so it has no values", t)
 	case !t.IsCopyable():
 		d := b.errorf(diag.NotCopyable, span, "`%s` is move-only, so this cannot be copied", t)
 		if b.immovable(node) == "" {

@@ -262,17 +262,23 @@ func (b *body) ifStatement(statement *ast.If) typed.Node {
 	if test, ok := unparenthesised(statement.Condition).(*ast.Is); ok && !test.Negated && test.State.Binder != nil && namesVariant(test.State, "Some") {
 		return b.bindingIf(statement, test)
 	}
-	defer b.closeScope(b.openScope())
+	mark := b.openScope()
 	result := &typed.If{Base: b.void(statement.Span), Condition: b.condition(statement.Condition)}
 	known := constantOf(result.Condition)
 	if known != nil && b.inLibrary() && isTypeCondition(statement.Condition) {
 		return b.liveBranch(statement, known.Integer.Sign() != 0)
 	}
+	b.assumeNonNull(statement.Condition, true)
 	result.Then = b.branch(statement.Then)
+	b.closeScope(mark)
 	then, otherwise := b.exitOf(result.Then), continues
+	b.assumeNonNull(statement.Condition, false)
 	if statement.Else != nil {
 		result.Else = b.branch(statement.Else)
 		otherwise = b.exitOf(result.Else)
+	}
+	if then == continues {
+		b.closeScope(mark)
 	}
 	if isLiteral(statement.Condition, false) {
 		b.reportDeadBranch(statement.Then)
@@ -371,9 +377,19 @@ func (b *body) unsafeBlock(statement *ast.UnsafeBlock) typed.Node {
 			}
 		}
 	}
+	// What its null tests have settled outlasts it too, since only `unsafe` can hold them.
+	var settled []*variable
+	for _, v := range b.declared[mark:] {
+		if v.settles != nil && v.settles.nonNull {
+			settled = append(settled, v)
+		}
+	}
 	b.closeScope(mark)
 	for _, v := range outputs {
 		b.variables[v.name.Text], b.declared = v, append(b.declared, v)
+	}
+	for _, v := range settled {
+		v.settles.nonNull, b.declared = true, append(b.declared, v)
 	}
 	return block
 }

@@ -28,6 +28,16 @@ func (e *env) valueType(expr ast.Expr) *types.Type {
 
 // resultType is valueType, but allows void and never.
 func (e *env) resultType(expr ast.Expr) *types.Type {
+	t := e.pointeeType(expr)
+	if t.IsIncomplete() {
+		e.errorf(diag.InvalidForeign, expr.Extent(), "`%s` is incomplete, so it can stand only behind `RawPtr` or `ref`", t)
+		return e.Types.Invalid
+	}
+	return t
+}
+
+// pointeeType is resultType, but allows incomplete C types.
+func (e *env) pointeeType(expr ast.Expr) *types.Type {
 	t := e.anyType(expr)
 	if t.Kind == types.Interface {
 		e.errorf(diag.InvalidType, expr.Extent(), "the interface `%s` is a type only behind a reference", t).
@@ -56,8 +66,7 @@ func (e *env) anyType(expr ast.Expr) *types.Type {
 		e.notImplemented(expr.Span, "units are")
 		return e.Types.Invalid
 	case *ast.CName:
-		e.notImplemented(expr.Span, "C types are")
-		return e.Types.Invalid
+		return e.cType(expr)
 	}
 	e.errorf(diag.InvalidType, expr.Extent(), "a type is expected here")
 	return e.Types.Invalid
@@ -171,7 +180,7 @@ func (e *env) bracketType(expr *ast.Brackets, reference *ast.Unary) *types.Type 
 		switch {
 		case t == e.Types.Invalid:
 			return t
-		case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface:
+		case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete() || t.IsExtern() && hasFlexibleArray(t):
 			e.errorf(diag.InvalidType, group.Span, "`%s` cannot be the type of an element", t)
 			return e.Types.Invalid
 		case len(group.Arguments) == 0 && i == 0 && reference != nil:
@@ -235,7 +244,9 @@ func (e *env) applyArguments(name typeName, group *ast.Brackets) *types.Type {
 	arguments := slices.Clone(name.outer)
 	for i, argument := range group.Arguments {
 		resolve := e.valueType
-		if name.decl == nil || i == 0 && name.decl == e.core.scope["Result"].typeDecl {
+		if name.decl == nil {
+			resolve = e.pointeeType
+		} else if i == 0 && name.decl == e.core.scope["Result"].typeDecl {
 			resolve = e.resultType
 		}
 		arguments = append(arguments, resolve(argument))
@@ -255,8 +266,7 @@ func (e *env) applyArguments(name typeName, group *ast.Brackets) *types.Type {
 
 func (e *env) functionType(expr *ast.FuncType) *types.Type {
 	if expr.Foreign {
-		e.notImplemented(expr.Span, "C function pointers are")
-		return e.Types.Invalid
+		return e.cFunctionType(expr)
 	}
 	signature := e.signature(expr.Signature)
 	signature.Capability = expr.Capability

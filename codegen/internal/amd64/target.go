@@ -87,6 +87,7 @@ func newTarget() mach.Target {
 			ssa.C: {
 				Arguments:   lists{{rdi, rsi, rdx, rcx, r8, r9}, floats[:8]},
 				Results:     lists{{rax, rdx}, floats[:2]},
+				Extra:       []mach.Phys{rax},
 				CalleeSaved: calleeSaved,
 			},
 		},

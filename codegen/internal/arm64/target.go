@@ -74,7 +74,7 @@ func describe(plan *platform.Plan) mach.Target {
 	floats := mach.ListOf(floatRegisters&^keptFloats, keptFloats)
 	convention := func(integerCount int) mach.Convention {
 		registers := [mach.ClassCount][]mach.Phys{integers[:integerCount], floats[:8]}
-		return mach.Convention{Arguments: registers, Results: registers, CalleeSaved: keptIntegers | keptFloats, Pairs: mach.PairsEven}
+		return mach.Convention{Arguments: registers, Results: registers, CalleeSaved: keptIntegers | keptFloats, Pairs: mach.PairsEven, Extra: integers[8:9]}
 	}
 	backtraces := plan.Profile().Debug
 	return mach.Target{

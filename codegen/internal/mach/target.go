@@ -112,6 +112,8 @@ type Convention struct {
 	// an upper half that an earlier one left free, until some float has gone on the stack.
 	PairsSingles bool
 	Pairs        PairRule
+	// Extra holds the register, if there is one, for a parameter that is marked so.
+	Extra []Phys
 }
 
 // PairRule says which registers an argument of two words takes. If it starts on the stack, it is aligned to its size.
@@ -144,6 +146,10 @@ func (l *CallLayout) Assign(target *Target, signature *ssa.Signature) {
 	l.Arguments, l.Results, l.StackBytes = l.Arguments[:0], l.Results[:0], 0
 	free := freePlaces{registers: convention.Arguments, half: NoPhys}
 	for _, param := range signature.Params {
+		if param.Extra && len(convention.Extra) > 0 {
+			l.Arguments = append(l.Arguments, Place{Kind: KindOf(param.Type), Phys: convention.Extra[0]})
+			continue
+		}
 		if param.Paired {
 			l.startPair(target, convention, &free)
 		}

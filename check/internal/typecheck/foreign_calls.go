@@ -1,0 +1,231 @@
+package typecheck
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// linkName returns the symbol under which other objects know a function, or "" if they do not.
+func (d *funcDecl) linkName() string {
+	switch {
+	case d.attributes.symbol != "":
+		return d.attributes.symbol
+	case d.extern != nil || d.attributes.exported:
+		return d.name.Text
+	}
+	return ""
+}
+
+func (d *funcDecl) isForeign() bool {
+	return d.attributes.exported || d.extern != nil && d.extern.Value != "Sec"
+}
+
+// checkLinkage checks an `extern` or an exported function, and that all uses of its symbol agree.
+func (c *Checker) checkLinkage(decl *funcDecl) {
+	e, signature, symbol := c.funcEnv(decl, decl.opaqueArguments()), c.signatureOf(decl), decl.linkName()
+	if decl.isForeign() && !e.checkForeignSignature(decl.syntax, signature) {
+		c.canonical(decl).HasErrors = true
+	}
+	switch {
+	case decl.extern != nil && !slices.Contains([]string{"C", "system", "Sec"}, decl.extern.Value):
+		e.errorf(diag.InvalidForeign, decl.extern.Span, "the convention must be \"C\", \"system\" or \"Sec\"")
+	case decl.syntax.CVariadic && (!decl.unsafe || decl.extern.Value != "C"):
+		e.errorf(diag.InvalidForeign, decl.name.Span, "a function with `...` must be `unsafe extern \"C\"`")
+	case decl.attributes.exported && (decl.owner != nil || len(decl.params) > 0):
+		e.errorf(diag.InvalidForeign, decl.name.Span, "only a module-level function that is not generic can be exported")
+	case decl.attributes.exported && !regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`).MatchString(symbol):
+		e.errorf(diag.InvalidForeign, decl.name.Span, "%q is not a C identifier", symbol)
+	}
+	if bytes := decl.attributes.stack; bytes != nil {
+		e.layoutNumber(ast.Item{Name: ast.Name{Text: "@stack"}, Value: bytes})
+	}
+	for _, earlier := range c.linked[symbol] {
+		if earlier.attributes.exported && decl.attributes.exported {
+			e.errorf(diag.DuplicateName, decl.name.Span, "the symbol `%s` is exported twice", symbol).NoteAt(earlier.name.Span, "the other is here")
+			return
+		}
+		if !sameSignature(c.signatureOf(earlier), signature) || earlier.syntax.CVariadic != decl.syntax.CVariadic || earlier.isForeign() != decl.isForeign() {
+			e.errorf(diag.InvalidForeign, decl.name.Span, "the symbol `%s` has another signature elsewhere", symbol).NoteAt(earlier.name.Span, "it is here")
+			return
+		}
+	}
+	c.linked[symbol] = append(c.linked[symbol], decl)
+}
+
+// Externs returns where each symbol that the program expects from elsewhere is declared.
+func (c *Checker) Externs() map[string]source.Span {
+	spans := map[string]source.Span{}
+	for symbol, decls := range c.linked {
+		spans[symbol] = decls[0].name.Span
+	}
+	return spans
+}
+
+// callVariadic calls a C function with `...`. Each call has a function of its own, with the extras as parameters.
+func (b *body) callVariadic(fn typed.Func, signature types.Signature, leading []typed.Node, exprs []ast.Expr, span source.Span) typed.Node {
+	fixed := min(len(signature.Parameters), len(exprs))
+	list := b.argumentList(exprs[:fixed])
+	if problem := b.arityProblem(signature, list, false); problem != "" {
+		b.errorf(diag.WrongArguments, span, "`%s` %s", fn.Name, problem)
+		return b.abandonCall(operand{}, list, span)
+	}
+	arguments := append(leading, b.passAll(list, signature, span)...)
+	fn.Params = slices.Clone(fn.Params)
+	for _, expr := range exprs[fixed:] {
+		extra := b.extraArgument(expr)
+		arguments, fn.Extras = append(arguments, extra), fn.Extras+1
+		fn.Params = append(fn.Params, &typed.Local{ID: len(fn.Params), Type: typeOf(extra)})
+	}
+	return sequence(span, list.prelude, &typed.Call{Base: at(span, fn.Result), Func: &fn, Arguments: arguments})
+}
+
+// extraArgument checks an argument for `...`, and promotes it as C does.
+func (b *body) extraArgument(expr ast.Expr) typed.Node {
+	var want *types.Type
+	switch b.literalOf(expr).class {
+	case wholeLiteral:
+		want = b.cScalar("int")
+	case fractionLiteral:
+		want = b.cScalar("double")
+	default:
+	}
+	node := b.value(b.expr(expr, want))
+	switch t := typeOf(node); {
+	case isInvalid(node) || t.Kind == types.RawPointer || t.IsExtern() && t.Kind == types.Enum:
+		return node
+	case !t.Foreign || isLongDouble(t):
+		b.errorf(diag.InvalidForeign, expr.Extent(), "`%s` cannot be passed for `...`", t).Helpf("convert it to a `c::` type or a `RawPtr`")
+		return b.invalid(expr.Extent(), node)
+	case t.Kind == types.Float:
+		return intrinsic(typed.Cast, b.cScalar("double"), spanOf(node), node)
+	case t.Layout().Size < 4:
+		return intrinsic(typed.Cast, b.cScalar("int"), spanOf(node), node)
+	}
+	return node
+}
+
+// callCFunction calls through a `c::fn`, which must be known not to be null.
+func (b *body) callCFunction(pointer typed.Node, call *ast.Call) typed.Node {
+	signature, variadic := typeOf(pointer).CSignature()
+	if !b.isNonNull(pointer) {
+		b.errorf(diag.InvalidForeign, call.Callee.Extent(), "this `c::fn` may be null").Helpf("bind it to an immutable local, and test that with `is not null` first")
+	}
+	if variadic && b.unsafeCall != call {
+		b.requireUnsafe(call.Span, "calling a variadic C function")
+	}
+	fn := typed.Func{Name: b.spell(call.Callee), Span: call.Callee.Extent(), Result: signature.Result, Foreign: true, Extern: true, Indirect: true, Variadic: variadic}
+	fn.Params = []*typed.Local{{Type: typeOf(pointer)}}
+	for i, param := range signature.Parameters {
+		fn.Params = append(fn.Params, &typed.Local{ID: i + 1, Type: param.Type})
+	}
+	if !variadic && len(call.Arguments) > len(signature.Parameters) {
+		return b.fail(diag.WrongArguments, call.Span, "this function takes %s, not %d", count(len(signature.Parameters), "argument"), len(call.Arguments))
+	}
+	return b.callVariadic(fn, *signature, []typed.Node{b.value(pointer)}, call.Arguments, call.Span)
+}
+
+func (b *body) isNonNull(pointer typed.Node) bool {
+	switch node := pointer.(type) {
+	case *typed.Callable:
+		return true
+	case *typed.Copy:
+		return b.isNonNull(node.Place)
+	case *typed.Variable:
+		v := b.variableOf(node.Local)
+		return v != nil && v.nonNull
+	}
+	return false
+}
+
+// settledNonNull returns the variables that cannot be null where a condition has that outcome.
+func (b *body) settledNonNull(condition ast.Expr, outcome bool) []*variable {
+	switch test := unparenthesised(condition).(type) {
+	case *ast.Unary:
+		if test.Operator == ast.Not {
+			return b.settledNonNull(test.Operand, !outcome)
+		}
+	case *ast.Binary:
+		if test.Operator == ast.And && outcome || test.Operator == ast.Or && !outcome {
+			return append(b.settledNonNull(test.Left, outcome), b.settledNonNull(test.Right, outcome)...)
+		}
+	case *ast.Is:
+		if name, ok := test.Subject.(*ast.Name); ok && test.State.Kind == ast.NullPattern && test.Negated == outcome {
+			v := b.variables[name.Text]
+			if v != nil && v.local != nil && !v.nonNull && (!v.local.Mutable || v.local.ID < len(b.fn.Params) && !b.overwritten[v.name.Span]) {
+				return []*variable{v}
+			}
+		}
+	}
+	return nil
+}
+
+// assumeNonNull records what a condition has settled. It holds to the end of the current scope.
+func (b *body) assumeNonNull(condition ast.Expr, outcome bool) {
+	for _, v := range b.settledNonNull(condition, outcome) {
+		v.nonNull = true
+		b.declared = append(b.declared, &variable{settles: v})
+	}
+}
+
+// forgetNonNull handles a change to a parameter that a test has settled. In a loop the change may come
+// before a use that has been checked already, so there the body is checked again without the fact.
+func (b *body) forgetNonNull(local *typed.Local) {
+	if v := b.variableOf(local); v != nil && v.nonNull {
+		if v.nonNull = false; b.loop != nil {
+			b.overwritten[v.name.Span] = true
+		}
+	}
+}
+
+// callback checks c::callback(f).
+func (b *body) callback(call *ast.Call, want *types.Type) typed.Node {
+	if len(call.Arguments) != 1 {
+		return b.fail(diag.WrongArguments, call.Span, "`c::callback` takes one function")
+	}
+	var wanted *types.Type
+	if want != nil {
+		if signature, _ := want.CSignature(); signature != nil {
+			wanted = b.Types.Function(*signature)
+		}
+	}
+	var fn *typed.Func
+	value := b.expr(call.Arguments[0], wanted)
+	switch node := value.(type) {
+	case *typed.Callable:
+		fn = node.Func
+	case *typed.Struct:
+		if len(node.Fields) == 0 {
+			fn = b.lambdas[node.Type]
+		}
+	}
+	if isInvalid(value) {
+		return value
+	}
+	if fn == nil {
+		return b.fail(diag.InvalidForeign, call.Arguments[0].Extent(), "`c::callback` takes the name of a function, or a lambda that captures nothing")
+	}
+	signature := *typeOf(value).Signature
+	valid := b.checkBoundary(signature.Result, call.Span, true)
+	for _, param := range signature.Parameters {
+		valid = valid && b.checkBoundary(param.Type, call.Span, false)
+	}
+	if !valid {
+		return b.invalid(call.Span)
+	}
+	return &typed.Callable{Base: at(call.Span, b.Types.CFunction(b.Types.Function(signature), false)), Func: fn}
+}
+
+// forgetTests ends what null tests have settled since a mark, and leaves declarations alone.
+func (b *body) forgetTests(mark int) {
+	for _, v := range b.declared[mark:] {
+		if v.settles != nil {
+			v.settles.nonNull = false
+		}
+	}
+}

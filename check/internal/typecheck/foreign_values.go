@@ -1,0 +1,125 @@
+package typecheck
+
+import (
+	"math/big"
+
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// fieldOperand is a stored field, which for a bit-field is not a place.
+func (b *body) fieldOperand(owner typed.Node, index int, span source.Span) operand {
+	op := valueOf(field(owner, index, span))
+	switch f := &typeOf(owner).Fields()[index]; {
+	case f.Declared != nil:
+		op.kind, op.label, op.meaning = bitFieldOperand, f.Name, &meaning{bits: f}
+	case f.Flexible:
+		op.kind, op.label = flexibleOperand, f.Name
+	}
+	return op
+}
+
+// readBits extracts a bit-field from its unit.
+func (b *body) readBits(unit typed.Node, f *types.Field, span source.Span) typed.Node {
+	t := b.Types.Integer(f.Type.Bits, f.Declared.Signed)
+	value := intrinsic(typed.Cast, t, span, take(unit))
+	value = intrinsic(typed.ShiftLeft, t, span, value, integer(int64(t.Bits-f.BitOffset-f.BitWidth), t, span))
+	value = intrinsic(typed.ShiftRight, t, span, value, integer(int64(t.Bits-f.BitWidth), t, span))
+	if isCBool(f.Declared) {
+		return retype(b.compare(ast.NotEqual, value, integer(0, t, span), span), f.Declared)
+	}
+	return retype(value, f.Declared)
+}
+
+// writeBits checks that a value fits a bit-field, and then changes just those bits of the unit.
+func (b *body) writeBits(unit typed.Node, f *types.Field, value typed.Node, span source.Span) typed.Node {
+	one, t := big.NewInt(1), f.Type
+	size := new(big.Int).Lsh(one, uint(f.BitWidth))
+	low, high := new(big.Int), new(big.Int).Sub(size, one)
+	mask := new(big.Int).Lsh(high, uint(f.BitOffset))
+	if f.Declared.Signed {
+		low.Neg(size.Rsh(size, 1))
+		high.Rsh(high, 1)
+	}
+	switch known := constantOf(value); {
+	case isInvalid(value):
+		return value
+	case known != nil && (known.Integer.Cmp(low) < 0 || known.Integer.Cmp(high) > 0):
+		return b.fail(diag.LiteralDoesNotFit, spanOf(value), "%s does not fit the bit-field `%s`, which holds %s to %s", known.Integer, f.Name, low, high)
+	case known != nil || isCBool(f.Declared):
+		b.provenCheck("ConversionError")
+	default:
+		failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", "OutOfRange", span), typed.ReasonOverflow)
+		value = &typed.RequireWithin{Base: at(span, f.Declared), Operand: value, Low: low, High: high, Failure: failure}
+	}
+	bitwise := func(operator ast.Operator, left, right typed.Node) typed.Node {
+		return &typed.Binary{Base: at(span, t), Operator: operator, Left: left, Right: right, At: span}
+	}
+	shifted := intrinsic(typed.ShiftLeft, t, span, intrinsic(typed.Cast, t, span, value), integer(int64(f.BitOffset), t, span))
+	declaration, bits := b.hold(bitwise(ast.BitAnd, shifted, bigInteger(mask, t, span)))
+	current := b.temporary(t, span)
+	others := bitwise(ast.BitAnd, take(variableNode(current, span)), bigInteger(foldUnary(ast.Complement, mask, t), t, span))
+	store := &typed.Assign{Base: b.void(span), Place: unit, Current: current, Value: bitwise(ast.BitOr, others, take(bits))}
+	return &typed.Sequence{Base: b.void(span), Steps: []typed.Node{declaration, store}}
+}
+
+func (b *body) assignBits(target operand, statement *ast.Assign) typed.Node {
+	span := statement.Span
+	if !b.checkTarget(target.node, statement) {
+		return b.invalid(span)
+	}
+	var steps []typed.Node
+	if !isQuiet(target.node) {
+		declaration, held := b.hold(&typed.Borrow{Base: at(span, b.Types.RawPointer(target.bits.Type)), Place: target.node})
+		steps, target.node = append(steps, declaration), referent(held, span)
+	}
+	var value typed.Node
+	if statement.Operator == ast.NoOperator {
+		value = b.assigned(statement, target.bits.Declared)
+	} else {
+		value = b.combined(b.readBits(target.node, target.bits, span), statement)
+	}
+	return sequence(span, steps, b.writeBits(target.node, target.bits, value, span))
+}
+
+// externLiteral checks the literal of a C struct or union. It starts from zero bytes.
+func (b *body) externLiteral(t *types.Type, expr *ast.Init) typed.Node {
+	declaration, held := b.hold(&typed.Zero{Base: at(expr.Span, t)})
+	steps, fields := []typed.Node{declaration}, t.Fields()
+	given := make([]bool, len(fields))
+	named, complete := 0, false
+	for _, item := range expr.Items {
+		if item.Name.Text == "" {
+			if named > 0 {
+				return b.unimplemented(item.Value.Extent(), "a spread after a field of a C struct is")
+			}
+			steps, complete = append(steps, &typed.Assign{Base: b.void(expr.Span), Place: held, Value: b.spreadStruct(item.Value, t)}), true
+			continue
+		}
+		index := b.fieldIndex(t, item.Name)
+		switch {
+		case index < 0:
+			return b.invalidOf(t, expr.Span)
+		case given[index] || fields[index].Flexible:
+			return b.fail(diag.InvalidLiteral, item.Name.Span, "the field `%s` cannot be given here", item.Name.Text)
+		case fields[index].Declared != nil:
+			value := b.initializer(item.Value, fields[index].Declared)
+			steps = append(steps, b.writeBits(field(held, index, expr.Span), &fields[index], value, item.Value.Extent()))
+		default:
+			steps = append(steps, &typed.Assign{Base: b.void(expr.Span), Place: field(held, index, expr.Span), Value: b.initializer(item.Value, fields[index].Type)})
+		}
+		given[index], named = true, named+1
+	}
+	if t.Carrier().Shape().IsUnion && len(expr.Items) != 1 {
+		return b.fail(diag.InvalidLiteral, expr.Span, "the literal of a C union names exactly one member")
+	}
+	for i, f := range fields {
+		if !given[i] && !complete && f.Name != "_" && !f.Flexible && !t.Carrier().Shape().IsUnion {
+			return b.fail(diag.InvalidLiteral, expr.Span, "the literal of a C struct gives every field, and this one lacks `%s`", f.Name)
+		}
+	}
+	return sequence(expr.Span, steps, take(held))
+}
