@@ -250,7 +250,11 @@ func (g *dense) loop() {
 		test(less, body)
 	}
 	g.variables, g.exits = append(g.variables, counter), append(g.exits, exit, step)
-	g.statements(4)
+	if g.oneIn(3) {
+		g.sweep(g.Get(counter))
+	} else {
+		g.statements(4)
+	}
 	g.variables, g.exits = g.variables[:len(g.variables)-1], g.exits[:len(g.exits)-2]
 	g.Jump(step)
 	if g.SetBlock(step); shape == 0 {
@@ -262,6 +266,25 @@ func (g *dense) loop() {
 	}
 	g.Jump(head)
 	g.SetBlock(exit)
+}
+
+// sweep writes the body of a loop that fills, copies or sums an array. A run in which the index
+// goes outside it is not valid, and is not compared.
+func (g *dense) sweep(index ssa.Value) {
+	t := choose(g, ssa.I8, ssa.I8, ssa.I16)
+	element := func(regions int, stride int64) ssa.Value {
+		offset := g.Binary(ssa.OpMul, g.Resize(g.module.Word(), index, false), g.Word(stride*int64(t.Bits()/8)))
+		return g.Binary(ssa.OpPtrAdd, choose(g, g.regions[:regions]...), offset)
+	}
+	value := g.Int(t, choose[int64](g, 0, 1, -1))
+	if g.oneIn(2) {
+		value = g.Load(t, element(len(g.regions), choose[int64](g, 1, 1, 3)), 0, 0)
+	}
+	if g.oneIn(3) {
+		g.Set(g.variables[1], g.Binary(ssa.OpAdd, g.Get(g.variables[1]), g.Resize(g.t, value, false)))
+	} else {
+		g.Store(element(g.writable, 1), choose[int64](g, 0, 2), value, 0)
+	}
 }
 
 // address returns a place for size bytes in one of the first regions.
@@ -310,8 +333,8 @@ func (g *dense) access() {
 	}
 }
 
-// trace returns all that a call of main shows: its output, and its result or its panic.
-func trace(m *ssa.Module, steps int64, args []interp.Value) (text string, ends bool) {
+// trace returns all that a call of main shows: its output, and its result or its panic. Any other end makes the run invalid.
+func trace(m *ssa.Module, steps int64, args []interp.Value) (text string, valid bool) {
 	var out strings.Builder
 	machine := interp.New(m, interp.Options{MaxSteps: steps, External: func(_ ssa.Symbol, args []interp.Value) ([]interp.Value, error) {
 		fmt.Fprint(&out, args[0].Int64(), " ")
@@ -322,7 +345,7 @@ func trace(m *ssa.Module, steps int64, args []interp.Value) (text string, ends b
 	var stop *interp.Error
 	if errors.As(err, &stop) {
 		fmt.Fprint(&out, "stop ", stop.Kind, " reason ", stop.Reason, " at ", stop.Stack)
-		return out.String(), stop.Kind != interp.StepLimit
+		return out.String(), stop.Kind == interp.Panicked
 	}
 	return out.String() + fmt.Sprint(results), true
 }
@@ -350,7 +373,7 @@ func checkDenseProgram(t *testing.T, seed uint64) {
 		for range 3 {
 			args = append(args, interp.Int(number, edgeNumber(random, number)))
 		}
-		if want, ends := trace(before, 4000, args); ends {
+		if want, valid := trace(before, 4000, args); valid {
 			if got, _ := trace(after, 40000, args); got != want {
 				t.Fatalf("seed %d: main%v gives\n%s\nand not\n%s\n%s\n%s", seed, args, got, want, before, after)
 			}

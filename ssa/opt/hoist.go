@@ -11,6 +11,7 @@ const (
 	// smallLoopBlocks is the size up to which code leaves a loop even if it does not run in each pass.
 	smallLoopBlocks = 12
 	peelingBudget   = 60
+	peelingGain     = 14 // the cost that may be copied for each instruction that leaves the loop
 )
 
 // hoistInvariants moves to a loop's preheader what gives the same result in each pass. An
@@ -119,7 +120,10 @@ func peelLoops(w *worker) bool {
 	var chosen []*analysis.Loop
 	for i := range loops.All {
 		loop := &loops.All[i]
-		if w.canCopyLoop(loop) && w.costOf(loop.Blocks...) <= peelingBudget && w.repeatsItself(loop) {
+		if !w.canCopyLoop(loop) {
+			continue
+		}
+		if cost := w.costOf(loop.Blocks...); cost <= peelingBudget && cost < peelingGain*w.countRepeats(loop) {
 			chosen = append(chosen, loop)
 		}
 	}
@@ -134,17 +138,20 @@ func (w *worker) canCopyLoop(loop *analysis.Loop) bool {
 	return loop.Innermost && w.latchOf(loop) != analysis.NoBlock && !w.f.Blocks[loop.Header].Cold && w.canClone(loop.Blocks...)
 }
 
-func (w *worker) repeatsItself(loop *analysis.Loop) bool {
+// countRepeats counts the checks and loads that every pass makes, with the same outcome.
+func (w *worker) countRepeats(loop *analysis.Loop) (count int) {
 	for _, block := range loop.Blocks {
-		if w.runsInEachPass(loop, block) && slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool {
+		if !w.runsInEachPass(loop, block) {
+			continue
+		}
+		for _, v := range w.f.Blocks[block].Instrs {
 			op := w.op(v)
-			return (op == ssa.OpCheck || isChecked(op) || op == ssa.OpLoad) && w.hasInvariantArgs(loop, v) &&
-				(op != ssa.OpLoad || w.isStableLoad(loop, v))
-		}) {
-			return true
+			if (op == ssa.OpCheck || isChecked(op) || op == ssa.OpLoad) && w.hasInvariantArgs(loop, v) && (op != ssa.OpLoad || w.isStableLoad(loop, v)) {
+				count++
+			}
 		}
 	}
-	return false
+	return count
 }
 
 // peel puts copies of the first passes of a loop before it.
