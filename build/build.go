@@ -16,6 +16,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
 )
 
 // Emit is a kind of output.
@@ -23,11 +24,16 @@ type Emit uint8
 
 // The kinds of output.
 const (
-	Executable Emit = iota
-	Object          // one relocatable object with all that the program needs
-	Assembly        // a listing of the generated code
-	IR              // the optimised IR, in the text form that Compile also reads
+	Executable    Emit = iota
+	Object             // one relocatable object with all that the program needs
+	Assembly           // a listing of the generated code
+	IR                 // the optimised IR, in the text form that Compile also reads
+	StaticLibrary      // an archive of the exported functions with all that they need, for C programs
+	Map                // the address and origin of every section and symbol of the executable
 )
+
+// IsText reports whether the output is for people to read.
+func (e Emit) IsText() bool { return e == Assembly || e == IR || e == Map }
 
 // Options describe one build.
 type Options struct {
@@ -69,4 +75,19 @@ func Check(options Options) (*Result, error) {
 // Compile builds a program. The result is never nil.
 func Compile(options Options) (*Result, error) {
 	return run(options, (*session).compile)
+}
+
+// CompileModule builds IR from any front end, and uses the module up. It ignores options.Path.
+//
+// An executable starts at the module's exported `_start` if it has one, and otherwise calls its
+// exported `main`. Helpers such as ssa.HelperPanic are supplied unless the module defines them.
+// The result is never nil.
+func CompileModule(module *ssa.Module, options Options) (*Result, error) {
+	options.Path = entryName
+	return run(options, func(s *session) error {
+		if err := s.stage("verify", func() error { s.checkIR(module); return nil }); err != nil {
+			return err
+		}
+		return s.compileIR(module)
+	})
 }

@@ -20,6 +20,8 @@ import (
 
 const panicStatus = 101
 
+var targets = []string{"linux-amd64", "linux-arm64", "linux-arm32", "linux-riscv32"}
+
 // program is a conformance case; testdata/conformance/README.md has the format.
 type program struct {
 	path  string
@@ -78,7 +80,7 @@ func TestConformance(t *testing.T) {
 		if expect[0] == "ok" || expect[0] == "error" {
 			judge, profiles = c.judgeCheck, profiles[:1]
 		}
-		for _, target := range []string{"linux-amd64", "linux-arm64", "linux-arm32", "linux-riscv32"} {
+		for _, target := range targets {
 			for _, profile := range profiles {
 				if !c.appliesTo(t, target) {
 					continue
@@ -153,8 +155,12 @@ func mustCompile(t *testing.T, options build.Options) *build.Result {
 
 func buildAndRun(t *testing.T, options build.Options) (status int, stdout, stderr string) {
 	t.Helper()
-	result := mustCompile(t, options)
-	if emulator := mustResolve(t, options.Platform.Target).Emulator(); emulator != "" {
+	return execute(t, mustCompile(t, options), options.Platform.Target)
+}
+
+func execute(t *testing.T, result *build.Result, target string) (status int, stdout, stderr string) {
+	t.Helper()
+	if emulator := mustResolve(t, target).Emulator(); emulator != "" {
 		testtool.Need(t, emulator)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

@@ -18,7 +18,7 @@ const modulePath = "github.com/secc-lang/secc/"
 var (
 	mayImport = map[string][]string{
 		"cmd/secc":   {"build"},
-		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal"},
+		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/disasm"},
 		"parse":      {"internal"},
 		"check":      {"parse", "internal"},
 		"ssa/lower":  {"check", "ssa", "ssa/interp", "internal"},
@@ -35,6 +35,7 @@ var (
 
 		"internal/elfwrite": {},
 		"internal/reloc":    {"internal/elfwrite"},
+		"internal/disasm":   {"asm", "obj"},
 		"internal/irtest":   {"ssa", "ssa/interp"},
 	}
 	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/testtool"}

@@ -46,9 +46,9 @@ type loader struct {
 }
 
 // load parses the entry module and all that it needs, and returns them with dependencies first.
-func (s *session) load(executable bool) ([]*check.Module, error) {
+func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*check.Module, error) {
 	l := &loader{session: s, modules: map[string]*module{}}
-	entry := l.openEntry()
+	entry := openEntry(l)
 	if l.unsound {
 		return nil, errReported
 	}
@@ -208,7 +208,7 @@ func (l *loader) checkEntry(entry *module, executable bool) {
 		name = entryName
 	} else if executable {
 		l.refuse(diag.WrongModuleName, entry.Files[0].Module.Span, "a program starts in `module main`, but this is `module %s`", name).
-			Helpf("`secc check` takes any module")
+			Helpf("`secc check`, `--emit obj` and `--emit staticlib` take any module")
 	}
 	l.checkName(entry, name, "its other files")
 }

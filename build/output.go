@@ -17,7 +17,7 @@ import (
 // DefaultName returns where the output goes if the user does not say: into the current folder,
 // named after the source file or folder.
 func (r *Result) DefaultName() string {
-	name := r.programName() + [...]string{Executable: "", Object: ".o", Assembly: ".s", IR: irExtension}[r.options.Emit]
+	name := r.programName() + [...]string{Executable: "", Object: ".o", Assembly: ".s", IR: irExtension, StaticLibrary: ".a", Map: ".map"}[r.options.Emit]
 	if sameFile(name, r.options.Path) && isFolder(name) {
 		return filepath.Join(name, name)
 	}

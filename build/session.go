@@ -38,15 +38,23 @@ type session struct {
 	diagnostics diag.List
 }
 
+// run resolves the plan, and then runs a pipeline.
 func run(options Options, pipeline func(*session) error) (*Result, error) {
+	return begin(options, func(s *session) error {
+		if err := s.stage("plan", s.resolve); err != nil {
+			return err
+		}
+		return pipeline(s)
+	})
+}
+
+// begin runs a pipeline in a new session, and gathers its result.
+func begin(options Options, pipeline func(*session) error) (*Result, error) {
 	if options.Workers <= 0 {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
 	s := &session{Result: &Result{options: options}, shownAs: map[*source.File]string{}}
-	err := s.stage("plan", s.resolve)
-	if err == nil {
-		err = pipeline(s)
-	}
+	err := pipeline(s)
 	s.Diagnostics = diag.NewReport(s.diagnostics.Items(), &s.files, func(file *source.File) string { return s.shownAs[file] })
 	if err != nil {
 		s.Output = nil

@@ -15,11 +15,13 @@ var registryText string
 
 // registry is the decoded form of registry.toml.
 type registry struct {
-	Systems       map[string]systemEntry       `toml:"os"`
-	Architectures map[string]architectureEntry `toml:"architecture"`
-	CPUs          map[string]cpuEntry          `toml:"cpu"`
-	ABIs          map[string]abiEntry          `toml:"abi"`
-	Platforms     map[string]platformEntry     `toml:"platform"`
+	Systems       map[string]systemEntry               `toml:"os"`
+	Architectures map[string]architectureEntry         `toml:"architecture"`
+	Features      map[Architecture]featureTable        `toml:"feature"`
+	CPUs          map[Architecture]map[string]cpuEntry `toml:"cpu"`
+	Gaps          []gapEntry                           `toml:"gap"`
+	ABIs          map[string]abiEntry                  `toml:"abi"`
+	Platforms     map[string]platformEntry             `toml:"platform"`
 }
 
 type systemEntry struct {
@@ -32,23 +34,36 @@ type architectureEntry struct {
 	WordBytes  int      `toml:"word_bytes"`
 	ELFMachine uint16   `toml:"elf_machine"`
 	Emulator   string   `toml:"emulator"`
+	ABIs       []string `toml:"abis"`
+}
+
+type featureEntry struct {
+	Needs    []Feature `toml:"needs"`
+	Host     string    `toml:"host"`
+	ELFFlags uint32    `toml:"elf_flags"`
+}
+
+// gapEntry matches a plan that fits every field that is set.
+type gapEntry struct {
+	Architecture Architecture `toml:"architecture"`
+	ABI          string       `toml:"abi"`
+	With         Feature      `toml:"with"`
+	Without      Feature      `toml:"without"`
 }
 
 type cpuEntry struct {
-	Architecture Architecture `toml:"architecture"`
-	Features     []Feature    `toml:"features"`
-	ELFFlags     uint32       `toml:"elf_flags"`
-	ABI          string       `toml:"abi"`
+	Features []Feature `toml:"features"`
+	Triple   string    `toml:"triple"`
 }
 
 type abiEntry struct {
-	ELFFlags uint32   `toml:"elf_flags"`
-	Endings  []string `toml:"endings"`
+	ELFFlags uint32    `toml:"elf_flags"`
+	Endings  []string  `toml:"endings"`
+	Needs    []Feature `toml:"needs"`
 }
 
 type platformEntry struct {
 	CPU         string `toml:"cpu"`
-	ABI         string `toml:"abi"`
 	BaseAddress uint64 `toml:"base_address"`
 	PageBytes   uint64 `toml:"page_bytes"`
 }
@@ -79,6 +94,26 @@ func CanonicalArchitecture(name string) (Architecture, bool) {
 	for canonical, entry := range builtIn().Architectures {
 		if name == canonical || slices.Contains(entry.Aliases, name) {
 			return Architecture(canonical), true
+		}
+	}
+	return "", false
+}
+
+// KnownCPU reports whether the registry has a CPU of this name, for any architecture.
+func KnownCPU(name string) bool {
+	for _, cpus := range builtIn().CPUs {
+		if _, known := cpus[strings.ToLower(name)]; known {
+			return true
+		}
+	}
+	return false
+}
+
+// ArchitectureOfELF returns the architecture of the objects with an ELF machine number.
+func ArchitectureOfELF(machine uint16) (Architecture, bool) {
+	for name, entry := range builtIn().Architectures {
+		if machine != 0 && entry.ELFMachine == machine {
+			return Architecture(name), true
 		}
 	}
 	return "", false

@@ -1,10 +1,8 @@
 package platform
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -12,9 +10,13 @@ import (
 // Request is what a user asks for. The empty string selects the default of each field.
 type Request struct {
 	Target               string // a platform's name, an alias or a triple; by default the host
-	CPU                  string // a processor of the platform's architecture; by default its baseline
 	Profile              string // "debug" (the default), "release" or "size"
 	BackendOptimizations string // "all", "none" or a comma-separated list; by default the profile's
+
+	CPU      string // a CPU of the platform's architecture, or "native"; by default the baseline
+	Features string // changes to the CPU's features, such as "+popcnt,-bmi2"
+	ABI      string // by default the widest that the features allow
+	TuneCPU  string // the CPU whose costs guide the code; by default CPU
 }
 
 // Resolve turns a request into a plan. Its errors are of type *Error.
@@ -26,17 +28,8 @@ func Resolve(request Request) (*Plan, error) {
 	return plan, nil
 }
 
-// discoverHost names the machine that secc runs on. Nothing else looks at the host.
-func discoverHost() target {
-	host, ok := parseTarget(runtime.GOOS + "-" + runtime.GOARCH)
-	if !ok {
-		return target{os: runtime.GOOS, architecture: Architecture(runtime.GOARCH)}
-	}
-	return host
-}
-
-func resolve(request Request, host target) (*Plan, *Error) {
-	wanted, err := selectTarget(request.Target, host)
+func resolve(request Request, host host) (*Plan, *Error) {
+	wanted, err := selectTarget(request.Target, host.target)
 	if err != nil {
 		return nil, err
 	}
@@ -47,22 +40,12 @@ func resolve(request Request, host target) (*Plan, *Error) {
 	definitions := builtIn()
 	entry := definitions.Platforms[wanted.name()]
 	architecture := definitions.Architectures[string(wanted.architecture)]
-	entry.CPU = cmp.Or(strings.ToLower(request.CPU), entry.CPU)
-	cpu := definitions.CPUs[entry.CPU]
-	if cpu.Architecture != wanted.architecture {
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(definitions.CPUs)), func(name string) bool {
-			return definitions.CPUs[name].Architecture != wanted.architecture
-		})
-		return nil, unknown(UnknownDefinition, string(wanted.architecture)+" processor", request.CPU, names)
-	}
-	entry.ABI = cmp.Or(cpu.ABI, entry.ABI)
 	plan := &Plan{
-		name:     wanted.name(),
-		os:       wanted.os,
-		machine:  Machine{wanted.architecture, architecture.WordBytes, entry.CPU, entry.CPU, entry.ABI},
-		features: cpu.Features,
+		name:    wanted.name(),
+		os:      wanted.os,
+		machine: Machine{Architecture: wanted.architecture, WordBytes: architecture.WordBytes},
 		image: Image{
-			ELFMachine: architecture.ELFMachine, ELFFlags: definitions.ABIs[entry.ABI].ELFFlags | cpu.ELFFlags,
+			ELFMachine:  architecture.ELFMachine,
 			BaseAddress: entry.BaseAddress, PageBytes: entry.PageBytes, Entry: "_start",
 		},
 		profile: profile,
@@ -70,6 +53,9 @@ func resolve(request Request, host target) (*Plan, *Error) {
 	}
 	if wanted.name() != host.name() {
 		plan.emulator = architecture.Emulator
+	}
+	if err := plan.resolveMachine(request, wanted, host); err != nil {
+		return nil, err
 	}
 	return plan, nil
 }
@@ -93,16 +79,6 @@ func selectTarget(text string, host target) (target, *Error) {
 			"choose one with --target: " + strings.Join(buildable, ", "),
 		}
 	}
-	switch wanted.ending {
-	case "", "gnu", "musl":
-	default:
-		if !slices.Contains(definitions.ABIs[entry.ABI].Endings, wanted.ending) {
-			return wanted, &Error{
-				UnsupportedCombination, fmt.Sprintf("secc has no ABI `%s` for `%s`", wanted.ending, wanted.name()),
-				fmt.Sprintf("`--target %s` selects the ABI %s", wanted.name(), entry.ABI),
-			}
-		}
-	}
 	return wanted, nil
 }
 
@@ -110,7 +86,7 @@ func selectTarget(text string, host target) (target, *Error) {
 type target struct {
 	os           string
 	architecture Architecture
-	ending       string // a triple's ABI part
+	head, ending string // a triple's first part, and its ABI part
 }
 
 func (t target) name() string {
@@ -134,7 +110,7 @@ func parseTarget(text string) (target, bool) {
 	// The vendor may be "none", which also names an OS, so the later place is tried first.
 	for at := min(2, len(parts)-1); at >= 1 && len(parts)-at <= 2; at-- {
 		if os, isOS := CanonicalOS(strings.TrimRight(parts[at], "0123456789.")); isOS {
-			return target{os, architecture, strings.Join(parts[at+1:], "")}, true
+			return target{os, architecture, parts[0], strings.Join(parts[at+1:], "")}, true
 		}
 	}
 	return target{}, false

@@ -1,18 +1,23 @@
 package platform
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 )
 
-var amd64Host = target{os: "linux", architecture: AMD64}
+var amd64Host = host{
+	target:  target{os: "linux", architecture: AMD64},
+	cpuInfo: func() string { return "model name\t: bmi2\nflags\t\t: fpu pni popcnt abm sse4_2\n" },
+}
 
 func TestTargets(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "linux-amd64", "Linux-X64": "linux-amd64", "x86_64-pc-linux-gnu": "linux-amd64", "x86_64-linux": "linux-amd64",
 		"linux-armv7": "linux-arm32", "armv7-unknown-linux-gnueabihf": "linux-arm32", "arm-none-linux-musl": "linux-arm32",
-		"armv7-linux-gnueabi":        "unsupported-combination",
+		"x86_64-linux-gnueabi":       "unsupported-combination",
 		"aarch64-unknown-linux-musl": "linux-arm64",
 		"thumbv7em-none-eabihf":      "missing-backend-support: the platform `baremetal-arm32`",
 		"arm64-apple-darwin25.0.0":   "missing-backend-support: the platform `macos-arm64`",
@@ -92,12 +97,69 @@ func TestEachNameHasOneMeaning(t *testing.T) {
 	}
 }
 
-func TestProcessors(t *testing.T) {
-	plan, err := Resolve(Request{Target: "linux-riscv32", CPU: "RV32IMAFDC"})
-	if err != nil || !plan.Has("d") || plan.Machine().ABI != "ilp32d" || plan.Image().ELFFlags != 5 {
-		t.Errorf("got %+v, %v", plan, err)
+func TestMachines(t *testing.T) {
+	const arm, riscv = "linux-arm32", "linux-riscv32"
+	for request, want := range map[Request]string{
+		{}:                                    "x86-64-v1 x86-64-v1 sysv [] 0",
+		{CPU: "X86-64-V2", TuneCPU: "znver3"}: "x86-64-v2 znver3 sysv [popcnt sse3 sse4.1 sse4.2 ssse3] 0",
+		{CPU: "x86-64-v2", Features: "-ssse3, +BMI2"}: "x86-64-v2 x86-64-v2 sysv [bmi2 popcnt sse3] 0",
+		{CPU: "native"}:                                     "x86-64-v1 x86-64-v1 sysv [lzcnt popcnt sse3 sse4.1 sse4.2 ssse3] 0",
+		{Target: arm, CPU: "cortex-a7"}:                     "cortex-a7 cortex-a7 aapcs-vfp [dsp hwdiv vfp vfp-double] 5000400",
+		{Target: riscv, CPU: "rv32imac"}:                    "rv32imac rv32imac ilp32 [a c m] 1",
+		{Target: riscv, CPU: "rv32imac", Features: "+d,-c"}: "rv32imac rv32imac ilp32d [a d f m] 4",
+		{Target: "riscv32i-unknown-linux-gnu"}:              "rv32i rv32i ilp32 [] 0",
+
+		{Target: riscv, CPU: "RV32IMAFDC"}: "rv32imafdc rv32imafdc ilp32d [a c d f m] 5",
+
+		{CPU: "znver4"}:         "unknown-definition: unknown CPU",
+		{TuneCPU: "nope"}:       "unknown-definition: unknown CPU",
+		{Features: "+popcount"}: "unknown-definition: unknown feature",
+		{ABI: "win64"}:          "unknown-definition: unknown ABI",
+		{Features: "popcnt"}:    "invalid-configuration",
+		{Features: "+popcnt,"}:  "invalid-configuration",
+		{Features: "+avx,-avx"}: "invalid-configuration",
+		{Target: riscv, CPU: "rv32imac", Features: "-f,+d"}: "unsupported-combination: the feature `d` needs `f`",
+		{CPU: "cortex-a7"}:                                  "unsupported-combination: the CPU `cortex-a7` is for arm32",
+		{ABI: "ilp32"}:                                      "unsupported-combination",
+		{Target: arm, CPU: "native"}:                        "unsupported-combination",
+		{Target: riscv, CPU: "rv32imac", ABI: "ilp32d"}:     "unsupported-combination: the ABI `ilp32d` needs",
+		{Target: "armv7-linux-gnueabihf", CPU: "cortex-m3"}: "unsupported-combination: the ABI `aapcs-vfp` needs",
+		{Target: "armv7-linux-gnueabihf", ABI: "aapcs"}:     "unsupported-combination: the triple",
+	} {
+		wanted, _ := parseTarget(cmp.Or(request.Target, "linux-amd64"))
+		plan, got := &Plan{name: wanted.name(), machine: Machine{Architecture: wanted.architecture}}, ""
+		if err := plan.resolveMachine(request, wanted, amd64Host); err != nil {
+			got = err.Error()
+		} else {
+			got = fmt.Sprintf("%s %s %s %s %x", plan.machine.CPU, plan.machine.TuneCPU, plan.machine.ABI, plan.features, plan.image.ELFFlags)
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%+v gives %s; want %s", request, got, want)
+		}
 	}
-	if _, err := Resolve(Request{Target: "linux-arm64", CPU: "rv32i"}); err == nil || !strings.Contains(err.Error(), "arm64 processor") {
-		t.Errorf("a processor of another architecture gives %v", err)
+}
+
+func TestRegistryNamesOnlyWhatItDefines(t *testing.T) {
+	definitions := builtIn()
+	for name, entry := range definitions.Architectures {
+		table := definitions.Features[Architecture(name)]
+		var used []Feature
+		for _, feature := range table {
+			used = append(used, feature.Needs...)
+		}
+		for _, cpu := range definitions.CPUs[Architecture(name)] {
+			used = append(used, cpu.Features...)
+		}
+		for _, abi := range entry.ABIs {
+			if _, ok := definitions.ABIs[abi]; !ok {
+				t.Errorf("%s has the unknown ABI %s", name, abi)
+			}
+			used = append(used, definitions.ABIs[abi].Needs...)
+		}
+		for _, feature := range used {
+			if _, ok := table[feature]; !ok {
+				t.Errorf("%s uses the unknown feature %s", name, feature)
+			}
+		}
 	}
 }

@@ -49,7 +49,9 @@ const standardOutput = "-"
 func newBuildCommand() *cobra.Command {
 	var flags compileFlags
 	var output string
-	emit := choice{words: []string{build.Executable: "exe", build.Object: "obj", build.Assembly: "asm", build.IR: "ssa"}}
+	emit := choice{words: []string{
+		build.Executable: "exe", build.Object: "obj", build.Assembly: "asm", build.IR: "ssa", build.StaticLibrary: "staticlib", build.Map: "map",
+	}}
 	command := &cobra.Command{
 		Use:   "build [PATH]",
 		Short: "Build a program",
@@ -58,32 +60,36 @@ func newBuildCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, paths []string) error {
 			options := flags.optionsFor(paths)
 			options.Emit = build.Emit(emit.index)
-			isText := options.Emit == build.Assembly || options.Emit == build.IR
-			if output == "" && isText {
-				output = standardOutput
-			}
-			if output == standardOutput && !isText && isTerminal(os.Stdout) {
-				return errors.New("`-o -` would print a binary file on the terminal; redirect it, or name a file")
-			}
-			result, err := build.Compile(options)
-			flags.printTimings(result.Timings)
-			if output != standardOutput {
-				if result.Output != nil {
-					result.Save(cmp.Or(output, result.DefaultName()))
-				}
-				return flags.report(result.Diagnostics, os.Stdout, err)
-			}
-			if err = flags.report(result.Diagnostics, os.Stderr, err); err != nil {
-				return err
-			}
-			_, err = os.Stdout.Write(result.Output)
-			return written(err)
+			return flags.produce(options, output, build.Compile)
 		},
 	}
 	flags.addTo(command)
-	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, or - for standard output, where asm and ssa go by default")
+	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, or - for standard output, where asm, ssa and map go by default")
 	emit.addTo(command, "emit", "what to generate")
 	return command
+}
+
+// produce runs a build, and puts its output where the -o flag says.
+func (f *compileFlags) produce(options build.Options, output string, run func(build.Options) (*build.Result, error)) error {
+	if output == "" && options.Emit.IsText() {
+		output = standardOutput
+	}
+	if output == standardOutput && !options.Emit.IsText() && isTerminal(os.Stdout) {
+		return errors.New("`-o -` would print a binary file on the terminal; redirect it, or name a file")
+	}
+	result, err := run(options)
+	f.printTimings(result.Timings)
+	if output != standardOutput {
+		if result.Output != nil {
+			result.Save(cmp.Or(output, result.DefaultName()))
+		}
+		return f.report(result.Diagnostics, os.Stdout, err)
+	}
+	if err = f.report(result.Diagnostics, os.Stderr, err); err != nil {
+		return err
+	}
+	_, err = os.Stdout.Write(result.Output)
+	return written(err)
 }
 
 func atMostOnePath(_ *cobra.Command, paths []string) error {

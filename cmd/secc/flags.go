@@ -52,17 +52,27 @@ type compileFlags struct {
 
 func (f *compileFlags) addTo(command *cobra.Command) {
 	flags, request := command.Flags(), &f.options.Platform
-	flags.StringVar(&request.Target, "target", "", "the `platform` or triple to build for: linux-amd64, linux-arm64, linux-arm32 or linux-riscv32 (default: this machine)")
+	f.addLinkingTo(command)
 	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release or size")
 	flags.BoolVar(&f.release, "release", false, "the same as --profile release")
 	flags.StringVar(&request.BackendOptimizations, "backend-optimizations", "",
 		"all, none, or a `list` of register-allocation, instruction-scheduling and peephole")
+	flags.StringVar(&request.TuneCPU, "tune-cpu", "", "the `name` of the CPU to tune for (default: --cpu)")
 	flags.IntVarP(&f.options.Workers, "jobs", "j", 0, "the `number` of workers (default: one for each processor)")
 	flags.Bool("no-cache", false, "reuse nothing from earlier builds")
+	command.PreRunE = func(*cobra.Command, []string) error { return f.settle(flags.Changed("jobs")) }
+}
+
+// addLinkingTo adds the flags that mean something to a link alone.
+func (f *compileFlags) addLinkingTo(command *cobra.Command) {
+	flags, request := command.Flags(), &f.options.Platform
+	flags.StringVar(&request.Target, "target", "", "the `platform` or triple to build for: linux-amd64, linux-arm64, linux-arm32 or linux-riscv32 (default: this machine)")
+	flags.StringVar(&request.CPU, "cpu", "", "the `name` of the CPU whose instructions may be used, or native (default: the baseline)")
+	flags.StringVar(&request.Features, "features", "", "a `list` of changes to the CPU's features, such as +popcnt,-bmi2")
+	flags.StringVar(&request.ABI, "abi", "", "the `name` of the C ABI (default: the widest that the features allow)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print the time of each stage, and the names of diagnostics")
 	f.format.words = []string{"human", "json"}
 	f.format.addTo(command, "diagnostic-format", "how errors and warnings are printed")
-	command.PreRunE = func(*cobra.Command, []string) error { return f.settle(flags.Changed("jobs")) }
 }
 
 // settle checks the flags against each other.

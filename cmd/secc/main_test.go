@@ -43,7 +43,7 @@ func runScripts(t *testing.T, folder string) {
 			env.Setenv("SECC", path)
 			return err
 		},
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand},
 	})
 }
 

@@ -19,6 +19,8 @@ const (
 	LinkFailure       ID = "B5109"
 	InvalidIR         ID = "B5110"
 	CannotRun         ID = "B5111"
+	NothingExported   ID = "B5112"
+	InvalidObject     ID = "B5113"
 )
 
 func buildDefinitions() []Definition {
@@ -37,8 +39,10 @@ func buildDefinitions() []Definition {
 		{ImportCycle, "modules.import-cycle", Error, "Modules cannot import each other, directly or through others."},
 		{WrongModuleName, "modules.wrong-name", Error, "The files of a module all declare the name of its folder, or `main` in a program's entry module."},
 		{ModuleHidden, "modules.hidden-by-library", Warning, "A folder has the path of a library module, which is imported in its place."},
-		{LinkFailure, "build.link-failure", Error, "A symbol that the program needs is defined nowhere, or twice."},
+		{LinkFailure, "build.link-failure", Error, "A symbol that the program needs is defined nowhere or twice, or the objects do not fit together."},
 		{InvalidIR, "build.invalid-ir", Error, "A `.ssa` file is not well-formed IR for the platform."},
 		{CannotRun, "build.cannot-run", Error, "The program was built, but the system would not start it."},
+		{NothingExported, "build.nothing-exported", Error, "A library without `@export` functions would be empty."},
+		{InvalidObject, "build.invalid-object", Error, "A file is not an ELF file or archive that secc can read, or is damaged."},
 	}
 }

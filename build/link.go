@@ -1,0 +1,100 @@
+package build
+
+import (
+	"cmp"
+
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disasm"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/link"
+	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/platform"
+)
+
+// Link makes a static executable, or with Emit set to Map its map, of ELF objects and archives.
+// It adds no run time. An empty entry means `_start`, and an empty Platform.Target means Linux on
+// the first object's architecture, with the objects' own ABI. The result is never nil.
+func Link(paths []string, entry string, options Options) (*Result, error) {
+	return begin(options, func(s *session) error {
+		var request link.Request
+		if err := s.stage("read", func() error { s.readObjects(paths, &request); return nil }); err != nil {
+			return err
+		}
+		wanted := &s.options.Platform
+		followsObjects := wanted.Target == "" && wanted.CPU == "" && wanted.Features == "" && wanted.ABI == ""
+		if wanted.Target == "" {
+			architecture, _ := platform.ArchitectureOfELF(uint16(firstObject(request).Machine))
+			wanted.Target = "linux-" + string(architecture)
+		}
+		if err := s.stage("plan", s.resolve); err != nil {
+			return err
+		}
+		request.Image = s.plan.Image()
+		request.Image.Entry = cmp.Or(entry, request.Image.Entry)
+		if followsObjects {
+			request.Image.ELFFlags = firstObject(request).Flags
+			for _, object := range request.Objects {
+				request.Image.ELFFlags |= object.Flags
+			}
+		}
+		return s.stage("link", func() (err error) {
+			// These objects are not secc's own, so whatever is wrong with them is no bug of its.
+			s.Output, err = s.linkImage(request)
+			if err = s.reportSymbols(err); err != nil {
+				s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)
+			}
+			return nil
+		})
+	})
+}
+
+func firstObject(request link.Request) *obj.File {
+	if len(request.Objects) > 0 {
+		return request.Objects[0]
+	}
+	return request.Members[0]
+}
+
+func (s *session) readObjects(paths []string, request *link.Request) {
+	for _, name := range paths {
+		text, ok := s.read(name)
+		if !ok {
+			continue
+		}
+		var files []*obj.File
+		var err error
+		list, data := &request.Members, []byte(text)
+		if obj.IsArchive(data) {
+			files, err = obj.ReadArchive(shown(name), data)
+		} else {
+			list, files = &request.Objects, make([]*obj.File, 1)
+			files[0], err = obj.Read(shown(name), data)
+		}
+		if err != nil {
+			s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "%v", err)
+			continue
+		}
+		*list = append(*list, files...)
+	}
+	if len(request.Objects)+len(request.Members) == 0 && s.diagnostics.ErrorCount() == 0 {
+		s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "there is no object to link")
+	}
+}
+
+// Disassemble lists the code of the ELF executable, object or archive at options.Path, whose
+// header says what machine it is for. The result is never nil.
+func Disassemble(options Options) (*Result, error) {
+	options.Emit = Assembly
+	return begin(options, func(s *session) error {
+		return s.stage("disasm", func() (err error) {
+			text, ok := s.read(options.Path)
+			if !ok {
+				return nil
+			}
+			if s.Output, err = disasm.List(shown(options.Path), []byte(text)); err != nil {
+				s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "%v", err)
+			}
+			return nil
+		})
+	})
+}
