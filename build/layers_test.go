@@ -27,14 +27,14 @@ var (
 		"ssa":        {},
 		"codegen":    {"ssa", "asm", "obj"},
 		"link":       {"obj", "asm", "internal/elfwrite", "internal/reloc"},
-		"asm":        {"obj"},
+		"asm":        {"obj", "internal/reloc"},
 		"obj":        {"internal/elfwrite", "internal/reloc"},
 		"runtime":    {},
 		"platform":   {},
 		"internal":   {}, // the front end's trees
 
-		"internal/elfwrite": {},
-		"internal/reloc":    {"internal/elfwrite"},
+		"internal/elfwrite": {"internal/reloc"},
+		"internal/reloc":    {},
 		"internal/disasm":   {"asm", "obj"},
 		"internal/irtest":   {"ssa", "ssa/interp"},
 	}

@@ -72,6 +72,9 @@ func (s *session) frontEnd(openEntry func(*loader) *module, evaluator *lower.Low
 			Plan: s.plan, Files: &s.files, Modules: modules, Evaluator: evaluator,
 			Assembler: assembler{s.plan}, Diagnostics: &s.diagnostics, Executable: executable,
 		})
+		if s.externs == nil {
+			s.externs = program.Externs
+		}
 		if wanted != forChecking && len(program.Roots) == 0 && s.diagnostics.ErrorCount() == 0 {
 			s.diagnostics.Errorf(diag.NothingExported, source.Span{}, "`%s` is a library that exports nothing", s.options.Path).
 				Helpf("mark the functions that C may call with `@export`")
@@ -150,7 +153,7 @@ func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.Fil
 func (s *session) reportSymbols(err error) error {
 	switch err := err.(type) {
 	case *link.UndefinedError:
-		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err).
+		s.diagnostics.Errorf(diag.LinkFailure, s.externs[err.Symbol], "%v", err).
 			Note("secc links no C library; `--emit obj` leaves the symbol to `secc link` or another linker")
 	case *link.DuplicateError:
 		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)

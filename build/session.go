@@ -35,6 +35,7 @@ type session struct {
 	files       source.FileSet
 	shownAs     map[*source.File]string
 	sourceBytes int64
+	externs     map[string]source.Span // where the program declares the symbols that it leaves to others
 	diagnostics diag.List
 }
 
