@@ -21,6 +21,7 @@ func TestARM64Instructions(t *testing.T) {
 		"(p ptr) { store p+8, 0:i128; return }":                                                                  "stp xzr, xzr, [x0, #8]; ret",
 		"(p ptr, a i32) ptr { store p, a; q = ptr_add p, 4; return q }":                                          "str w1, [x0], #4; ret",
 		"(a i64) { b = and a, 256; c = ne b, 0; check c reason 1; return }":                                      "tbz x0, #8",
+		"(a i64, b i32) { c = less_u a, 100; d = ne b, 3; e = or c, d; check e reason 1; return }":               "cmp x0, #100; ccmp w1, #3, #0, hs; b.eq",
 		"(a f64) f64 { r = float_mul a, 0.5; return r }":                                                         "fmov d1, #0.5; fmul d0, d0, d1",
 		"() { slot s size 70000 align 4; store &s, 1:i8; return }":                                               "sub sp, sp, #2048; str xzr, [sp]; cmp sp, x16; b.ne",
 	})

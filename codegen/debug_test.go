@@ -1,9 +1,12 @@
 package codegen
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/secc-lang/secc/internal/testtool"
 )
@@ -12,9 +15,6 @@ import (
 // without a frame, a late prologue, a probed frame and one with a frame pointer.
 func TestBacktraceOfAPanic(t *testing.T) {
 	forEachMachine(t, func(t *testing.T, m machine) {
-		if m.plan(t, "all").Emulator() != "" {
-			return // the debugger runs only the host's programs
-		}
 		c := m.parse(t, `func recurse(n i32, last i32) i32 {
 				done = eq n, 0 at "a.sec":1:1
 				branch done, bottom, deeper at "a.sec":1:1
@@ -41,8 +41,11 @@ func TestBacktraceOfAPanic(t *testing.T) {
 			}`, "growing(2) = panic 1")
 		want := regexp.MustCompile(`(?s)#2 .*recurse.*a.sec:2\n#3 .*recurse.*:3\n#4 .*recurse.*:3\n#5 .*large.*:6\n#6 .*growing.*:9\n#7 .*\n#8 .*test_main`)
 		for _, passes := range noneAndAll {
+			path := m.build(t, c, passes)
+			connect, resume := m.startForDebugger(t, path)
 			gdb := exec.Command(testtool.Need(t, "gdb-multiarch"), "-nx", "-batch", "-iex", "set debuginfod enabled off",
-				"-ex", "break *'secc.panic'", "-ex", "run", "-ex", "backtrace", m.build(t, c, passes))
+				"-ex", connect, "-ex", "break *'secc.panic'", "-ex", resume, "-ex", "backtrace", "-ex", "kill", path)
+			gdb.Dir = filepath.Dir(path)
 			forking.RLock()
 			output, err := gdb.CombinedOutput()
 			forking.RUnlock()
@@ -51,4 +54,28 @@ func TestBacktraceOfAPanic(t *testing.T) {
 			}
 		}
 	})
+}
+
+// startForDebugger returns the commands that reach a program from its folder, and that set it going.
+// One that needs an emulator is started in it, waiting on a socket beside the program.
+func (m machine) startForDebugger(t *testing.T, path string) (connect, resume string) {
+	emulator := m.plan(t, "all").Emulator()
+	if emulator == "" {
+		return "echo", "run"
+	}
+	command := exec.CommandContext(t.Context(), testtool.Need(t, emulator), "-g", "./socket", path)
+	command.Dir = filepath.Dir(path)
+	forking.RLock()
+	err := command.Start()
+	forking.RUnlock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = command.Wait() }) // it is killed, by the debugger or at the end of the test
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if _, err := os.Stat(filepath.Join(command.Dir, "socket")); err == nil {
+			break
+		}
+	}
+	return "target remote ./socket", "continue"
 }

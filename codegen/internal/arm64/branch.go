@@ -29,8 +29,24 @@ var testOps = [...]isa.Op{testCompare: isa.CMP, testSum: isa.CMN, testAnd: isa.T
 
 // test sets the flags from the places of an instruction's test.
 func (e *encoder) test(instr *mach.Instr, o []mach.Phys) {
+	if instr.Form&formTested != 0 {
+		return
+	}
+	if instr.Form&formChained == 0 {
+		e.firstTest(instr, o)
+		return
+	}
+	c, at := chainOf(instr), len(o)-1
+	second := isa.Imm(int64(c.constant))
+	if c.constant == noConstant {
+		second, at = sized(o[at], c.size), at-1
+	}
+	e.firstTest(instr, o[:at])
+	e.op(isa.CCMP, sized(o[at], c.size), second, isa.Imm(int64(c.flags)), isa.Cond(c.condition))
+}
+
+func (e *encoder) firstTest(instr *mach.Instr, o []mach.Phys) {
 	switch test, size := instr.Form&testMask, testSize(instr); {
-	case instr.Form&formTested != 0:
 	case test == testPair:
 		e.op(isa.CMP, whole(o[0]), whole(o[1]))
 		e.op(isa.SBCS, whole(zero), whole(o[2]), whole(o[3]))
@@ -44,7 +60,7 @@ func (e *encoder) test(instr *mach.Instr, o []mach.Phys) {
 // testAndBranch branches on a register or one of its bits where it can, which needs no flags.
 func (e *encoder) testAndBranch(instr *mach.Instr, o []mach.Phys) {
 	cond, size, to := isa.Condition(instr.Condition), testSize(instr), isa.ToLabel(e.Destination())
-	test, tested := instr.Form&testMask, sized(o[0], size)
+	test, tested := instr.Form&(testMask|formChained), sized(o[0], size)
 	mask := uint64(instr.Imm) << (64 - 8*size) >> (64 - 8*size)
 	onBit := func(set bool, bit int) {
 		op := isa.TBZ

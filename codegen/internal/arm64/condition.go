@@ -38,12 +38,56 @@ func (b *builder) test(s *isel.State, v ssa.Value) isa.Condition {
 	cond := isa.NE
 	if isComparison(s, v) && s.Near(v) {
 		cond = b.compare(s, v)
+	} else if first, second, ok := asChain(s, v); ok {
+		cond = b.testChain(s, first, second, s.Op(v) == ssa.OpOr)
 	} else {
 		b.testZero(s, v)
 	}
 	if negated {
 		return cond.Negate()
 	}
+	return cond
+}
+
+// asChain sees the i1 v as both or either of two comparisons, of which the second is of integers.
+func asChain(s *isel.State, v ssa.Value) (first, second ssa.Value, ok bool) {
+	if !s.Foldable(v, ssa.OpAnd) && !s.Foldable(v, ssa.OpOr) {
+		return 0, 0, false
+	}
+	isPlain := func(v ssa.Value, last ssa.Op) bool {
+		return s.Op(v) >= ssa.OpEq && s.Op(v) <= last && s.Foldable(v, s.Op(v))
+	}
+	if first, second = s.Args(v); !isPlain(second, ssa.OpLessEqU) || !hasSmallConstant(s, second) && hasSmallConstant(s, first) {
+		first, second = second, first
+	}
+	return first, second, isPlain(first, ssa.OpFloatLessEq) && isPlain(second, ssa.OpLessEqU)
+}
+
+// hasSmallConstant reports whether v compares with a constant that a conditional comparison can hold.
+func hasSmallConstant(s *isel.State, v ssa.Value) bool {
+	if s.Op(v) < ssa.OpEq || s.Op(v) > ssa.OpLessEqU {
+		return false
+	}
+	value, ok := s.Const(s.Arg(v, 1))
+	return ok && value >= 0 && value < 32
+}
+
+// flagsFor holds flags under which each condition of an integer comparison is true.
+var flagsFor = [isa.AL]uint8{isa.EQ: 0b0100, isa.HS: 0b0010, isa.HI: 0b0010, isa.LT: 0b1000, isa.LE: 0b0100}
+
+func (b *builder) testChain(s *isel.State, first, second ssa.Value, either bool) isa.Condition {
+	x, y := s.Args(second)
+	cond := comparisons[s.Op(second)].cond
+	c := chain{b.compare(s, first), flagsFor[cond.Negate()], s.Size(x), noConstant}
+	if either {
+		c.condition, c.flags = c.condition.Negate(), flagsFor[cond]
+	}
+	if b.AddOrZero(s, x); hasSmallConstant(s, second) {
+		c.constant = uint8(s.Instr(y).Aux)
+	} else {
+		b.Add(s.Use(y))
+	}
+	b.Form, b.Offset = b.Form|formChained, c.pack()
 	return cond
 }
 

@@ -129,7 +129,28 @@ const (
 
 	// The flags already hold the outcome of the test. Only the last pass, the peephole, can know that.
 	formTested = 1 << 4
+
+	// A conditional comparison follows the test. It takes the places after it, and Offset holds its chain.
+	formChained = 1 << 5
 )
+
+// A chain describes a comparison that is made only if the test before it ends in a condition. Otherwise
+// it sets flags. Its second operand is constant, unless that is noConstant.
+type chain struct {
+	condition             isa.Condition
+	flags, size, constant uint8
+}
+
+const noConstant = 0xff
+
+func (c chain) pack() int32 {
+	return int32(c.condition)<<24 | int32(c.flags)<<16 | int32(c.size)<<8 | int32(c.constant)
+}
+
+func chainOf(instr *mach.Instr) chain {
+	packed := instr.Offset
+	return chain{isa.Condition(packed >> 24), uint8(packed >> 16), uint8(packed >> 8), uint8(packed)}
+}
 
 type opDescription struct {
 	name    string // if it is not the mnemonic

@@ -44,7 +44,7 @@ func reuseTest(w *peephole.Window) bool {
 		}
 		if shape == shapeChoice {
 			same := earlier.Form&^formTested == instr.Form && earlier.Mode == instr.Mode && earlier.Shift == instr.Shift &&
-				earlier.Imm == instr.Imm && slices.Equal(tested(w, back, room[1][:]), places)
+				earlier.Imm == instr.Imm && earlier.Offset == instr.Offset && slices.Equal(tested(w, back, room[1][:]), places)
 			if same {
 				instr.Form |= formTested
 			}

@@ -3,6 +3,7 @@ package legalize
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -90,6 +91,7 @@ func meetsContract(f *ssa.Func, v ssa.Value, rules *Rules) bool {
 
 func splitValues(rules *Rules, values []interp.Value) (words []interp.Value) {
 	for _, v := range values {
+		v.Type = rules.softened(v.Type)
 		if !rules.isWide(v.Type) {
 			words = append(words, v)
 			continue
@@ -125,7 +127,11 @@ type runner struct {
 }
 
 func newRunner(t *testing.T, rules *Rules) runner {
-	return runner{rules, (&irtest.Case{Text: helperText}).Module(t)}
+	soft, err := os.ReadFile("../../testdata/soft.ssa")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runner{rules, (&irtest.Case{Text: helperText + "\n" + string(soft)}).Module(t)}
 }
 
 func (r runner) machine(m *ssa.Module) *interp.Machine {
@@ -170,6 +176,16 @@ func TestRandomPrograms(t *testing.T) {
 		rules := someRules(seed % 10 * pick(seed%10 < 4, 1, seed))
 		widest := []ssa.Type{ssa.I64, ssa.I64, ssa.I64, ssa.I64, ssa.I128, ssa.I128, ssa.I256}[seed%7]
 		c := irtest.Generate(t, seed, irtest.Config{WordBytes: rules.Word.Bits() / 8, Widest: widest, Managed: true, Exclude: unsupported})
+		newRunner(t, rules).check(t, c, c.Module(t))
+	}
+}
+
+func TestSoftFloatsAndNoMultiplier(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(16) {
+		rules := someRules(seed % 4 * 2)
+		rules.Soft, rules.NoMultiplier = pick(seed%3 == 0, Types(ssa.F32, ssa.F64), Types(ssa.F64)), seed%4 == 0
+		c := irtest.Generate(t, seed, irtest.Config{WordBytes: 4, Exclude: unsupported})
 		newRunner(t, rules).check(t, c, c.Module(t))
 	}
 }
