@@ -95,6 +95,24 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+// TestFloatsOnEachRISCVProcessor runs on models that refuse what the processor lacks.
+func TestFloatsOnEachRISCVProcessor(t *testing.T) {
+	const path, plain = "../testdata/conformance/runtime/float_rounding.sec", "rv32,zba=false,zbb=false,zbc=false,zbs=false"
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for cpu, model := range map[string]string{
+		"rv32i": plain + ",m=false,a=false,c=false,f=false,d=false", "rv32imac": "sifive-e31", "rv32imafdc": plain,
+	} {
+		t.Run(cpu, func(t *testing.T) {
+			t.Setenv("QEMU_CPU", model)
+			request := platform.Request{Target: "linux-riscv32", CPU: cpu, Profile: "release"}
+			program{path, strings.Split(string(text), "\n")}.judgeRun(t, []string{"exit", "0"}, build.Options{Path: path, Platform: request})
+		})
+	}
+}
+
 func describe(diagnostics build.Diagnostics) string {
 	var text strings.Builder
 	_ = diagnostics.WriteText(&text, build.Style{}) // a strings.Builder never fails

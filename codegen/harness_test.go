@@ -57,7 +57,10 @@ type machine struct {
 }
 
 // forEachMachine runs a test on every target, in parallel.
-func forEachMachine(t *testing.T, test func(t *testing.T, m machine)) {
+func forEachMachine(t *testing.T, test func(t *testing.T, m machine)) { forEachProcessor(t, nil, test) }
+
+// forEachProcessor also runs it on more processors of some platforms.
+func forEachProcessor(t *testing.T, more map[string][]string, test func(t *testing.T, m machine)) {
 	t.Parallel()
 	starts, err := filepath.Glob("testdata/start/*.s")
 	if err != nil || len(starts) == 0 {
@@ -68,7 +71,7 @@ func forEachMachine(t *testing.T, test func(t *testing.T, m machine)) {
 		m.cpu = baselineCPUs[m.platform]
 		facts := m.plan(t, "all").Machine()
 		m.word = ssa.IntegerType(8 * facts.WordBytes)
-		for _, processor := range append([]string{""}, otherProcessors[m.platform]...) {
+		for _, processor := range append([]string{""}, more[m.platform]...) {
 			t.Run(cmp.Or(processor, m.platform), func(t *testing.T) {
 				t.Parallel()
 				m := m

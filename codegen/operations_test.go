@@ -151,7 +151,7 @@ func (c *operationCase) addFloat(t ssa.Type) {
 
 // TestOperations compares each operation with the interpreter, in each shape that selection tells apart.
 func TestOperations(t *testing.T) {
-	forEachMachine(t, func(t *testing.T, m machine) {
+	forEachProcessor(t, otherProcessors, func(t *testing.T, m machine) {
 		for _, kind := range []ssa.Type{ssa.I8, ssa.I16, ssa.I32, ssa.I64, ssa.F32, ssa.F64} {
 			c := operationCase{random: rand.New(rand.NewPCG(*firstSeed, uint64(kind)))}
 			if kind.IsFloat() {

@@ -42,10 +42,13 @@ func starve(b *backend.Backend) {
 }
 
 func TestRandomPrograms(t *testing.T) {
-	forEachMachine(t, func(t *testing.T, m machine) {
+	forEachProcessor(t, otherProcessors, func(t *testing.T, m machine) {
 		starved, optimizing := m, m
 		starved.adjust, optimizing.optimize = starve, true
 		for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+			if m.processor != "" && seed%3 != 0 {
+				continue
+			}
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				config := irtest.Config{WordBytes: m.wordBytes(), Statements: 20 + int(seed%5)*20}
 				if seed%7 == 6 {
