@@ -21,7 +21,7 @@ import (
 
 var (
 	programs = flag.Uint64("programs", 12, "how many programs to try on each target")
-	targets  = flag.String("targets", "linux-amd64,linux-arm32", "the platforms, with commas between them")
+	targets  = flag.String("targets", "linux-amd64,linux-arm64,linux-arm32,linux-riscv32", "the platforms, with commas between them")
 	first    = flag.Uint64("first", 1, "the seed of the first program")
 	wide     = flag.Bool("wide", true, "use integers of 128 and 256 bits in some programs")
 	keep     = flag.String("keep", "", "a folder for the programs that fail, which are then shrunk")
