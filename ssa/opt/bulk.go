@@ -74,7 +74,8 @@ func (w *worker) replaceBulkLoop(loop *analysis.Loop, c countedLoop) bool {
 	}
 	w.atEnd(c.preheader, func(e emitter) {
 		e.pos = w.f.Instrs[store].Pos
-		second, flags := value, w.f.Instrs[store].Flags
+		var second ssa.Value
+		flags := w.f.Instrs[store].Flags
 		switch {
 		case op == ssa.OpCopyBytes:
 			second, flags = w.firstAddress(e, c, value), flags|w.f.Instrs[value].Flags

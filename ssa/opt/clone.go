@@ -49,6 +49,7 @@ func (w *worker) copyOf(v ssa.Value, head ssa.Block) ssa.Value {
 // that. Nothing enters it yet. Edges back to the head go to the copy if closed, and else to the original.
 func (w *worker) cloneRegion(blocks []ssa.Block, closed bool) ssa.Block {
 	f, c, head := w.f, &w.cloner, blocks[0]
+	w.shieldMerges(blocks)
 	c.valueCopy = extend(c.valueCopy, len(f.Instrs))
 	for _, block := range blocks {
 		twin := f.NewBlock()
@@ -93,6 +94,18 @@ func (w *worker) cloneRegion(blocks []ssa.Block, closed bool) ssa.Block {
 	}
 	w.edgesChanged()
 	return c.blockCopy[head]
+}
+
+// shieldMerges splits the edges that leave blocks for a large merge. Copies then meet before it,
+// and its phis are not rebuilt for each.
+func (w *worker) shieldMerges(blocks []ssa.Block) {
+	for _, block := range blocks {
+		for _, succ := range w.succs(block) {
+			if len(w.preds(succ)) > maxMergedPreds && !slices.Contains(blocks, succ) {
+				analysis.SplitEdge(w.f, block, succ)
+			}
+		}
+	}
 }
 
 // redirect moves the edge from pred to head over to twin, a copy of head.

@@ -176,7 +176,8 @@ func copyFunc(f *ssa.Func) *ssa.Func {
 	}
 	body.Blocks = body.Blocks[:0]
 	for _, b := range f.Blocks {
-		body.Blocks = append(body.Blocks, ssa.BasicBlock{Instrs: slices.Clone(b.Instrs), Preds: slices.Clone(b.Preds), Succs: slices.Clone(b.Succs), Cold: b.Cold})
+		b.Instrs, b.Preds, b.Succs = slices.Clone(b.Instrs), slices.Clone(b.Preds), slices.Clone(b.Succs)
+		body.Blocks = append(body.Blocks, b)
 	}
 	body.Slots, body.Positions, body.WideConstants = f.Slots, f.Positions, f.WideConstants
 	body.Switches, body.Signatures, body.Assembly = f.Switches, f.Signatures, f.Assembly

@@ -58,7 +58,8 @@ func (w *worker) placeLatchesFirst(order []ssa.Block) {
 			continue
 		}
 		n := len(loop.Blocks)
-		if latch, before := loop.Blocks[n-1], loop.Blocks[n-2]; len(w.succs(latch)) == 1 && w.exits(loop, before) && slices.Contains(w.succs(before), latch) {
+		latch, before := loop.Blocks[n-1], loop.Blocks[n-2]
+		if len(w.succs(latch)) == 1 && w.exits(loop, before) && slices.Contains(w.succs(before), latch) {
 			order[i] = latch
 			copy(order[i+1:], loop.Blocks[:n-1])
 		}

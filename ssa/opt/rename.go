@@ -124,9 +124,10 @@ func (w *worker) renameVariable(occurrences []occurrence) {
 		}
 	}
 	for _, o := range occurrences {
-		if o.kind == wantedAtStart {
+		switch o.kind {
+		case wantedAtStart:
 			w.replace(o.value, r.blocks[o.block].start)
-		} else if o.kind == wantedAtEnd {
+		case wantedAtEnd:
 			w.replace(o.value, r.blocks[o.block].end)
 		}
 	}

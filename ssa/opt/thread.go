@@ -19,7 +19,8 @@ func threadJumps(w *worker) bool {
 		budget = 2
 	}
 	w.beginCloning()
-	var preds, targets []ssa.Block
+	var preds []ssa.Block
+	var targets []int // indices of successors
 	for _, block := range w.dominators.Order {
 		count := len(w.preds(block))
 		if loop := loops.Of(block); count < 2 || count > maxThreadedPreds || len(w.succs(block)) < 2 ||
@@ -29,7 +30,7 @@ func threadJumps(w *worker) bool {
 		preds, targets = preds[:0], targets[:0]
 		for i, pred := range w.preds(block) {
 			if n, known := w.valueOnEdge(w.arg(w.f.Terminator(block), 0), block, i, 4); known {
-				preds, targets = append(preds, pred), append(targets, w.successorFor(block, n))
+				preds, targets = append(preds, pred), append(targets, slices.Index(w.succs(block), w.successorFor(block, n)))
 			}
 		}
 		for i, target := range targets {
@@ -37,7 +38,7 @@ func threadJumps(w *worker) bool {
 				continue
 			}
 			twin := w.cloneRegion([]ssa.Block{block}, false)
-			w.keepSuccessor(twin, target)
+			w.keepSuccessor(twin, w.succs(twin)[target])
 			for j, pred := range preds {
 				if targets[j] == target {
 					w.redirect(pred, block, twin)
