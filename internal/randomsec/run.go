@@ -290,7 +290,8 @@ func (m *machine) assign(n *node) {
 	if target == nil {
 		return
 	}
-	old, fresh := *target, m.evaluate(n.children[1])
+	old := *target // the right side may change it
+	fresh := m.evaluate(n.children[1])
 	var failed failure
 	if m.signal == proceeding && n.spelling != "" {
 		fresh, failed = operate(n.spelling, k, old, fresh)
