@@ -59,6 +59,8 @@ func (b *body) sizeOf(t *types.Type, span source.Span) typed.Node {
 	switch {
 	case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete():
 		return b.fail(diag.InvalidType, span, "`%s` has no size", t)
+	case b.isBeingDefined(t, map[*types.Type]bool{}):
+		return b.fail(diag.NotConstant, span, "the size of `%s` depends on this constant", t)
 	case t.IsOpaque():
 		return b.invalidOf(b.Types.Uint, span)
 	case !b.checkSize(t, span):

@@ -173,7 +173,9 @@ func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Nod
 	case method.decl.owner.selfByValue && self.Kind == types.Slice && typeOf(receiver).Is(types.Array):
 		return b.sharedSlice(receiver)
 	case method.decl.owner.selfByValue && self.Kind == types.Slice:
-		return b.reborrow(receiver, self.Mutable, span)
+		slice := b.reborrow(receiver, self.Mutable, span)
+		slice.Implicit = true
+		return slice
 	case method.decl.owner.selfByValue:
 		return retype(b.scalar(receiver), self)
 	case method.decl.owner.builtin != nil:

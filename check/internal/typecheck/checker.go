@@ -82,11 +82,13 @@ type Checker struct {
 	pending      []*instance
 	checked      []*typed.Func
 	deferred     []*static // statics whose value nobody has needed yet
-	running      *static   // the innermost constant being evaluated
-	typesSeen    int       // how many types of the universe have been validated
+	staticLoans  map[*typed.Static][]staticLoan
+	defining     map[*types.Type]bool
+	running      *static // the innermost constant being evaluated
+	typesSeen    int     // how many types of the universe have been validated
 
 	pinned           map[ast.Node]*funcDecl // the overload that a generic body chose while opaque
-	borrowsParameter map[*ast.Unary]bool    // the `ref x` whose x had an opaque type
+	borrowsParameter map[source.Span]bool   // the `ref x` whose x had an opaque type
 	reassigned       map[*ast.Binding]bool  // lambda bindings that must have the written form
 	overwritten      map[source.Span]bool   // parameters that a loop changes after a null test
 	literals         map[*ast.Binary]literal
@@ -100,6 +102,8 @@ func New(config Config) *Checker {
 		modules:          map[string]*module{},
 		linked:           map[string][]*funcDecl{},
 		overwritten:      map[source.Span]bool{},
+		staticLoans:      map[*typed.Static][]staticLoan{},
+		defining:         map[*types.Type]bool{},
 		helpers:          map[string]*funcDecl{},
 		declarations:     map[*types.Origin]*typeDecl{},
 		builtinImpls:     map[string]*typeDecl{},
@@ -117,7 +121,7 @@ func New(config Config) *Checker {
 		literalTexts:     map[string]*static{},
 		lambdas:          map[*types.Type]*typed.Func{},
 		pinned:           map[ast.Node]*funcDecl{},
-		borrowsParameter: map[*ast.Unary]bool{},
+		borrowsParameter: map[source.Span]bool{},
 		reassigned:       map[*ast.Binding]bool{},
 		literals:         map[*ast.Binary]literal{},
 	}

@@ -112,6 +112,7 @@ func (e *env) declare(name ast.Name, declared entity) *entity {
 	}
 	earlier := scope[name.Text]
 	switch {
+	case e.owner == nil && !e.inLibrary() && isProtected(name.Text):
 	case earlier == nil:
 		scope[name.Text] = &declared
 	case earlier.kind == functionEntity && declared.kind == functionEntity:

@@ -269,6 +269,17 @@ func (b *body) convertRounded(node, mode typed.Node, t *types.Type, span source.
 	case from.Kind == types.Decimal || to.Kind == types.Decimal:
 		return b.unimplemented(span, "conversions of decimals are")
 	}
+	if value, how := b.peek(node), constantOf(mode); value != nil && how != nil && to.Kind == types.Integer {
+		whole := value.Integer
+		if whole == nil && !math.IsNaN(value.Float) && !math.IsInf(value.Float, 0) {
+			whole, _ = big.NewFloat(roundWhole(value.Float, typeOf(mode).Shape().Members[how.Integer.Int64()].Name)).Int(nil)
+		}
+		if whole == nil || !fits(whole, to) {
+			return b.fail(diag.ConstantFailure, span, "%s does not round to a value of `%s`", spellValue(value, from), to)
+		}
+		b.provenCheck("ConversionError")
+		return b.convertNode(bigInteger(whole, to, span), t, span)
+	}
 	call := b.callCore("_ConvertRounded", span, []*types.Type{to, from}, retype(b.scalar(node), from), mode)
 	var warning *diag.Diagnostic
 	if b.peek(node) == nil && (to.Kind != types.Float || from.Kind == types.Float && from.Bits > to.Bits) {

@@ -62,6 +62,8 @@ func (c *Checker) typeEnv(decl *typeDecl, arguments []*types.Type) *env {
 // define works out the shape of one instance of a declared type.
 func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 	e := c.typeEnv(decl, t.Arguments)
+	c.defining[t] = true
+	defer delete(c.defining, t)
 	if t.Depth() > deepestInstance {
 		c.Diagnostics.Errorf(diag.EndlessInstantiation, decl.origin.Span,
 			"instances of `%s` nest more than %d deep", decl.origin.Name, deepestInstance)
@@ -415,6 +417,18 @@ func (c *Checker) checkOffsets(t *types.Type) {
 			}
 		}
 	}
+}
+
+// isBeingDefined reports whether the layout of a type waits for the constant that is being checked.
+func (c *Checker) isBeingDefined(t *types.Type, seen map[*types.Type]bool) bool {
+	if len(c.defining) == 0 || seen[t] {
+		return false
+	}
+	seen[t] = true
+	if c.defining[t] {
+		return t.Shape().Base == nil
+	}
+	return slices.ContainsFunc(t.Parts(), func(part *types.Type) bool { return c.isBeingDefined(part, seen) })
 }
 
 // checkSize rejects storage that the target cannot address.

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
@@ -22,6 +23,9 @@ func (b *body) enforce(value typed.Node, t *types.Type, met int, span source.Spa
 		b.provenCheck("ConversionError")
 		return retype(value, t)
 	}
+	if array, ok := value.(*typed.Array); ok && repeatsElements(contracts, carrier) && repeatsConstant(array) {
+		return b.fail(diag.BrokenContract, span, "`%s` is `unique`, and this repeats an element", t)
+	}
 	declare, held := b.hold(retype(value, carrier))
 	steps := []typed.Node{declare}
 	for _, c := range contracts {
@@ -31,6 +35,20 @@ func (b *body) enforce(value typed.Node, t *types.Type, met int, span source.Spa
 		}
 	}
 	return sequence(span, steps, retype(take(held), t))
+}
+
+func repeatsConstant(array *typed.Array) bool {
+	seen := map[string]bool{}
+	for _, element := range array.Elements {
+		if value := constantOf(element); value != nil && !math.IsNaN(value.Float) {
+			key := spellValue(value, typeOf(element))
+			if seen[key] {
+				return true
+			}
+			seen[key] = true
+		}
+	}
+	return false
 }
 
 // violation builds ConversionError.Contract(ContractError.Violation { ... }).

@@ -255,13 +255,13 @@ func (b *body) outerVariable(name *ast.Name) (operand, bool) {
 			continue
 		case v.static != nil, b.constantOf != nil && v.pack != nil && b.asksLength == name:
 			return b.variable(v, name.Span), true
-		case b.constantOf != nil && v.constant != nil:
+		case b.constantOf != nil && b.constantOf.Symbol == "" && v.constant != nil:
 			return valueOf(&typed.Constant{Base: at(name.Span, v.local.Type), Value: *v.constant}), true
 		case b.constantOf != nil && v.local != nil && v.local.Type.Is(types.Array) && b.asksLength == name:
 			return valueOf(&typed.Zero{Base: at(name.Span, v.local.Type)}), true
 		case b.constantOf != nil:
 			if v.local == nil || v.local.Type != b.Types.Invalid {
-				b.errorf(diag.NotConstant, name.Span, "a constant is needed here, and `%s` is known only at run time", name.Text)
+				b.errorf(diag.NotConstant, name.Span, "a constant is needed here, and `%s` exists only at run time", name.Text)
 			}
 		default:
 			b.errorf(diag.InvalidCapture, name.Span, "the lambda does not capture `%s`", name.Text).

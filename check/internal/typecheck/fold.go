@@ -118,6 +118,23 @@ func roundFloat(value float64, bits int) float64 {
 	return value
 }
 
+// roundWhole rounds by a member of the core's RoundingMode.
+func roundWhole(value float64, mode string) float64 {
+	switch mode {
+	case "NearestEven":
+		return math.RoundToEven(value)
+	case "NearestAwayFromZero":
+		return math.Round(value)
+	case "TowardZero":
+		return math.Trunc(value)
+	case "AwayFromZero":
+		return math.Copysign(math.Ceil(math.Abs(value)), value)
+	case "Ceil":
+		return math.Ceil(value)
+	}
+	return math.Floor(value)
+}
+
 func compareValues(relation ast.Operator, left, right *typed.Value, t *types.Type) bool {
 	switch {
 	case left.Integer != nil:

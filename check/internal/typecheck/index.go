@@ -2,6 +2,7 @@ package typecheck
 
 import (
 	"math/big"
+	"unicode/utf8"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
@@ -161,7 +162,7 @@ func (b *body) slicing(expr *ast.Brackets, prefix ast.Operator, isReceiver bool)
 		b.errorf(diag.MisplacedExpression, expr.Span, "a range of text is a `StringView`, and is written without `ref`")
 	case !isText(t) && prefix == ast.NoOperator && !isReceiver:
 		b.errorf(diag.MisplacedExpression, expr.Span, "a slice is a borrow").Helpf("write `ref` or `ref mut` before it")
-	case !b.checkEndpoints(t, endpoints, inclusive, bounds.Span):
+	case !b.checkEndpoints(whole, endpoints, inclusive, bounds.Span):
 	case isText(t):
 		return b.textRange(whole, endpoints, inclusive, expr)
 	default:
@@ -170,16 +171,20 @@ func (b *body) slicing(expr *ast.Brackets, prefix ast.Operator, isReceiver bool)
 	return b.invalid(expr.Span, whole)
 }
 
-func (b *body) checkEndpoints(t *types.Type, endpoints [2]typed.Node, inclusive bool, span source.Span) bool {
+func (b *body) checkEndpoints(whole typed.Node, endpoints [2]typed.Node, inclusive bool, span source.Span) bool {
 	low, high := constantOf(endpoints[0]), constantOf(endpoints[1])
+	t, text := typeOf(whole).Carrier(), constantOf(whole)
 	length := big.NewInt(t.Length)
+	if text != nil {
+		length.SetInt64(int64(utf8.RuneCountInString(text.Text)))
+	}
 	problem := ""
 	switch {
 	case low != nil && !fits(low.Integer, b.Types.Uint) || high != nil && !fits(high.Integer, b.Types.Uint):
 		problem = "has an end that is negative or too large"
 	case low != nil && high != nil && low.Integer.Cmp(high.Integer) > 0:
 		problem = "starts after its end"
-	case t.Kind != types.Array:
+	case t.Kind != types.Array && text == nil:
 	case low != nil && low.Integer.Cmp(length) > 0, high != nil && !holdsRelation(upperRelation(inclusive), high.Integer.Cmp(length)):
 		problem = "reaches past the end of `" + t.String() + "`"
 	}

@@ -119,7 +119,11 @@ func (b *body) rangeLoop(l *loop, statement *ast.For, bounds *ast.Range) typed.N
 	case len(statement.Binders) != 1 || statement.Binders[0].Mode != ast.BindValue:
 		return b.brokenLoop(l, statement, statement.Binders[len(statement.Binders)-1].Span, "a loop over a range has one plain binder")
 	}
-	nodes, t := b.ofOneType(nil, bounds.Low, bounds.High, statement.Step)
+	var common *types.Type
+	if b.literalOf(bounds.Low).class == wholeLiteral && b.literalOf(bounds.High).class == wholeLiteral && b.literalOf(statement.Step).class == notLiteral {
+		common = b.Types.Int
+	}
+	nodes, t := b.ofOneType(common, bounds.Low, bounds.High, statement.Step)
 	ends := nodes[:2]
 	if problem := b.rangeProblem(ends, t, statement.Step != nil); problem != "" || slices.ContainsFunc(ends, isInvalid) {
 		return b.brokenLoop(l, statement, bounds.Span, problem)

@@ -159,6 +159,14 @@ func (m *matcher) bind(binder ast.Binder, fieldIndex int) {
 			m.requireMutable(m.subject, binder.Span, "mutably borrow")
 		}
 		m.checkAligned(m.subject, binder.Span)
+		if t.Kind == types.Parameter {
+			m.borrowsParameter[binder.Span] = true
+		} else if t.Kind == types.Reference && !m.borrowsParameter[binder.Span] {
+			if binder.Mode == ast.BindRefMut && !t.Mutable {
+				m.errorf(diag.NotMutable, binder.Span, "cannot mutably borrow this: it is reached through a shared `ref`")
+			}
+			t = t.Element // there is no reference to a reference, so this is a reborrow
+		}
 		t, mode = m.Types.Reference(t, binder.Mode == ast.BindRefMut), typed.ByReference
 	case t.IsCopyable():
 	case fieldIndex != typed.Whole || m.immovable(m.subject) != "" || hasFree(typeOf(m.subject)):

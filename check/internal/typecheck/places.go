@@ -256,8 +256,8 @@ func (b *body) reference(expr *ast.Unary) typed.Node {
 	// Where a type parameter stands for a reference, that reference is the thing borrowed.
 	switch t := typeOf(node); {
 	case t.Kind == types.Parameter:
-		b.borrowsParameter[expr] = true
-	case !t.IsReference() || b.borrowsParameter[expr]:
+		b.borrowsParameter[expr.Span] = true
+	case !t.IsReference() || b.borrowsParameter[expr.Span]:
 	case t.Kind == types.Reference:
 		node = referent(node, spanOf(node))
 	default:

@@ -344,20 +344,23 @@ func (e *env) checkSpelling(name ast.Name, member bool) {
 	if e.inLibrary() {
 		return
 	}
-	switch name.Text {
-	case "Option", "Result", "Some", "None", "Ok", "Err", "RawPtr":
-		if !member {
-			e.errorf(diag.InvalidName, name.Span, "`%s` belongs to the core and cannot be declared again", name.Text)
-		}
-	case "Ptr", "SizeOf":
-		if member {
-			e.errorf(diag.InvalidName, name.Span, "every type already has a member `%s`", name.Text)
-		}
-	default:
-		if isReserved(name.Text) {
-			e.errorf(diag.InvalidName, name.Span, "`%s` is a reserved name", name.Text)
-		}
+	switch {
+	case !member && isProtected(name.Text):
+		e.errorf(diag.InvalidName, name.Span, "`%s` belongs to the core and cannot be declared again", name.Text)
+	case member && (name.Text == "Ptr" || name.Text == "SizeOf"):
+		e.errorf(diag.InvalidName, name.Span, "every type already has a member `%s`", name.Text)
+	case isReserved(name.Text):
+		e.errorf(diag.InvalidName, name.Span, "`%s` is a reserved name", name.Text)
 	}
+}
+
+// isProtected reports whether a core name is one that a program cannot hide.
+func isProtected(name string) bool {
+	switch name {
+	case "Option", "Result", "Some", "None", "Ok", "Err", "RawPtr":
+		return true
+	}
+	return false
 }
 
 func (e *env) checkTypeSpelling(name ast.Name) {

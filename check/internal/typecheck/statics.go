@@ -168,6 +168,9 @@ func (c *Checker) checkInitializer(s *static) {
 	c.settle(inst)
 	s.failed = forward(local.report, s.env.report) || s.failed || b.sawInvalid || s.Type == c.Types.Invalid ||
 		!s.env.checkSize(s.Type, s.Span)
+	if s.Symbol != "" && s.Type.HoldsReference() {
+		s.env.recordLoans(value)
+	}
 	if constant, ok := value.(*typed.Constant); ok && !s.failed {
 		s.constant = &constant.Value
 	}
