@@ -65,7 +65,7 @@ func ordered(s *isel.State, v ssa.Value, commutative bool) (a, b ssa.Value) {
 }
 
 func sourceRank(s *isel.State, v ssa.Value) int {
-	if _, fits := immediate(s, v); fits {
+	if _, fits := immediate(s, v); fits || s.Op(v) == ssa.OpConst && s.IsFloat(v) {
 		return 3
 	}
 	if s.Foldable(v, ssa.OpLoad) {

@@ -8,7 +8,7 @@ const reach = 8
 func (w *Window) applyShared() bool {
 	switch w.At(0).Op {
 	case mach.OpMove:
-		return w.dropDead() || w.dropRepeatedMove()
+		return w.dropDead() || w.dropRepeatedMove() || w.loadInPlace()
 	case mach.OpConstant, mach.OpAddress:
 		return w.dropDead()
 	case mach.OpLoadFrame:
@@ -41,6 +41,27 @@ func (w *Window) dropRepeatedMove() bool {
 			return true
 		}
 		if writes&pair != 0 {
+			break
+		}
+	}
+	return false
+}
+
+// loadInPlace makes a reload or a constant write the register that it is only moved to.
+func (w *Window) loadInPlace() bool {
+	to, from := w.Operands(0)[0].Phys, w.Operands(0)[1].Phys
+	if !w.Dead(from) || w.Func.Target.ClassOf(to) != w.Func.Target.ClassOf(from) {
+		return false
+	}
+	for back := 1; back < min(reach, len(w.seen)); back++ {
+		earlier := w.At(back)
+		reads, writes := w.Func.Registers(earlier)
+		if op := earlier.Op; writes == from.Set() && (op == mach.OpLoadFrame || op == mach.OpConstant || op == mach.OpAddress) {
+			w.Operands(back)[0].Phys = to
+			w.Remove(0)
+			return true
+		}
+		if (reads|writes)&mach.SetOf(to, from) != 0 || w.Func.Effects(earlier)&mach.Barrier != 0 {
 			break
 		}
 	}

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"fmt"
+
 	"github.com/secc-lang/secc/codegen/internal/mach"
 )
 
@@ -24,8 +26,12 @@ func (a *Allocator) assignAll() error {
 		case p != mach.NoPhys && (!a.unpaid.Has(p) || a.worthSaving(b)):
 			a.assign(id, p)
 		case b.stage == stageMinimal:
-			if !a.evictFor(id) {
-				return errOverconstrained
+			if a.evictFor(id) {
+				continue
+			}
+			// An instruction on an early path needs the frame after all.
+			if a.withheld = 0; !a.evictFor(id) {
+				return fmt.Errorf("%w: %s", errOverconstrained, a.f.Describe(a.instrAt(b.segments[0].from)))
 			}
 		case b.stage == stageWhole && a.splitAtPrologue(id):
 		case b.cost == 0:

@@ -2,19 +2,16 @@ package regalloc
 
 import "github.com/secc-lang/secc/codegen/internal/mach"
 
-// keepEarlyPathsFrameless reserves the callee-saved registers in the blocks that could run before
+// keepEarlyPathsFrameless withholds the callee-saved registers in the blocks that could run before
 // the prologue. Frame layout decides in the end, by what those blocks have come to use.
 func (a *Allocator) keepEarlyPathsFrameless() {
 	f := a.f
 	prologues := mach.EntryFrequency
-	if f.Frame.Calls && f.MarkFrameless(mach.UsesStack) {
+	if a.withheld = 0; f.Frame.Calls && f.MarkFrameless(mach.UsesStack) {
+		a.withheld, a.early = f.Convention.CalleeSaved&a.owned, mach.Zeroed(a.early, len(a.blockAt)/32+1)
 		for _, id := range f.Layout {
 			if block := &f.Blocks[id]; block.Frameless {
-				for p := range (f.Convention.CalleeSaved & a.owned).All() {
-					for index := a.start[id]; index < a.end[id]; index++ {
-						a.occupancy[p].fixed.add(2*index + 1)
-					}
-				}
+				a.early.toggle(2*a.start[id], 2*a.end[id])
 				if len(block.Succs) == 0 {
 					prologues -= block.Frequency
 				}

@@ -87,6 +87,9 @@ func (a *Allocator) reserveFixed() {
 
 // reserved reports whether an instruction needs p for something other than r, between two points.
 func (a *Allocator) reserved(p mach.Phys, r mach.Reg, from, to point) bool {
+	if a.withheld.Has(p) && a.early.next(from, to) < to {
+		return true
+	}
 	fixed := a.occupancy[p].fixed
 	for at := fixed.next(from, to); at < to; at = fixed.next(at+1, to) {
 		if at&1 != 0 {
@@ -156,7 +159,7 @@ func (a *Allocator) unassign(b *bundle) {
 
 // freeAt returns the registers that hold nothing at a point, and cost nothing to use.
 func (a *Allocator) freeAt(at point) (free mach.RegSet) {
-	for p := range (a.owned &^ a.unpaid).All() {
+	for p := range (a.owned &^ a.unpaid &^ a.withheld).All() {
 		if o := &a.occupancy[p]; !o.busy.has(at) && !o.fixed.has(at) {
 			free |= p.Set()
 		}

@@ -21,7 +21,9 @@ type Allocator struct {
 
 	order      [mach.ClassCount][]mach.Phys
 	owned      mach.RegSet
-	unpaid     mach.RegSet    // callee-saved, and not used so far
+	unpaid     mach.RegSet // callee-saved, and not used so far
+	withheld   mach.RegSet // not given out at the points of early
+	early      pointSet
 	saveCost   mach.Frequency // of the first use of one of those
 	numbering                 // of points
 	regs       []regInfo

@@ -303,6 +303,9 @@ func (a *Allocator) goesOn(piece *piece) bool {
 	s := &a.splitter
 	return slices.ContainsFunc(a.f.Blocks[piece.block].Succs, func(edge mach.Edge) bool {
 		at := s.entry[edge.To] - 1
-		return at >= 0 && s.pieces[at].held || at < 0 && a.liveAt(piece.reg, 2*a.start[edge.To])
+		if at >= 0 {
+			return s.pieces[at].held
+		}
+		return a.liveAt(piece.reg, 2*a.start[edge.To]) || slices.Contains(a.f.Arguments(&edge), piece.reg)
 	})
 }
