@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,14 @@ import (
 const panicStatus = 101
 
 var targets = []string{"linux-amd64", "linux-arm64", "linux-arm32", "linux-riscv32"}
+
+// thorough is set in CI. Elsewhere the slow tests take a sample.
+var thorough = os.Getenv("CI") != ""
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1600) // as in the command, collecting often would take most of the time
+	m.Run()
+}
 
 // program is a conformance case; testdata/conformance/README.md has the format.
 type program struct {
@@ -68,7 +77,7 @@ func TestConformance(t *testing.T) {
 	if len(paths) == 0 {
 		t.Fatal("there are no cases")
 	}
-	for _, path := range paths {
+	for number, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -80,9 +89,11 @@ func TestConformance(t *testing.T) {
 		if expect[0] == "ok" || expect[0] == "error" {
 			judge, profiles = c.judgeCheck, profiles[:1]
 		}
-		for _, target := range targets {
-			for _, profile := range profiles {
-				if !c.appliesTo(t, target) {
+		for i, target := range targets {
+			for j, profile := range profiles {
+				// The sample is two builds of each case: the first target's, and one of the others in turn.
+				sampled := i == 0 && j == number%len(profiles) || i == 1+number%(len(targets)-1) && j == (number+1)%len(profiles)
+				if !c.appliesTo(t, target) || !thorough && !sampled && c.headers("target") == nil {
 					continue
 				}
 				name := filepath.Base(filepath.Dir(path)) + "/" + strings.TrimSuffix(filepath.Base(path), ".sec")
