@@ -181,7 +181,7 @@ func (p *parser) atUpperBound() bool {
 		return false
 	}
 	word := p.word()
-	isStep := word == "step" && p.header == statementHeader && (p.peek(1) == scan.Ident || p.peek(1) == scan.Number)
+	isStep := word == "step" && p.header == statementHeader && p.peek(1) == scan.Number
 	return !isStep && !isContractWord(word)
 }
 

@@ -10,9 +10,6 @@ import (
 	"github.com/secc-lang/secc/internal/types"
 )
 
-// The fields of the core's _Pack.
-const packItemsField, packPartsField, packLengthField = 0, 1, 2
-
 // mostSpreadElements bounds the arguments or elements that one spread or range segment may become.
 const mostSpreadElements = 1 << 20
 
@@ -64,6 +61,9 @@ func (b *body) spreadArgument(list *argumentList, spread *ast.Spread) {
 	switch t := typeOf(node).Carrier(); {
 	case isInvalid(node):
 	case b.isPack(t) && (isMove || t.Arguments[0].IsCopyable()):
+		if isMove {
+			node = &typed.Move{Base: at(spread.Span, t), Place: node}
+		}
 		list.items = append(list.items, &argument{expr: spread, node: node, run: t.Arguments[0]})
 		return
 	case isMove:
@@ -226,66 +226,4 @@ func (b *body) passArgument(a *argument, param types.Param) typed.Node {
 		a.node = b.expr(a.expr, param.Type)
 	}
 	return b.pass(a.node, param)
-}
-
-// variadicPack builds a pack in the caller's frame: one segment for each run of single arguments and each spread.
-func (b *body) variadicPack(items []*argument, pack *types.Type, span source.Span) typed.Node {
-	if !b.isPack(pack) {
-		return b.invalid(span)
-	}
-	element := pack.Arguments[0]
-	var steps, segments, singles []typed.Node
-	hold := func(value typed.Node) typed.Node {
-		declaration, held := b.hold(value)
-		steps = append(steps, declaration)
-		return held
-	}
-	addressOf := func(elements []typed.Node, t *types.Type) typed.Node {
-		array := hold(&typed.Array{Base: at(span, b.Types.Array(t, int64(len(elements)))), Elements: elements})
-		return retype(&typed.Borrow{Base: at(span, b.Types.RawPointer(typeOf(array))), Place: array}, b.Types.RawPointer(t))
-	}
-	flush := func() {
-		if len(singles) > 0 {
-			segment := packValue(pack, packItemsField, addressOf(singles, element), integer(int64(len(singles)), b.Types.Uint, span))
-			segments, singles = append(segments, hold(segment)), nil
-		}
-	}
-	for _, a := range items {
-		switch {
-		case a.run == nil:
-			singles = append(singles, b.passArgument(a, types.Param{Type: element}))
-		case a.run != element:
-			return b.fail(diag.TypeMismatch, a.expr.Extent(), "expected elements of `%s`, found `%s`", element, a.run)
-		case typeOf(a.node) == pack:
-			flush()
-			segments = append(segments, hold(take(a.node)))
-		default:
-			flush()
-			slice := hold(b.sharedSlice(a.node))
-			data := intrinsic(typed.SliceData, b.Types.RawPointer(element), span, take(slice))
-			segments = append(segments, hold(packValue(pack, packItemsField, data, b.length(slice, span))))
-		}
-	}
-	if flush(); len(segments) == 0 {
-		return &typed.Zero{Base: at(span, pack)}
-	} else if len(segments) == 1 {
-		return sequence(span, steps, take(segments[0]))
-	}
-	length := integer(0, b.Types.Uint, span)
-	for i, segment := range segments {
-		length = intrinsic(typed.WrappingAdd, b.Types.Uint, span, length, b.length(segment, span))
-		segments[i] = take(segment)
-	}
-	whole := packValue(pack, packPartsField, addressOf(segments, pack), length)
-	return sequence(span, steps, whole)
-}
-
-// packValue builds a _Pack with one of its two pointers set.
-func packValue(pack *types.Type, pointerField int, pointer, length typed.Node) typed.Node {
-	span, other := spanOf(pointer), packItemsField+packPartsField-pointerField
-	return &typed.Struct{Base: at(span, pack), Fields: []typed.FieldValue{
-		{Index: pointerField, Value: pointer},
-		{Index: other, Value: integer(0, pack.Fields()[other].Type, span)},
-		{Index: packLengthField, Value: length},
-	}}
 }

@@ -21,6 +21,7 @@ type body struct {
 	variables map[string]*variable
 	declared  []*variable // in order, so that a scope can be closed
 	receiver  *typed.Local
+	ownsPack  typed.Node // a flag: the elements of the variadic parameter have not been handed on
 
 	region     *region
 	loop       *loop
@@ -98,6 +99,7 @@ func (b *body) finishBody(prologue []typed.Node, block *ast.Block) {
 		b.noteType(param.Type)
 	}
 	b.noteType(b.fn.Result)
+	prologue = append(b.ownPack(), prologue...)
 	result := b.statements(block.Span, block.Statements)
 	result.Statements = append(prologue, result.Statements...)
 	b.fn.Body = result

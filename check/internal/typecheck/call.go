@@ -68,6 +68,13 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 		return b.callback(call, want)
 	}
 	op := b.resolve(call.Callee, nil)
+	if name, isName := call.Callee.(*ast.Name); isName && op.kind == functionOperand && len(op.fallback) == 0 {
+		// A member that cannot take so many arguments does not hide a name of the language.
+		takes := func(c *callee) bool { return c.isVariadic() || len(c.signature.Parameters) == len(call.Arguments) }
+		if builtin, ok := b.languageName(name); ok && !slices.ContainsFunc(op.callees, takes) {
+			op = builtin
+		}
+	}
 	switch op.kind {
 	case typeOperand:
 		if t := b.completeType(op.typeName, op.span); t != b.Types.Invalid {

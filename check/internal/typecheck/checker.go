@@ -83,6 +83,7 @@ type Checker struct {
 	checked      []*typed.Func
 	deferred     []*static // statics whose value nobody has needed yet
 	staticLoans  map[*typed.Static][]staticLoan
+	enums        map[*types.Type]*enumDefinition // those whose members are being worked out
 	defining     map[*types.Type]bool
 	running      *static // the innermost constant being evaluated
 	typesSeen    int     // how many types of the universe have been validated
@@ -104,6 +105,7 @@ func New(config Config) *Checker {
 		overwritten:      map[source.Span]bool{},
 		staticLoans:      map[*typed.Static][]staticLoan{},
 		defining:         map[*types.Type]bool{},
+		enums:            map[*types.Type]*enumDefinition{},
 		helpers:          map[string]*funcDecl{},
 		declarations:     map[*types.Origin]*typeDecl{},
 		builtinImpls:     map[string]*typeDecl{},

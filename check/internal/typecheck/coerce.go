@@ -248,7 +248,7 @@ func (b *body) borrowArgument(node typed.Node, t *types.Type) *typed.Borrow {
 // condition checks an expression that must be a bool.
 func (b *body) condition(expr ast.Expr) typed.Node {
 	node := b.unwrapped(b.expr(expr, nil))
-	if t := typeOf(node); !isCondition(t) {
+	if t := typeOf(node); t != b.Types.Bool {
 		if !isInvalid(node) {
 			d := b.errorf(diag.TypeMismatch, expr.Extent(), "a condition must be a `bool`, not `%s`", t)
 			if isNumber(t) {
@@ -257,5 +257,5 @@ func (b *body) condition(expr ast.Expr) typed.Node {
 		}
 		return b.invalidOf(b.Types.Bool, expr.Extent(), node)
 	}
-	return retype(b.value(node), b.Types.Bool)
+	return b.value(node)
 }

@@ -44,7 +44,7 @@ func (b *body) conversionResult(t *types.Type, call *ast.Call, want *types.Type)
 		return nil
 	}
 	cause := b.coreType("ConversionError")
-	if t.Is(types.Enum) {
+	if t.Is(types.Enum) && len(b.contractsOf(t)) == 0 {
 		cause = b.coreType("EnumValueError")
 	}
 	if result := b.coreType("Result", t, cause); b.resultSubject == call || want == result || b.results[call] && b.widensResult(result, want) {
@@ -80,6 +80,9 @@ func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typ
 	from := typeOf(node)
 	if isInvalid(node) || t.Is(types.Invalid) {
 		return b.invalid(span, node)
+	}
+	if b.defining[t] && t.Kind == types.Named {
+		return b.fail(diag.NotConstant, span, "the contracts of `%s` need a value of that type", t)
 	}
 	met := 0
 	var result typed.Node

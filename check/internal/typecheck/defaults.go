@@ -143,7 +143,7 @@ func (e *env) enumDefault(t *types.Type, span source.Span) typed.Node {
 
 func (e *env) enumMember(t *types.Type, index int, span source.Span) typed.Node {
 	members := t.Carrier().Shape().Members
-	if index >= len(members) {
+	if pending := e.enums[t.Carrier()]; index >= len(members) || pending != nil && !pending.resolve(index) {
 		return &typed.Invalid{Base: at(span, t)}
 	}
 	return bigInteger(members[index].Value, t, span)

@@ -1,7 +1,6 @@
 package typecheck
 
 import (
-	"math/big"
 	"regexp"
 	"slices"
 
@@ -80,7 +79,7 @@ func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 	case *ast.UnionDef:
 		e.defineUnion(t, definition, shape)
 	case *ast.EnumDef:
-		e.defineEnum(definition, shape)
+		e.defineEnum(t, definition, shape)
 	case *ast.NamedDef:
 		e.defineNamed(t, definition, shape)
 	}
@@ -195,127 +194,6 @@ func (e *env) checkVariantFields(fields []ast.Field) {
 		}
 		seen[field.Name.Text] = field.Name.Span
 	}
-}
-
-func (e *env) defineEnum(definition *ast.EnumDef, shape *types.Shape) {
-	valueType := e.enumBase(definition, shape)
-	shape.Members = make([]types.Member, len(definition.Members))
-	for i, member := range definition.Members {
-		shape.Members[i] = types.Member{Name: member.Name.Text, Value: big.NewInt(int64(i))}
-	}
-	var previous ast.Expr
-	defaults := 0
-	indices := map[string]*big.Int{}
-	for i, syntax := range definition.Members {
-		member := &shape.Members[i]
-		if syntax.Default {
-			if defaults++; defaults > 1 {
-				e.errorf(diag.InvalidDeclaration, syntax.Name.Span, "only one member can be the default")
-			}
-		}
-		if syntax.Value != nil {
-			previous = syntax.Value
-		}
-		switch {
-		case shape.IsText && syntax.Value == nil:
-			e.errorf(diag.InvalidDeclaration, syntax.Name.Span, "each member of a string enum needs a value")
-		case shape.IsText:
-			if value := e.constant(previous, valueType, nil); value != nil {
-				if indices[value.Text] == nil {
-					indices[value.Text] = big.NewInt(int64(len(indices)))
-				}
-				member.Text, member.Value = value.Text, indices[value.Text]
-			}
-		default:
-			e.numberMember(member, syntax, previous, valueType, shape)
-		}
-	}
-}
-
-// numberMember gives a member its value. On entry that is its position.
-func (e *env) numberMember(member *types.Member, syntax ast.EnumMember, expr ast.Expr, base *types.Type, shape *types.Shape) {
-	if base == e.Types.Invalid {
-		return
-	}
-	position := member.Value
-	if expr != nil {
-		// A repeated expression fails at the member that repeats it.
-		home := e
-		if syntax.Value == nil {
-			home = e.silent()
-		}
-		value := home.constant(expr, base, position)
-		if value == nil && syntax.Value == nil && e.silent().constant(expr, base, new(big.Int).Sub(position, big.NewInt(1))) != nil {
-			e.errorf(diag.LiteralDoesNotFit, syntax.Name.Span, "`%s` repeats `%s`, which does not fit `%s` here", member.Name, e.spell(expr), base)
-		}
-		if value == nil {
-			return
-		}
-		member.Value = value.Integer
-	}
-	if !fits(member.Value, base) || shape.OpenBits > 0 && member.Value.BitLen() > shape.OpenBits {
-		e.errorf(diag.LiteralDoesNotFit, syntax.Name.Span, "the value %s of `%s` does not fit the enum's base", member.Value, member.Name)
-		member.Value = new(big.Int)
-	}
-}
-
-// enumBase sets how an enum is stored, and returns the type of its members' values.
-func (e *env) enumBase(definition *ast.EnumDef, shape *types.Shape) *types.Type {
-	u := e.Types
-	shape.Base = u.Int
-	if e.owner.origin.Extern {
-		if shape.Base, shape.OpenBits = e.cScalar("int"), 32; definition.Base != nil {
-			e.errorf(diag.InvalidForeign, definition.Base.Extent(), "a C enum is always a `c::int`")
-		}
-		return shape.Base
-	}
-	if definition.Base == nil {
-		return u.Int
-	}
-	if width, isBits := bitWidthSyntax(definition.Base); isBits {
-		if shape.OpenBits = e.bitWidth(width, 256); shape.OpenBits == 0 {
-			return u.Invalid
-		}
-		shape.Base = u.Integer(shape.OpenBits, false)
-		return shape.Base
-	}
-	base := e.valueType(definition.Base)
-	switch base.Kind {
-	case types.Integer:
-		shape.Base = base
-	case types.String:
-		shape.Base, shape.IsText = u.Integer(big.NewInt(int64(len(definition.Members)-1)).BitLen(), false), true
-	case types.Invalid:
-	default:
-		e.errorf(diag.InvalidType, definition.Base.Extent(), "the base of an enum is an integer type, `string` or `bit[N]`")
-		return u.Invalid
-	}
-	return base
-}
-
-// bitWidthSyntax recognises `bit`, for which the width is nil, and `bit[width]`.
-func bitWidthSyntax(expr ast.Expr) (width ast.Expr, ok bool) {
-	if brackets, isBrackets := expr.(*ast.Brackets); isBrackets && len(brackets.Arguments) == 1 {
-		expr, width = brackets.Operand, brackets.Arguments[0]
-	}
-	name, isName := expr.(*ast.Name)
-	return width, isName && name.Text == "bit"
-}
-
-// bitWidth evaluates the N of `bit[N]`; it is 0 after an error.
-func (e *env) bitWidth(expr ast.Expr, most int) int {
-	if expr == nil {
-		return 1
-	}
-	width := e.constantInteger(expr, "a width in bits")
-	switch {
-	case width == nil:
-	case width.Sign() <= 0 || width.Cmp(big.NewInt(int64(most))) > 0:
-		e.errorf(diag.InvalidType, expr.Extent(), "the width must be from 1 to %d, not %s", most, width)
-	default:
-		return int(width.Int64())
-	}
-	return 0
 }
 
 func (c *Checker) checkTypeDecl(decl *typeDecl) {

@@ -209,23 +209,28 @@ func (b *body) name(name *ast.Name) operand {
 	if found := b.lookupMember(name.Text); found != nil {
 		return b.bareMember(found, name)
 	}
-	switch name.Text {
-	case "Some", "None":
-		return b.coreVariant("Option", name)
-	case "Ok", "Err":
-		return b.coreVariant("Result", name)
-	}
 	if found := b.lookupGlobal(name.Text); found != nil {
 		return b.entity(found, nil, name.Span)
 	}
 	if builtin, ok := b.builtinTypeName(name); ok {
 		return b.typeOperand(builtin, name.Span)
 	}
-	if name.Text == "len" || name.Text == "fill" {
-		return operand{kind: builtinOperand, span: name.Span, label: name.Text}
+	if builtin, ok := b.languageName(name); ok {
+		return builtin
 	}
 	b.reportUnknown(name, sortedNames(b.variables))
 	return valueOf(b.invalid(name.Span))
+}
+
+// languageName resolves the constructors and functions that need no declaration.
+func (b *body) languageName(name *ast.Name) (operand, bool) {
+	switch name.Text {
+	case "Some", "None":
+		return b.coreVariant("Option", name), true
+	case "Ok", "Err":
+		return b.coreVariant("Result", name), true
+	}
+	return operand{kind: builtinOperand, span: name.Span, label: name.Text}, name.Text == "len" || name.Text == "fill"
 }
 
 func (b *body) coreVariant(union string, name *ast.Name) operand {

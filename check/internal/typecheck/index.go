@@ -156,6 +156,8 @@ func (b *body) slicing(expr *ast.Brackets, prefix ast.Operator, isReceiver bool)
 	inclusive := bounds.High != nil && !bounds.Exclusive
 	switch {
 	case !valid:
+	case bounds.Exclusive && bounds.High == nil:
+		b.errorf(diag.MisplacedExpression, bounds.Span, "`..<` needs an end").Helpf("write `..` to go to the end")
 	case !isText(t) && t.Kind != types.Array && t.Kind != types.Slice:
 		b.errorf(diag.UndefinedOperator, expr.Span, "`%s` cannot be sliced", typeOf(whole))
 	case isText(t) && prefix != ast.NoOperator:

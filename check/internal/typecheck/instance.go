@@ -33,6 +33,7 @@ type funcDecl struct {
 	params         []*typeParam // those of its type first
 	static, unsafe bool
 	duplicate      bool        // an earlier overload has its parameters
+	resolving bool // its signature is being worked out
 	endless        bool        // its instances demand ever deeper ones
 	extern         *ast.String // its convention
 	attributes     attributes
@@ -80,11 +81,19 @@ func (c *Checker) funcEnv(decl *funcDecl, arguments []*types.Type) *env {
 }
 
 func (c *Checker) signatureOf(decl *funcDecl) types.Signature {
-	if decl.signature == nil {
-		// An array length in the signature may call the function itself.
+	if decl.resolving {
+		c.Diagnostics.Errorf(diag.NotConstant, decl.name.Span, "the signature of `%s` needs the function itself", decl.name.Text)
 		decl.signature = &types.Signature{Result: c.Types.Invalid}
+		for range decl.syntax.Parameters {
+			decl.signature.Parameters = append(decl.signature.Parameters, types.Param{Type: c.Types.Invalid})
+		}
+	}
+	if decl.signature == nil {
+		decl.resolving = true
 		signature := c.funcEnv(decl, decl.opaqueArguments()).memberSignature(decl.kind, decl.syntax)
-		decl.signature = &signature
+		if decl.resolving = false; decl.signature == nil {
+			decl.signature = &signature
+		}
 	}
 	return *decl.signature
 }

@@ -96,6 +96,13 @@ func (e *env) requirementsOf(member ast.Decl) []*requirement {
 			e.errorf(diag.InvalidDeclaration, member.Generics[0].Name.Span, "a requirement cannot have type parameters")
 			return nil
 		}
+		for i, parameter := range member.Signature.Parameters {
+			for _, earlier := range member.Signature.Parameters[:i] {
+				if earlier.Name.Text == parameter.Name.Text {
+					e.reportDuplicate(parameter.Name, earlier.Name.Span)
+				}
+			}
+		}
 		list = append(list, &requirement{member.Name, plainFunc, member.Static, member.Mutable, e.signature(member.Signature)})
 	case *ast.Property:
 		e.checkSpelling(member.Name, true)

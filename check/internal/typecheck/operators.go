@@ -133,7 +133,8 @@ func (b *body) operand(expr ast.Expr, want *types.Type) typed.Node {
 func (b *body) operands(left, right ast.Expr, want *types.Type, check func(ast.Expr, *types.Type) typed.Node) (l, r typed.Node) {
 	if !b.needsContext(left) {
 		want = nil
-	} else if class := b.literalOf(left).class; !b.needsContext(right) || class != notLiteral && b.literalOf(right).class > class {
+	} else if class := b.literalOf(left).class; !b.needsContext(right) || class != notLiteral && b.literalOf(right).class > class ||
+		b.defaultTypeOf(left) == nil && b.defaultTypeOf(right) != nil {
 		r = check(right, want)
 		return check(left, typeOf(r)), r
 	}

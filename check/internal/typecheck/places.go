@@ -249,7 +249,7 @@ func (b *body) reference(expr *ast.Unary) typed.Node {
 	if isInvalid(node) {
 		return b.invalid(expr.Span, node)
 	}
-	if !typed.IsPlace(node) && !typeOf(node).IsReference() {
+	if _, isBorrow := node.(*typed.Borrow); isBorrow || !typed.IsPlace(node) && !typeOf(node).IsReference() {
 		b.errorf(diag.NotAPlace, expr.Span, "only a variable, a field or an element can be borrowed").Helpf("bind the value to a variable first")
 		return b.invalid(expr.Span, node)
 	}

@@ -271,7 +271,7 @@ func (e *env) initialValue(s *static, span source.Span) typed.Node {
 
 // knownValue returns the value of an immutable scalar static, if that takes no evaluation.
 func (c *Checker) knownValue(s *static) *typed.Value {
-	if s.Mutable || !isConstantType(s.Type) {
+	if s.Mutable || s.Type == nil || !isConstantType(s.Type) {
 		return nil
 	}
 	c.checkInitializer(s)

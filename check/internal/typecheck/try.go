@@ -118,6 +118,9 @@ func (b *body) capturedAs(result *types.Type, span source.Span, convert func() t
 	if len(r.sources) == 0 {
 		return r.try.Body
 	}
+	if slices.ContainsFunc(r.sources, func(s *failureSource) bool { return s.cause != result.Arguments[1] }) {
+		return b.fail(diag.TypeMismatch, span, "this conversion can fail with two error types, so it cannot be taken as one `Result`")
+	}
 	r.try.Base, r.try.Caught = at(span, result), b.temporary(result.Arguments[1], span)
 	r.try.Handler = &typed.Variant{Base: at(span, result), Index: types.Err, Payload: take(variableNode(r.try.Caught, span))}
 	return r.try
