@@ -38,6 +38,14 @@ func (f *function) staging(t *types.Type) location {
 	return inMemory(t, f.SlotAddress(slot))
 }
 
+// partFlags allows for packing, which can misalign a field that travels on its own.
+func (f *function) partFlags(part cPart) ssa.Flags {
+	if part.offset%int64(part.typ.Size(int(f.wordBytes))) != 0 {
+		return ssa.Unaligned
+	}
+	return 0
+}
+
 // staged copies a value to where its parts can be loaded. A narrow integer is extended to a word.
 func (f *function) staged(value location) location {
 	memory := f.staging(value.typ)
@@ -73,13 +81,13 @@ func (f *function) foreignCall(place *mir.Place, call *mir.Call) {
 		case part.pointer:
 			args[i] = arguments[part.source].base
 		default:
-			args[i] = f.Load(part.typ, arguments[part.source].base, part.offset, 0)
+			args[i] = f.Load(part.typ, arguments[part.source].base, part.offset, f.partFlags(part))
 		}
 	}
 	results := f.callForeign(function, layout, code, args)
 	for i, part := range layout.results {
 		if !layout.resultInMemory {
-			f.Store(result.base, part.offset, results[i], 0)
+			f.Store(result.base, part.offset, results[i], f.partFlags(part))
 		}
 	}
 	if place.Type.Layout().Size > 0 {
@@ -117,7 +125,7 @@ func (f *function) foreignEntry(target *typed.Func) {
 		case part.pointer:
 			arguments[part.source] = inMemory(arguments[part.source].typ, f.Param(i))
 		default:
-			f.Store(arguments[part.source].base, part.offset, f.Param(i), 0)
+			f.Store(arguments[part.source].base, part.offset, f.Param(i), f.partFlags(part))
 		}
 	}
 	var args []ssa.Value
@@ -145,7 +153,7 @@ func (f *function) returnToC(layout *cLayout, result location) {
 	results := make([]ssa.Value, len(layout.results))
 	for i, part := range layout.results {
 		if results[i] = result.base; !layout.resultInMemory {
-			results[i] = f.Load(part.typ, result.base, part.offset, 0)
+			results[i] = f.Load(part.typ, result.base, part.offset, f.partFlags(part))
 		}
 	}
 	f.Return(results...)

@@ -22,11 +22,13 @@ type cABI struct {
 	widestFloat                      int64 // in a float register; 0 for soft floats
 	floats                           floatAggregates
 	largestArgument, largestResult   int64 // of an aggregate in integer registers
+	largestAlignment                 int64 // of an argument on the stack
 
 	largeByPointer  bool // a larger argument is a pointer to a copy, and otherwise lies on the stack
 	straddles       bool // a value may start in the last registers and go on in the stack
 	closesRegisters bool // once a value finds too few registers, later ones get none of that class
 	evenPairs       bool // a value aligned to two words starts at an even register
+	alignsByMembers bool // an argument has the alignment of its fields, whatever the struct asks for
 	backfills       bool // a float register holds two singles, and a later one takes a half that is left
 	floatsSpill     bool // a float that finds no float register is passed as an integer
 
@@ -40,11 +42,11 @@ type cABI struct {
 var cABIs = map[string]cABI{
 	"sysv": {
 		integerRegisters: 6, floatRegisters: 8, widestFloat: 8, floats: byEightBytes, largestArgument: 16, largestResult: 16,
-		returnsPointer: true, countsFloats: true,
+		largestAlignment: types.TooLarge, returnsPointer: true, countsFloats: true,
 	},
 	"aapcs64": {
 		integerRegisters: 8, floatRegisters: 8, widestFloat: 8, floats: homogeneous, largestArgument: 16, largestResult: 16,
-		largeByPointer: true, closesRegisters: true, evenPairs: true, extraResultPointer: true,
+		largestAlignment: 16, largeByPointer: true, closesRegisters: true, evenPairs: true, alignsByMembers: true, extraResultPointer: true,
 	},
 	"aapcs":     aapcs(0),
 	"aapcs-vfp": aapcs(8),
@@ -56,14 +58,14 @@ var cABIs = map[string]cABI{
 func aapcs(widestFloat int64) cABI {
 	return cABI{
 		integerRegisters: 4, floatRegisters: 8, widestFloat: widestFloat, floats: homogeneous, largestArgument: types.TooLarge, largestResult: 4,
-		straddles: true, closesRegisters: true, evenPairs: true, backfills: true, softVariadic: true,
+		largestAlignment: 8, straddles: true, closesRegisters: true, evenPairs: true, alignsByMembers: true, backfills: true, softVariadic: true,
 	}
 }
 
 func ilp32(widestFloat int64) cABI {
 	return cABI{
 		integerRegisters: 8, floatRegisters: 8, widestFloat: widestFloat, floats: flattened, largestArgument: 8, largestResult: 8,
-		largeByPointer: true, straddles: true, floatsSpill: true, softExtras: true,
+		largestAlignment: 16, largeByPointer: true, straddles: true, floatsSpill: true, softExtras: true,
 	}
 }
 
@@ -95,6 +97,7 @@ type cLayout struct {
 type leaf struct {
 	offset, size   int64
 	float, pointer bool
+	bitField       bool
 }
 
 func (l leaf) part(source int) cPart {
@@ -111,6 +114,18 @@ func floatOfSize(bytes int64) ssa.Type {
 	return ssa.F64
 }
 
+// bitFieldLeaf returns the smallest integer that holds a bit-field, from the byte in which it starts.
+func bitFieldLeaf(field types.Field, offset int64) leaf {
+	if field.Name != "_" { // the offset is that of its unit
+		offset += int64(field.BitOffset / 8)
+	}
+	size := int64(1)
+	for 8*size < int64(field.BitWidth) {
+		size *= 2
+	}
+	return leaf{offset: offset, size: size, bitField: true}
+}
+
 // appendLeaves lists the scalars of a small value. It sets overlaid if a union is among its parts.
 func appendLeaves(leaves []leaf, t *types.Type, offset int64, overlaid *bool) []leaf {
 	switch t = t.Carrier(); t.Kind {
@@ -123,10 +138,19 @@ func appendLeaves(leaves []leaf, t *types.Type, offset int64, overlaid *bool) []
 	case types.Struct:
 		*overlaid = *overlaid || t.Shape().IsUnion
 		for i, field := range t.Fields() {
-			leaves = appendLeaves(leaves, field.Type, offset+t.Layout().Offsets[i], overlaid)
+			if at := offset + t.Layout().Offsets[i]; field.Declared == nil {
+				leaves = appendLeaves(leaves, field.Type, at, overlaid)
+			} else if field.BitWidth > 0 {
+				leaves = append(leaves, bitFieldLeaf(field, at))
+			}
+		}
+		for _, gap := range t.Gaps() {
+			for at := range gap.Size {
+				leaves = append(leaves, leaf{offset: offset + gap.Offset + at, size: 1})
+			}
 		}
 	default:
-		leaves = append(leaves, leaf{offset, t.Layout().Size, t.Kind == types.Float, t.Kind == types.RawPointer || t.Kind == types.Reference})
+		leaves = append(leaves, leaf{offset: offset, size: t.Layout().Size, float: t.Kind == types.Float, pointer: t.Kind == types.RawPointer || t.Kind == types.Reference})
 	}
 	return leaves
 }
@@ -155,14 +179,27 @@ func (a *cAssigner) words(source int, t *types.Type) []cPart {
 	return parts
 }
 
-// floatParts returns the registers' worth of a value that would use some float register, and otherwise nil.
+func (a *cAssigner) alignment(t *types.Type) int64 {
+	shape := t.Carrier().Shape()
+	if !a.alignsByMembers || !t.Is(types.Struct) || shape.Overlaid {
+		return t.Layout().Alignment
+	}
+	alignment := int64(1)
+	for _, field := range shape.Fields {
+		alignment = max(alignment, shape.FieldAlignment(field))
+	}
+	return alignment
+}
+
+// floatParts returns the registers' worth of a value that is dealt out by its contents, and otherwise nil.
 func (a *cAssigner) floatParts(source int, t *types.Type) []cPart {
 	size, overlaid := t.Layout().Size, false
 	if a.widestFloat == 0 || size > 32 {
 		return nil
 	}
 	leaves := appendLeaves(nil, t, 0, &overlaid)
-	if !slices.ContainsFunc(leaves, func(l leaf) bool { return l.float }) {
+	skipsPadding := a.cABI.floats == byEightBytes && t.Is(types.Struct) && len(leaves) > 0
+	if !skipsPadding && !slices.ContainsFunc(leaves, func(l leaf) bool { return l.float }) {
 		return nil
 	}
 	var parts []cPart
@@ -197,7 +234,7 @@ func (a *cAssigner) floatParts(source int, t *types.Type) []cPart {
 
 // isMisaligned reports whether packing has put a scalar of a small value at an address that does not suit it.
 func isMisaligned(t *types.Type) bool {
-	return slices.ContainsFunc(appendLeaves(nil, t, 0, new(bool)), func(l leaf) bool { return l.offset%l.size != 0 })
+	return slices.ContainsFunc(appendLeaves(nil, t, 0, new(bool)), func(l leaf) bool { return l.offset%l.size != 0 && !l.bitField })
 }
 
 // inMemoryOnly reports whether a value never uses registers, given the size limit for those that may.
@@ -262,11 +299,11 @@ func (a *cAssigner) argument(source int, t *types.Type, isExtra bool) {
 			return
 		}
 		if a.floatsClosed = a.closesRegisters; !a.floatsSpill {
-			a.push(a.words(source, t), t.Layout().Alignment)
+			a.push(a.words(source, t), a.alignment(t))
 			return
 		}
 	}
-	words, alignment := a.words(source, t), t.Layout().Alignment
+	words, alignment := a.words(source, t), a.alignment(t)
 	if a.inMemoryOnly(t, a.largestArgument) {
 		if !a.largeByPointer {
 			a.push(words, alignment)
@@ -291,7 +328,7 @@ func (a *cAssigner) argument(source int, t *types.Type, isExtra bool) {
 }
 
 func (a *cAssigner) push(words []cPart, alignment int64) {
-	for int64(len(a.stack))*a.word%min(max(alignment, a.word), 2*a.word) != 0 {
+	for int64(len(a.stack))*a.word%min(max(alignment, a.word), a.largestAlignment) != 0 {
 		a.stack = append(a.stack, a.wordPart(padding, 0))
 	}
 	a.stack = append(a.stack, words...)

@@ -22,8 +22,10 @@ type checker struct {
 	stack     []*function // those that have to be analysed, the next one last
 	// callables are the functions that the program makes values of, by signatureKey.
 	callables map[string][]*typed.Func
-	statics   staticUses
-	aliasing  aliasing
+	// entries are the functions that foreign code can call: those exported, and callbacks.
+	entries  []*typed.Func
+	statics  staticUses
+	aliasing aliasing
 }
 
 // A function is what the checker keeps of one instance between analyses of it.
@@ -62,6 +64,9 @@ func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
 
 // survey notes what a body does that matters to the analysis of others.
 func (c *checker) survey(body *mir.Body) {
+	if body.Func.Exported {
+		c.entries = append(c.entries, body.Func)
+	}
 	noteAccess := mir.Visitor(c.aliasing.noter(body))
 	eachStatement(body, func(statement mir.Statement) {
 		noteAccess.Statement(statement)
@@ -71,6 +76,10 @@ func (c *checker) survey(body *mir.Body) {
 		}
 		switch v := assign.Value.(type) {
 		case *mir.Callable:
+			if assign.Place.Type.Is(types.RawPointer) {
+				c.entries = append(c.entries, v.Func)
+				return
+			}
 			key := signatureKey(assign.Place.Type)
 			if c.callables == nil {
 				c.callables = map[string][]*typed.Func{}

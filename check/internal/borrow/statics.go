@@ -13,6 +13,8 @@ import (
 type staticUses struct {
 	accesses map[*typed.Static][]staticAccess
 	callers  map[*typed.Func][]*typed.Func
+	// foreign stands for every extern function, any of which may call any of the program's entries.
+	foreign typed.Func
 	// offenders gives, for each function that can break a loan, an access by which it does.
 	offenders map[offenceKey]map[*typed.Func]*staticAccess
 }
@@ -28,6 +30,14 @@ type offenceKey struct {
 	static      *typed.Static
 	steps       string
 	isExclusive bool
+}
+
+// node returns what stands for a function in the call graph.
+func (uses *staticUses) node(fn *typed.Func) *typed.Func {
+	if fn.Extern {
+		return &uses.foreign
+	}
+	return fn
 }
 
 func (c *checker) eachDestructor(t *types.Type, see func(*typed.Func)) {
@@ -52,11 +62,14 @@ func (c *checker) findStaticUses() {
 	for _, body := range queue {
 		seen[body.Func] = true
 	}
+	for _, entry := range c.entries {
+		uses.callers[entry] = []*typed.Func{&uses.foreign}
+	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		body := queue[0]
 		calls := func(callee *typed.Func) {
-			if callers := uses.callers[callee]; len(callers) == 0 || callers[len(callers)-1] != body.Func {
-				uses.callers[callee] = append(callers, body.Func)
+			if callers := uses.callers[uses.node(callee)]; len(callers) == 0 || callers[len(callers)-1] != body.Func {
+				uses.callers[uses.node(callee)] = append(callers, body.Func)
 			}
 			if !seen[callee] && mayCallBack(callee) {
 				seen[callee] = true
@@ -148,7 +161,7 @@ func (a *analysis) checkStatics(span source.Span, callees func(see func(*typed.F
 			return
 		}
 		callees(func(fn *typed.Func) {
-			switch offence := a.offendersOf(l)[fn]; {
+			switch offence := a.offendersOf(l)[a.statics.node(fn)]; {
 			case offence == nil:
 			case !isFragile(l):
 				a.aliasing.taint(l.static.Type)
