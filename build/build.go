@@ -61,6 +61,7 @@ type Result struct {
 	Diagnostics Diagnostics
 	Timings     []Timing
 	Output      []byte // nil after Check, or if there are errors
+	Header      []byte // the C declarations of a StaticLibrary that is built from Sec
 
 	options Options
 	plan    *platform.Plan

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
 )
 
@@ -53,9 +54,14 @@ func sameFile(a, b string) bool {
 }
 
 // Save writes the output to a file, whole or not at all. It never replaces source. If it fails,
-// it adds a diagnostic and returns false.
+// it adds a diagnostic and returns false. A library's header goes beside it, with `.h` as its extension.
 func (r *Result) Save(name string) bool {
-	if err := r.save(name); err != nil {
+	err := r.save(name, r.Output)
+	if info, missing := os.Stat(name); err == nil && r.Header != nil && missing == nil && info.Mode().IsRegular() {
+		name = strings.TrimSuffix(name, filepath.Ext(name)) + ".h"
+		err = r.saveHeader(name)
+	}
+	if err != nil {
 		r.fail(&diag.Diagnostic{ID: diag.UnwritableOutput, Message: fmt.Sprintf("cannot write `%s`: %s", name, reason(err)),
 			Help: []string{"choose another file with `-o`"}})
 		return false
@@ -63,16 +69,25 @@ func (r *Result) Save(name string) bool {
 	return true
 }
 
-func (r *Result) save(name string) error {
+func (r *Result) saveHeader(name string) error {
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+		if existing, err := os.ReadFile(name); err != nil || !cheader.IsGenerated(existing) {
+			return errors.New("it is not a header that secc wrote")
+		}
+	}
+	return r.save(name, r.Header)
+}
+
+func (r *Result) save(name string, data []byte) error {
 	info, err := os.Stat(name)
 	switch {
-	case r.Output == nil:
+	case data == nil:
 		return errors.New("nothing was built")
 	case err == nil && info.IsDir():
 		return errors.New("it is a folder")
 	case err == nil && !info.Mode().IsRegular():
 		// A device or a pipe must stay what it is.
-		return writeFile(name, os.O_WRONLY, 0, r.Output)
+		return writeFile(name, os.O_WRONLY, 0, data)
 	}
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target
@@ -88,7 +103,7 @@ func (r *Result) save(name string) error {
 		mode = 0o777
 	}
 	temporary := filepath.Join(filepath.Dir(name), fmt.Sprintf(".secc-%016x", rand.Uint64()))
-	if err = createFile(temporary, mode, r.Output); err == nil {
+	if err = createFile(temporary, mode, data); err == nil {
 		err = os.Rename(temporary, name)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/codegen"
+	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -92,6 +93,9 @@ func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers
 		return nil, err
 	}
 	err = s.stage("lower", func() (err error) {
+		if wanted == forLibrary {
+			s.Header = cheader.Generate(s.programName(), s.plan.Name(), program.Roots)
+		}
 		lowered, err = lowerer.Lower(program, helpers)
 		if failure, ok := errors.AsType[*lower.StaticError](err); ok {
 			s.diagnostics.Errorf(diag.NotConstant, failure.Static.Span, "%v", failure)

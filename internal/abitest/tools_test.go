@@ -31,6 +31,7 @@ var (
 		{"aapcs64", platform.Request{Target: "linux-arm64"}, "aarch64-linux-gnu-gcc", ""},
 		{"aapcs-vfp", platform.Request{Target: "linux-arm32"}, "arm-linux-gnueabihf-gcc", ""},
 		{"ilp32", platform.Request{Target: "linux-riscv32"}, "riscv64-unknown-elf-gcc", "-march=rv32imac -mabi=ilp32"},
+		{"ilp32f", platform.Request{Target: "linux-riscv32", Features: "+f"}, "riscv64-unknown-elf-gcc", "-march=rv32imafc -mabi=ilp32f"},
 		{"ilp32d", platform.Request{Target: "linux-riscv32", CPU: "rv32imafdc"}, "riscv64-unknown-elf-gcc", "-march=rv32imafdc -mabi=ilp32d"},
 	}
 	linkers = []string{"secc", "bfd", "lld"}
@@ -41,7 +42,7 @@ func forEachABI(t *testing.T, test func(*testing.T, abi)) {
 	for _, a := range abis {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
-			if got := a.plan(t).Machine().ABI; !strings.HasPrefix(a.name+"+", got+"+") {
+			if got := a.plan(t).Machine().ABI; got != a.name {
 				t.Fatalf("the plan has the ABI %s", got)
 			}
 			test(t, a)
