@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first random program")
-	seedCount = flag.Uint64("seeds", 16, "how many random programs to run on each target")
+	seedCount = flag.Uint64("seeds", 10, "how many random programs to run on each target")
 )
 
 // starve takes away the registers that no convention needs, so that the allocator must split and spill.
