@@ -279,6 +279,10 @@ func (p *parser) binding() ast.Binding {
 		binding.Move = true
 		p.report(diag.DeclarationOperator, p.here(), "without a type, a move into a new variable is `:<-`", "write `let "+name+" :<- ...`")
 	default:
+		if p.token.StartsLine {
+			p.failIfUnreadable()
+			p.fail(diag.SyntaxError, binding.Name.Span, "`"+name+"` needs a value or a type", "write `"+name+" := value` or `"+name+": Type`")
+		}
 		p.expected("`:=` and a value, or `:` and a type, after `" + name + "`")
 	}
 	p.next()

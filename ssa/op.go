@@ -10,7 +10,7 @@ const (
 
 	OpConst         // Aux: an integer sign-extended from its type (an i1 is 0 or 1), a float's bits zero-extended, or an address as a word
 	OpWideConst     // Aux indexes Func.WideConstants; for values that OpConst cannot hold
-	OpUndefined     // some value of the type, the same at every use
+	OpUndefined     // some value of the type, which may differ at each use
 	OpParam         // parameter number Aux; only in the entry block
 	OpPhi           // one argument for each of the block's Preds, in order; first in its block
 	OpResult        // result number Aux of a, an instruction of type Tuple; follows it directly

@@ -213,7 +213,7 @@ func (b *builder) isFixed(place *mir.Place) bool {
 		return false
 	}
 	local := b.body.Locals[place.Local].Source
-	return local == nil || !local.Mutable && local.Name != ""
+	return local == nil || !local.Mutable && (local.Name != "" || b.fn.Kind == typed.Lambda && local == b.fn.Params[0])
 }
 
 func (b *builder) element(node *typed.Element) mir.Place {

@@ -156,17 +156,7 @@ func (b *body) checkTarget(place typed.Node, statement *ast.Assign) bool {
 		return false
 	}
 	b.requireMutable(place, span, "assign to")
-	for part := place; ; {
-		switch step := part.(type) {
-		case *typed.Field:
-			part = step.Place
-		case *typed.Element:
-			part = step.Place
-			b.requireUnconstrained(part, span)
-		default:
-			return true
-		}
-	}
+	return true
 }
 
 // assigned checks the right side of `=` or `<-`.

@@ -15,7 +15,7 @@ func (b *body) unionFor(op operand, want *types.Type) *types.Type {
 	if op.typ != nil || want == nil {
 		return op.typ
 	}
-	if t := referentOrSelf(want); t.Carrier().Origin == op.decl.origin || t == b.Types.Invalid {
+	if t := referentOrSelf(want); t.Carrier().Origin == op.decl.origin && len(b.contractsOf(t)) == 0 || t == b.Types.Invalid {
 		return t
 	}
 	return nil
@@ -113,7 +113,7 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 			return b.externLiteral(t, expr)
 		}
 		if t.Is(types.Struct) && !t.IsIncomplete() && !t.Foreign || b.inLibrary() && len(t.Fields()) > 0 {
-			return b.fieldValues(t, expr, nil)
+			return b.enforce(b.fieldValues(t, expr, nil), t, 0, expr.Span)
 		}
 		if !t.Is(types.Invalid) {
 			b.errorf(diag.InvalidLiteral, expr.Type.Extent(), "`%s` is not a struct, so it has no `{ }` literal", t)

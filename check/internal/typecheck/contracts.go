@@ -45,14 +45,15 @@ var lengthRules = map[string]lengthRule{
 }
 
 type contract struct {
-	kind      contractKind
-	span      source.Span
-	index     int // in its own declaration
-	low, high *typed.Value
-	exclusive bool
-	entries   []*typed.Value
-	number    *big.Int // of multipleOf, or a length
-	length    *lengthRule
+	kind       contractKind
+	span       source.Span
+	index      int // in its own declaration
+	low, high  *typed.Value
+	exclusive  bool
+	entries    []*typed.Value
+	composites []*static // the entries, if they are arrays, structs or unions
+	number     *big.Int  // of multipleOf, or a length
+	length     *lengthRule
 }
 
 // namedType is what a named type has besides its shape.
@@ -111,13 +112,15 @@ func (e *env) contract(syntax ast.Contract, carrier *types.Type) (contract, bool
 	case word == "regex":
 		e.notImplemented(syntax.Span, "the `regex` contract is")
 		return result, false
-	case kind == types.Decimal || word == "in" && !isConstantType(carrier) && carrier.HasEquality():
+	case kind == types.Decimal:
 		e.notImplemented(syntax.Span, "this contract on `"+carrier.String()+"` is")
 		return result, false
 	case word == "range" && (kind == types.Integer || kind == types.Float):
 		return e.rangeContract(syntax, carrier)
 	case word == "in" && isConstantType(carrier):
 		return e.listContract(syntax, carrier)
+	case word == "in" && carrier.HasEquality() && carrier.IsCopyable() && !carrier.HoldsReference() && kind != types.RawPointer:
+		return e.compositeListContract(syntax, carrier)
 	case word == "odd" && kind == types.Integer:
 		result.kind = oddContract
 	case word == "even" && kind == types.Integer:
@@ -170,6 +173,21 @@ func (e *env) listContract(syntax ast.Contract, carrier *types.Type) (contract, 
 		result.entries = append(result.entries, entry)
 	}
 	return result, len(result.entries) > 0
+}
+
+func (e *env) compositeListContract(syntax ast.Contract, carrier *types.Type) (contract, bool) {
+	result := contract{kind: inContract, span: syntax.Span}
+	seen := map[string]bool{}
+	for _, argument := range syntax.Arguments {
+		entry := e.newStatic(ast.Name{Span: argument.Extent(), Text: "this entry"}, false)
+		entry.Type, entry.value, entry.Symbol = carrier, argument, e.uniqueSymbol("entry")
+		if seen[e.spell(argument)] {
+			e.errorf(diag.InvalidContract, argument.Extent(), "this entry is in the list twice")
+		}
+		seen[e.spell(argument)] = true
+		result.composites, e.deferred = append(result.composites, entry), append(e.deferred, entry)
+	}
+	return result, len(result.composites) > 0
 }
 
 func (e *env) multipleContract(syntax ast.Contract, carrier *types.Type) (contract, bool) {

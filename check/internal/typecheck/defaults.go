@@ -157,6 +157,9 @@ func (e *env) namedDefault(t *types.Type, span source.Span) typed.Node {
 	constant := func(value *typed.Value) typed.Node { return &typed.Constant{Base: at(span, t), Value: *value} }
 	if info := e.named[t]; info != nil {
 		for _, c := range contracts[info.own:] {
+			if len(c.composites) > 0 {
+				return retype(e.initialValue(c.composites[0], span), t)
+			}
 			if c.kind == inContract {
 				return constant(c.entries[0])
 			}

@@ -77,11 +77,14 @@ func (b *body) contractTests(c contract, held typed.Node, span source.Span) []ty
 			tests = append(tests, against(upperRelation(c.exclusive), c.high))
 		}
 	case inContract:
-		var any typed.Node
+		var listed typed.Node
 		for _, entry := range c.entries {
-			any = b.logical(ast.Or, any, against(ast.Equal, entry))
+			listed = b.logical(ast.Or, listed, against(ast.Equal, entry))
 		}
-		tests = append(tests, any)
+		for _, entry := range c.composites {
+			listed = b.logical(ast.Or, listed, b.compare(ast.Equal, held, b.global(entry, span), span))
+		}
+		tests = append(tests, listed)
 	case oddContract, evenContract, multipleOfContract:
 		tests = append(tests, b.divisibilityTest(c, held, span))
 	case finiteContract:

@@ -220,13 +220,6 @@ func (b *body) subslice(whole typed.Node, endpoints [2]typed.Node, inclusive, mu
 	}
 }
 
-// requireUnconstrained rejects a change to the elements of an array that has contracts.
-func (b *body) requireUnconstrained(array typed.Node, span source.Span) {
-	if t := typeOf(array); t.Is(types.Array) && len(b.contractsOf(t)) > 0 {
-		b.errorf(diag.NotMutable, span, "`%s` has contracts, so it cannot be changed in place", t).Helpf("build a new value and convert it")
-	}
-}
-
 // textRange is a view of some of the runes of a string.
 func (b *body) textRange(text typed.Node, endpoints [2]typed.Node, inclusive bool, expr *ast.Brackets) typed.Node {
 	span := bracketAt(expr)

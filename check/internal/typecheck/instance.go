@@ -33,7 +33,7 @@ type funcDecl struct {
 	params         []*typeParam // those of its type first
 	static, unsafe bool
 	duplicate      bool        // an earlier overload has its parameters
-	resolving bool // its signature is being worked out
+	resolving      bool        // its signature is being worked out
 	endless        bool        // its instances demand ever deeper ones
 	extern         *ast.String // its convention
 	attributes     attributes

@@ -265,7 +265,7 @@ func (c *Checker) checkRequirement(t, iface *types.Type, r *requirement) {
 	switch {
 	case found == nil && member != nil && member.kind == brokenEntity:
 		return
-	case found == nil && (member == nil || len(namesakes) > 1):
+	case found == nil && (member == nil || member.kind == fieldEntity || len(namesakes) > 1):
 		d = c.Diagnostics.Errorf(diag.BrokenConformance, c.declOf(t).primary.Target.Extent(),
 			"`%s` does not implement `%s`: it lacks `%s`", t, iface, r.name.Text)
 	case found == nil:

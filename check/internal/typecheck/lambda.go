@@ -91,7 +91,7 @@ func (b *body) lambda(expr *ast.Lambda) typed.Node {
 	fn.Params[0].Type = t
 	inner.finishBody(nil, expr.Body)
 	if signature.Capability = inner.closure.capability(); signature.Capability != ast.ConsumingCall {
-		fn.Params[0].Type = b.Types.Reference(t, signature.Capability == ast.MutableCall)
+		fn.Params[0].Type, fn.Params[0].Mutable = b.Types.Reference(t, signature.Capability == ast.MutableCall), false
 	}
 	b.sawInvalid = b.sawInvalid || inner.sawInvalid
 	b.lambdas[t], b.instance.lambdas = fn, append(b.instance.lambdas, fn)

@@ -157,6 +157,7 @@ func (m *matcher) bind(binder ast.Binder, fieldIndex int) {
 	case binder.Mode == ast.BindRef || binder.Mode == ast.BindRefMut:
 		if binder.Mode == ast.BindRefMut {
 			m.requireMutable(m.subject, binder.Span, "mutably borrow")
+			m.requireUnconstrained(m.subject, binder.Span)
 		}
 		m.checkAligned(m.subject, binder.Span)
 		if t.Kind == types.Parameter {

@@ -50,6 +50,29 @@ func (b *body) isSelf(node typed.Node) bool {
 // requireMutable checks that a place may be changed. Changing `self` or a capture decides the body's mode.
 func (b *body) requireMutable(place typed.Node, span source.Span, action string) {
 	b.requireAccess(rootOf(place), span, action)
+	for whole := enclosingPlace(place); whole != nil; whole = enclosingPlace(whole) {
+		b.requireUnconstrained(whole, span)
+	}
+}
+
+// enclosingPlace returns the struct or array that a place is stored in, or nil.
+func enclosingPlace(place typed.Node) typed.Node {
+	switch step := place.(type) {
+	case *typed.Field:
+		return step.Place
+	case *typed.Element:
+		if typeOf(step.Place).Is(types.Array) {
+			return step.Place
+		}
+	}
+	return nil
+}
+
+// requireUnconstrained rejects a change to a part of a value that has contracts.
+func (b *body) requireUnconstrained(whole typed.Node, span source.Span) {
+	if t := typeOf(whole); len(b.contractsOf(t)) > 0 {
+		b.errorf(diag.NotMutable, span, "`%s` has contracts, so it cannot be changed in place", t).Helpf("build a new value and convert it")
+	}
 }
 
 // requireExclusive checks that the reference, slice or view in a place may be used to change what it refers to.
@@ -304,20 +327,13 @@ func (b *body) aligned(node typed.Node) typed.Node {
 
 // isMisaligned reports whether `pack` may have put a place at an address that does not suit its type.
 func isMisaligned(place typed.Node) bool {
-	for part := place; ; {
-		switch step := part.(type) {
-		case *typed.Field:
+	for part := place; part != nil; part = enclosingPlace(part) {
+		if step, ok := part.(*typed.Field); ok {
 			owner := typeOf(step.Place).Carrier().Shape()
 			if owner.Pack > 0 && owner.FieldAlignment(owner.Fields[step.Index]) < typeOf(place).Layout().Alignment {
 				return true
 			}
-			part = step.Place
-		case *typed.Element:
-			if part = step.Place; !typeOf(part).Is(types.Array) {
-				return false
-			}
-		default:
-			return false
 		}
 	}
+	return false
 }

@@ -1,0 +1,74 @@
+package check
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/secc-lang/secc/codegen"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/parse"
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/runtime"
+	"github.com/secc-lang/secc/ssa/lower"
+)
+
+type registers struct{ plan *platform.Plan }
+
+func (r registers) Register(name string) (Register, bool) {
+	register, known := codegen.LookupRegister(r.plan, name)
+	return Register(register), known
+}
+
+// Check accepts every template; the builds of other tests assemble them.
+func (registers) Check(*typed.Assembly) error { return nil }
+
+func libraryPaths(t *testing.T) []string {
+	var paths []string
+	err := filepath.WalkDir("../runtime", func(name string, _ fs.DirEntry, err error) error {
+		if parts := strings.Split(filepath.ToSlash(name), "/"); filepath.Ext(name) == ".sec" && len(parts) > 4 {
+			paths = append(paths, strings.Join(parts[3:len(parts)-1], "/"))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// A build checks only the library code that it reaches, so this checks the rest.
+func TestTheWholeLibraryChecks(t *testing.T) {
+	for _, target := range []string{"linux-amd64", "linux-arm64", "linux-arm32", "linux-riscv32"} {
+		plan, err := platform.Resolve(platform.Request{Target: target})
+		if err != nil {
+			t.Fatal(err)
+		}
+		input := Input{Plan: plan, Files: &source.FileSet{}, Diagnostics: &diag.List{}, Assembler: registers{plan}}
+		input.Evaluator = lower.New(plan, input.Files)
+		for _, path := range libraryPaths(t) {
+			module := &Module{Path: path, Library: true}
+			for _, file := range runtime.Sources(path, plan.Layers()) {
+				module.Files = append(module.Files, parse.File(input.Files.Add(file.Name, file.Text), input.Diagnostics))
+			}
+			input.Modules = append(input.Modules, module)
+		}
+		input.Modules = append(input.Modules, &Module{})
+		program := Check(input)
+		funcs := program.Provider.(*provider).CheckLibrary()
+		for _, fn := range funcs {
+			program.Body(fn)
+		}
+		if len(funcs) < 100 {
+			t.Errorf("%s: only %d library functions were checked", target, len(funcs))
+		}
+		for _, d := range input.Diagnostics.Items() {
+			t.Errorf("%s: %v: %s", target, input.Files.Position(d.Span.Start), d.Message)
+		}
+	}
+}
