@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +25,7 @@ var (
 	targets  = flag.String("targets", "linux-amd64,linux-arm64,linux-arm32,linux-riscv32", "the platforms, with commas between them")
 	first    = flag.Uint64("first", 1, "the seed of the first program")
 	wide     = flag.Bool("wide", true, "use integers of 128 and 256 bits in some programs")
+	verify   = flag.Bool("verify", true, "run the compiler's verifiers, which take about half the time")
 	keep     = flag.String("keep", "", "a folder for the programs that fail, which are then shrunk")
 )
 
@@ -44,7 +46,7 @@ func (j judge) try(t *testing.T, c randomsec.Case) *fault {
 	if err := os.WriteFile(j.path, []byte(c.Source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	result, err := build.Compile(build.Options{Path: j.path, Platform: j.request, Verify: true, Workers: 1})
+	result, err := build.Compile(build.Options{Path: j.path, Platform: j.request, Verify: *verify, Workers: 1})
 	if err != nil {
 		return &fault{"internal error", err.Error()}
 	}
@@ -117,6 +119,7 @@ func (j judge) run(t *testing.T, wordBits int) {
 }
 
 func TestPrograms(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // compilations are short, and keep nothing
 	for _, target := range strings.Split(*targets, ",") {
 		for _, profile := range []string{"debug", "release"} {
 			request := platform.Request{Target: target, Profile: profile}
