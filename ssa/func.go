@@ -19,7 +19,7 @@ const (
 	Tuple
 )
 
-// Handles into the tables of a Func. The zero Value, Pos and Scope mean none.
+// Handles into the tables of a Func. The zero Value and Pos mean none.
 type (
 	// Value is an instruction, and its result.
 	Value int32
@@ -29,8 +29,6 @@ type (
 	Slot int32
 	// Pos is a place in the source, with its chain of inlined calls.
 	Pos int32
-	// Scope is what is known about the aliases of a memory access.
-	Scope uint16
 )
 
 // Reason says why a check panics. The front end gives the numbers their meaning.
@@ -52,7 +50,6 @@ type Instr struct {
 	Block Block
 	first int32 // the arguments are Func.arguments[first:first+count]
 	count int32
-	Scope Scope
 	Op    Op
 	Type  Type
 	Flags Flags
@@ -101,13 +98,6 @@ const (
 	Exclusive        // nothing else reaches it
 	Frozen           // nothing changes it
 )
-
-// AliasScope is the promise of one parameter in one call, which lets it outlive inlining.
-type AliasScope struct {
-	Call   int32 // scopes of one call have the same number
-	Access Access
-	Parent Scope // the scope that the argument had in the caller
-}
 
 // Param describes a parameter.
 type Param struct {
@@ -173,8 +163,7 @@ type Func struct {
 	Layout []Block // the order for emission; when empty, that of Blocks
 
 	Slots         []StackSlot
-	Positions     []Position   // Positions[0] is unused
-	Scopes        []AliasScope // Scopes[0] is unused
+	Positions     []Position // Positions[0] is unused
 	Variables     []Variable
 	WideConstants [][4]uint64 // least significant first, zero-extended
 	Switches      [][]Case
@@ -191,7 +180,6 @@ func NewFunc(symbol Symbol) *Func {
 		Instrs:    make([]Instr, 1, 32),
 		Blocks:    make([]BasicBlock, 1, 8),
 		Positions: make([]Position, 1, 16),
-		Scopes:    make([]AliasScope, 1),
 	}
 }
 

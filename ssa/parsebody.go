@@ -1,7 +1,6 @@
 package ssa
 
 import (
-	"math"
 	"slices"
 )
 
@@ -47,11 +46,10 @@ type bodyParser struct {
 	started   bool // the entry block has its label or a line
 	lines     []line
 	layout    []token
-	parents   []token   // by Scope, less one
 	predOrder [][]token // by Block
 	positions map[Position]Pos
 
-	values, blocks, slots, variables, scopes, sites names
+	values, blocks, slots, variables, sites names
 }
 
 func (p *parser) body(f *Func, params []token) {
@@ -59,7 +57,7 @@ func (p *parser) body(f *Func, params []token) {
 	b := bodyParser{
 		parser: p, f: f, positions: map[Position]Pos{}, predOrder: make([][]token, 1),
 		values: table("value"), blocks: table("block"), slots: table("slot"),
-		variables: table("variable"), scopes: table("scope"), sites: table("site"),
+		variables: table("variable"), sites: table("site"),
 	}
 	for i, name := range params {
 		if name.kind == tokenWord {
@@ -149,17 +147,6 @@ func (b *bodyParser) tableEntry() bool {
 			slot.Variable = b.find(b.variables, b.name()) + 1
 		}
 		f.Slots = append(f.Slots, slot)
-	case b.accept("scope"):
-		if len(f.Scopes) > math.MaxUint16 {
-			b.fail(b.token, "too many scopes")
-		}
-		b.define(b.scopes, b.name(), len(f.Scopes))
-		b.expect("call")
-		f.Scopes = append(f.Scopes, AliasScope{Call: int32(b.integer(32)), Access: b.access()})
-		b.parents = append(b.parents, token{})
-		if b.accept("parent") {
-			b.parents[len(b.parents)-1] = b.name()
-		}
 	case b.accept("layout"):
 		b.layout = b.nameList()
 	default:
@@ -398,8 +385,6 @@ func (b *bodyParser) attributes(instr *Instr) {
 			instr.Flags |= Volatile
 		case b.accept("unaligned"):
 			instr.Flags |= Unaligned
-		case b.accept("scope"):
-			instr.Scope = Scope(b.find(b.scopes, b.name()))
 		case b.token.text == "at":
 			instr.Pos = b.position()
 		default:

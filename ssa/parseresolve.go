@@ -11,11 +11,6 @@ import (
 func (b *bodyParser) resolve() {
 	f := b.f
 	f.Layout = b.blockList(b.layout)
-	for i, parent := range b.parents {
-		if parent.kind == tokenWord {
-			f.Scopes[i+1].Parent = Scope(b.find(b.scopes, parent))
-		}
-	}
 	for i := range b.lines {
 		l := &b.lines[i]
 		b.inferType(l)

@@ -238,12 +238,6 @@ func (p *printer) tables() {
 		p.printIf(slot.Variable != 0, fmt.Sprintf(" variable d%d", slot.Variable-1))
 		p.printf("\n")
 	}
-	for i := 1; i < len(f.Scopes); i++ {
-		p.printf("\tscope a%d call %d", i, f.Scopes[i].Call)
-		p.access(f.Scopes[i].Access)
-		p.printIf(f.Scopes[i].Parent != 0, fmt.Sprintf(" parent a%d", f.Scopes[i].Parent))
-		p.printf("\n")
-	}
 	if len(f.Layout) > 0 {
 		p.printf("\tlayout %s\n", joinWith(f.Layout, p.block))
 	}
@@ -350,9 +344,6 @@ func (p *printer) instruction(v Value, results []Value) {
 	}
 	p.printIf(instr.Flags&Volatile != 0, " volatile")
 	p.printIf(instr.Flags&Unaligned != 0, " unaligned")
-	if instr.Scope != 0 {
-		p.printf(" scope a%d", instr.Scope)
-	}
 }
 
 func (p *printer) operands(instr *Instr, args []Value) {

@@ -66,7 +66,7 @@ func typeNamed(name string) Type {
 }
 
 func isAttribute(word string) bool {
-	return slices.Contains([]string{"at", "reason", "align", "volatile", "unaligned", "scope"}, word)
+	return slices.Contains([]string{"at", "reason", "align", "volatile", "unaligned"}, word)
 }
 
 func isLiteralWord(word string) bool {

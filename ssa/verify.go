@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"fmt"
-	"math"
 )
 
 // Verify returns the first way in which a module breaks the rules of the IR, or nil.
@@ -130,8 +129,8 @@ func (v *verifier) where() string {
 
 func (v *verifier) tables() error {
 	f := v.f
-	if len(f.Instrs) == 0 || len(f.Positions) == 0 || len(f.Scopes) == 0 || len(f.Scopes) > math.MaxUint16+1 {
-		return fmt.Errorf("a table lacks its unused first entry, or is too long")
+	if len(f.Instrs) == 0 || len(f.Positions) == 0 {
+		return fmt.Errorf("a table lacks its unused first entry")
 	}
 	for i, slot := range f.Slots {
 		if slot.Size < 0 || !isPowerOfTwo(slot.Alignment) || slot.Variable != 0 && !inRange(f.Variables, slot.Variable-1) {
@@ -142,14 +141,6 @@ func (v *verifier) tables() error {
 		if !inRange(f.Positions, record.Pos) {
 			return fmt.Errorf("variable d%d has no such position", i)
 		}
-	}
-	for i, scope := range f.Scopes {
-		if scope.Access > Frozen || !inRange(f.Scopes, scope.Parent) {
-			return fmt.Errorf("scope a%d has a bad promise or parent", i)
-		}
-	}
-	if at := findCycle(len(f.Scopes), func(i int32) int32 { return int32(f.Scopes[i].Parent) }); at != 0 {
-		return fmt.Errorf("scope a%d is inside itself", at)
 	}
 	return nil
 }

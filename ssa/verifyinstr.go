@@ -99,8 +99,6 @@ func (v *verifier) modifiers(instr *Instr) error {
 	switch {
 	case !inRange(v.f.Positions, instr.Pos):
 		return fmt.Errorf("there is no position %d", instr.Pos)
-	case !inRange(v.f.Scopes, instr.Scope):
-		return fmt.Errorf("there is no scope a%d", instr.Scope)
 	case instr.Flags&^(Volatile|Unaligned) != 0 || instr.Flags != 0 && !instr.Op.has(reads|writes):
 		return fmt.Errorf("the operation cannot have these flags")
 	}

@@ -131,7 +131,7 @@ func (in *inliner) copyBlock(block ssa.Block) {
 		case pooled && isLeaf(instr.Op):
 			in.valueMap[v] = in.leaf(instr.Op, instr.Type, in.importAux(&instr))
 		default:
-			instr.Aux, instr.Pos, instr.Scope = in.importAux(&instr), in.importPos(instr.Pos), 0
+			instr.Aux, instr.Pos = in.importAux(&instr), in.importPos(instr.Pos)
 			in.valueMap[v] = f.Append(to, instr, callee.Args(v)...)
 		}
 	}

@@ -7,15 +7,14 @@ type access struct {
 	address ssa.Value
 	offset  int64
 	flags   ssa.Flags
-	scope   ssa.Scope
 }
 
 func accessOf(instr ssa.Instr, address ssa.Value) access {
-	return access{address, instr.Aux, instr.Flags, instr.Scope}
+	return access{address, instr.Aux, instr.Flags}
 }
 
 func (a access) instr(op ssa.Op, t ssa.Type) ssa.Instr {
-	return ssa.Instr{Op: op, Type: t, Aux: a.offset, Flags: a.flags, Scope: a.scope}
+	return ssa.Instr{Op: op, Type: t, Aux: a.offset, Flags: a.flags}
 }
 
 // upper returns the access to the high half of an integer.
