@@ -41,3 +41,24 @@ func TestPairsInTheCConvention(t *testing.T) {
 		}
 	}
 }
+
+// With an FPU and a soft-float ABI, a float and the integer with its bits travel alike.
+func TestFloatsInASoftConvention(t *testing.T) {
+	for _, m := range []machine{
+		{platform: "linux-arm32", abi: "aapcs", word: ssa.I32},
+		{platform: "linux-riscv32", processor: "rv32imafdc", abi: "ilp32", word: ssa.I32},
+	} {
+		m.check(t, m.parse(t, `func scale(n i32, x f64, y f32, z f64) f64 c {
+				a = int_to_float_s f64 n; b = float_to_float f64 y; c = float_mul a, x; d = float_mul b, z; r = float_add c, d
+				return r
+			}
+			func halve(x f32) f32 c { r = float_mul x, 0.5; return r }
+			func as_floats(x f64, y f32) f64 { h = call halve(y); s = call scale(2, x, h, x); r = float_add s, x; return r }
+			data pointer size 4 align 4 address 0 @scale
+			func as_integers() i64 {
+				p = load ptr @pointer
+				r = call_indirect p(2, 0x3ff8000000000000, 0x40800000, 0x3fd0000000000000) as (i32, i64, i32, i64) i64 c
+				return r
+			}`, "as_floats(1.5, 8) = 10.5\nas_integers() = 0x4010000000000000"), noneAndAll)
+	}
+}

@@ -50,6 +50,7 @@ var (
 type machine struct {
 	platform  string
 	processor string // if not the platform's default
+	abi       string // likewise
 	word      ssa.Type
 	optimize  bool // run the optimiser first, for the shapes of code that it makes
 	adjust    func(*backend.Backend)
@@ -97,7 +98,7 @@ func (m machine) plan(t testing.TB, passes string) *platform.Plan {
 	if passes == "all" {
 		profile = "release"
 	}
-	return must(platform.Resolve(platform.Request{Target: m.platform, CPU: m.processor, Profile: profile, BackendOptimizations: passes}))(t)
+	return must(platform.Resolve(platform.Request{Target: m.platform, CPU: m.processor, ABI: m.abi, Profile: profile, BackendOptimizations: passes}))(t)
 }
 
 func (m machine) wordBytes() int { return m.word.Bits() / 8 }

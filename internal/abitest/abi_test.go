@@ -86,8 +86,8 @@ func words(output []byte) (all []int) {
 func TestCallsBackIntoSecAreSeenThroughReferences(t *testing.T) {
 	forEachABI(t, func(t *testing.T, a abi) {
 		theirs, ours := a.compileC(t, "testdata/reentry.c"), a.compileSec(t, "testdata/reentry.sec", "release", build.Object)
-		if got := a.run(t, a.link(t, "secc", theirs, ours)); !slices.Equal(got, []int{4}) {
-			t.Errorf("got %v, want 4 checks and no failure", got)
+		if got := a.run(t, a.link(t, "secc", theirs, ours)); !slices.Equal(got, []int{5}) {
+			t.Errorf("got %v, want 5 checks and no failure", got)
 		}
 	})
 }

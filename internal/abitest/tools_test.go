@@ -30,6 +30,8 @@ var (
 		{"sysv", platform.Request{Target: "linux-amd64"}, "x86_64-linux-gnu-gcc", ""},
 		{"aapcs64", platform.Request{Target: "linux-arm64"}, "aarch64-linux-gnu-gcc", ""},
 		{"aapcs-vfp", platform.Request{Target: "linux-arm32"}, "arm-linux-gnueabihf-gcc", ""},
+		{"aapcs", platform.Request{Target: "linux-arm32", ABI: "aapcs"}, "arm-linux-gnueabihf-gcc", "-mfloat-abi=softfp"},
+		{"ilp32 with an FPU", platform.Request{Target: "linux-riscv32", CPU: "rv32imafdc", ABI: "ilp32"}, "riscv64-unknown-elf-gcc", "-march=rv32imafdc -mabi=ilp32"},
 		{"ilp32", platform.Request{Target: "linux-riscv32"}, "riscv64-unknown-elf-gcc", "-march=rv32imac -mabi=ilp32"},
 		{"ilp32f", platform.Request{Target: "linux-riscv32", Features: "+f"}, "riscv64-unknown-elf-gcc", "-march=rv32imafc -mabi=ilp32f"},
 		{"ilp32d", platform.Request{Target: "linux-riscv32", CPU: "rv32imafdc"}, "riscv64-unknown-elf-gcc", "-march=rv32imafdc -mabi=ilp32d"},
@@ -42,7 +44,7 @@ func forEachABI(t *testing.T, test func(*testing.T, abi)) {
 	for _, a := range abis {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
-			if got := a.plan(t).Machine().ABI; got != a.name {
+			if got := a.plan(t).Machine().ABI; got != strings.Fields(a.name)[0] {
 				t.Fatalf("the plan has the ABI %s", got)
 			}
 			test(t, a)

@@ -98,6 +98,7 @@ type leaf struct {
 	offset, size   int64
 	float, pointer bool
 	bitField       bool
+	spare          int64 // how many more bytes size has than the bit-field touches; it may be -1
 }
 
 func (l leaf) part(source int) cPart {
@@ -123,7 +124,7 @@ func bitFieldLeaf(field types.Field, offset int64) leaf {
 	for 8*size < int64(field.BitWidth) {
 		size *= 2
 	}
-	return leaf{offset: offset, size: size, bitField: true}
+	return leaf{offset: offset, size: size, bitField: true, spare: size - int64(field.BitOffset%8+field.BitWidth+7)/8}
 }
 
 // appendLeaves lists the scalars of a small value. It sets overlaid if a union is among its parts.
@@ -206,7 +207,7 @@ func (a *cAssigner) floatParts(source int, t *types.Type) []cPart {
 	switch first := leaves[0]; a.cABI.floats {
 	case byEightBytes:
 		for offset := int64(0); offset < size && size <= a.largestArgument; offset += 8 {
-			within := func(l leaf) bool { return l.offset/8 == offset/8 }
+			within := func(l leaf) bool { return l.offset < offset+8 && l.offset+l.size-l.spare > offset }
 			if slices.ContainsFunc(leaves, func(l leaf) bool { return within(l) && !l.float }) {
 				parts = append(parts, a.wordPart(source, offset))
 			} else if slices.ContainsFunc(leaves, within) {

@@ -23,7 +23,7 @@ func (r *Rules) hasWide(signature *ssa.Signature) bool {
 
 // splitSignature leaves the slices of its argument as they are, since signatures share them.
 func (r *Rules) splitSignature(whole ssa.Signature) ssa.Signature {
-	if !r.hasWide(&whole) {
+	if whole = r.asPassed(whole); !r.hasWide(&whole) {
 		return whole
 	}
 	split := whole
@@ -56,7 +56,7 @@ func (l *legalizer) paramNumber(index int64) (number int64) {
 	if len(params) == len(l.module.Symbols[l.f.Symbol].Signature.Params) {
 		return index
 	}
-	for _, param := range params[:index] {
+	for _, param := range l.rules.asPassed(l.signatures[l.f.Symbol]).Params[:index] {
 		number += int64(l.rules.wordCount(param.Type))
 	}
 	return number
@@ -83,7 +83,7 @@ func (l *legalizer) signature(call *ssa.Instr) ssa.Signature {
 
 // call leaves the results in l.results, and also returns one that is alone.
 func (l *legalizer) call(instr ssa.Instr, args ...ssa.Value) ssa.Value {
-	whole := l.signature(&instr)
+	whole := l.rules.asPassed(l.signature(&instr))
 	if l.checkConvention(&whole); instr.Op == ssa.OpAsm {
 		l.unsupported(ssa.I1, "an integer wider than a word in inline assembly")
 	}

@@ -161,7 +161,7 @@ func (l *legalizer) replaceAll(args []ssa.Value) {
 
 func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 	rules, op := l.rules, instr.Op
-	if rules.isWide(instr.Type) || slices.ContainsFunc(args, l.isWide) || l.isSoft(instr, args) {
+	if rules.isWide(instr.Type) || slices.ContainsFunc(args, l.isWide) || l.isSoft(instr, args) || l.crossesSoftly(instr) {
 		return false
 	}
 	switch op {
@@ -193,6 +193,9 @@ func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 func (l *legalizer) rewrite(instr ssa.Instr, args []ssa.Value) ssa.Value {
 	if l.isSoft(&instr, args) {
 		return l.emulate(instr, args)
+	}
+	if l.crossesSoftly(&instr) {
+		return l.cross(instr, args)
 	}
 	switch t, op := instr.Type, instr.Op; op {
 	case ssa.OpConst:

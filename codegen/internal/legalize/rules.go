@@ -55,6 +55,8 @@ type Rules struct {
 	// Soft holds the float types that the target lacks: none, F64, or both. Their values become
 	// integers of the same width, in signatures too.
 	Soft TypeSet
+	// SoftConvention says that the C convention passes every float as an integer of its width.
+	SoftConvention bool
 	// NoMultiplier takes Mul out of what the target must select. Its word is I32.
 	NoMultiplier bool
 }

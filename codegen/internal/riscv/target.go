@@ -69,9 +69,14 @@ func floatBytes(plan *platform.Plan) uint8 {
 	return 0
 }
 
+// hasSoftConvention reports whether there are float registers that the ABI neither passes values in nor preserves.
+func hasSoftConvention(plan *platform.Plan) bool {
+	return floatBytes(plan) > 0 && plan.Machine().ABI == "ilp32"
+}
+
 // legalRules lists no unaligned access, as a core may trap on one.
 func legalRules(plan *platform.Plan) legalize.Rules {
-	rules := legalize.Rules{Word: ssa.I32, NoMultiplier: !plan.Has(isa.FeatureMultiply)}
+	rules := legalize.Rules{Word: ssa.I32, NoMultiplier: !plan.Has(isa.FeatureMultiply), SoftConvention: hasSoftConvention(plan)}
 	for _, float := range [...]ssa.Type{ssa.F32, ssa.F64} {
 		if float.Bits() > 8*int(floatBytes(plan)) {
 			rules.Soft |= legalize.Types(float)
@@ -99,7 +104,9 @@ func describe(plan *platform.Plan) mach.Target {
 	if floatSize > 0 {
 		allocatable[mach.Float] = mach.ListOf(arguments<<firstFloat, integerFile&^(arguments|kept)<<firstFloat, kept<<firstFloat)
 		convention.Arguments[mach.Float] = mach.ListOf(arguments << firstFloat)
-		convention.CalleeSaved |= kept << firstFloat
+		if !hasSoftConvention(plan) {
+			convention.CalleeSaved |= kept << firstFloat
+		}
 	}
 	convention.Results = convention.Arguments
 	return mach.Target{

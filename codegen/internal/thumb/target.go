@@ -49,7 +49,7 @@ func New(plan *platform.Plan) *backend.Backend {
 }
 
 func legalRules(plan *platform.Plan) legalize.Rules {
-	rules := legalize.Rules{Word: ssa.I32, Unaligned: legalize.Types(ssa.I16, ssa.I32, ssa.Ptr)}
+	rules := legalize.Rules{Word: ssa.I32, Unaligned: legalize.Types(ssa.I16, ssa.I32, ssa.Ptr), SoftConvention: plan.Machine().ABI == "aapcs"}
 	native := func(types legalize.TypeSet, ops ...ssa.Op) {
 		for _, op := range ops {
 			rules.Native[op] |= types
