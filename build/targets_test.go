@@ -83,7 +83,8 @@ func TestFeatures(t *testing.T) {
 
 // TestOtherHosts builds secc for other machines. Those that can run here must give the same bytes.
 func TestOtherHosts(t *testing.T) {
-	for host, emulator := range map[string]string{"linux/386": "qemu-i386", "linux/arm64": "qemu-aarch64", "darwin/arm64": "", "windows/amd64": ""} {
+	// An amd64 kernel runs the 386 build itself, through env; Go's run time crashes under qemu-i386.
+	for host, emulator := range map[string]string{"linux/386": "env", "linux/arm64": "qemu-aarch64", "darwin/arm64": "", "windows/amd64": ""} {
 		if !thorough && host != "linux/386" {
 			continue
 		}
