@@ -41,8 +41,10 @@ func TestOnlyAGeneratedHeaderIsReplaced(t *testing.T) {
 	result := must(build.Compile(build.Options{Path: "testdata/motor.sec", Platform: abis[0].request, Emit: build.StaticLibrary}))(t)
 	const own = "int written_by_hand;\n"
 	header := save(t, "own.h", []byte(own))
-	if archive := filepath.Join(filepath.Dir(header), "libmotor.a"); !result.Save(archive) || !result.Save(archive) {
-		t.Error("a library cannot be built twice")
+	for attempt := range 2 {
+		if !result.Save(filepath.Join(filepath.Dir(header), "libmotor.a")) {
+			t.Errorf("attempt %d to save the library failed", attempt+1)
+		}
 	}
 	if result.Save(filepath.Join(filepath.Dir(header), "own.a")) || string(must(os.ReadFile(header))(t)) != own {
 		t.Error("a header written by hand was replaced")
