@@ -106,19 +106,23 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-// TestFloatsOnEachRISCVProcessor runs on models that refuse what the processor lacks.
-func TestFloatsOnEachRISCVProcessor(t *testing.T) {
+// TestFloatsOnEachProcessor runs on models that refuse what the processor lacks.
+func TestFloatsOnEachProcessor(t *testing.T) {
 	const path, plain = "../testdata/conformance/runtime/float_rounding.sec", "rv32,zba=false,zbb=false,zbc=false,zbs=false"
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for cpu, model := range map[string]string{
-		"rv32i": plain + ",m=false,a=false,c=false,f=false,d=false", "rv32imac": "sifive-e31", "rv32imafdc": plain,
+	for _, c := range []struct{ target, cpu, model string }{
+		{"linux-riscv32", "rv32i", plain + ",m=false,a=false,c=false,f=false,d=false"},
+		{"linux-riscv32", "rv32imac", "sifive-e31"},
+		{"linux-riscv32", "rv32imafdc", plain},
+		{"linux-arm32", "cortex-m3", "cortex-r5"},
+		{"linux-arm32", "cortex-m4", "cortex-r5f"},
 	} {
-		t.Run(cpu, func(t *testing.T) {
-			t.Setenv("QEMU_CPU", model)
-			request := platform.Request{Target: "linux-riscv32", CPU: cpu, Profile: "release"}
+		t.Run(c.cpu, func(t *testing.T) {
+			t.Setenv("QEMU_CPU", c.model)
+			request := platform.Request{Target: c.target, CPU: c.cpu, Profile: "release"}
 			program{path, strings.Split(string(text), "\n")}.judgeRun(t, []string{"exit", "0"}, build.Options{Path: path, Platform: request})
 		})
 	}

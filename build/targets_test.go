@@ -38,6 +38,8 @@ func TestForeignIRGetsTheRunTime(t *testing.T) {
 	}
 }
 
+const featuresOutput = "10 8 3 1763667 3 1763668414462 7 27 12\n"
+
 // TestFeatures runs code on emulated CPUs that have no more than the plan says, and makes sure that
 // the features that they do have are used.
 func TestFeatures(t *testing.T) {
@@ -52,6 +54,9 @@ func TestFeatures(t *testing.T) {
 		{platform.Request{Target: "linux-amd64", CPU: "znver3"}, "qemu-x86_64", "max", "popcnt", ""},
 		{platform.Request{Target: "linux-arm32"}, "qemu-arm", "cortex-a8,neon=off", "", "sdiv|udiv"},
 		{platform.Request{Target: "linux-arm32", CPU: "cortex-a7"}, "qemu-arm", "cortex-r5f", "sdiv|udiv", ""},
+		// qemu-arm cannot start a program on an M-profile model, so the nearest R-profile ones stand in.
+		{platform.Request{Target: "linux-arm32", CPU: "cortex-m3"}, "qemu-arm", "cortex-r5", "sdiv|udiv", `v\S+`},
+		{platform.Request{Target: "linux-arm32", CPU: "cortex-m4"}, "qemu-arm", "cortex-r5f", "vmul.f32", `v\S+f64`},
 		{platform.Request{Target: "linux-arm64"}, "qemu-aarch64", "cortex-a53", "sdiv|udiv", ""},
 		{platform.Request{Target: "linux-riscv32"}, "qemu-riscv32", "sifive-e31", "divu?", "fmul.[sd]"},
 		{platform.Request{Target: "linux-riscv32", CPU: "rv32i"}, "qemu-riscv32", "rv32,m=false,a=false,c=false,f=false,d=false,zba=false,zbb=false", "", "mul|divu?"},
@@ -73,11 +78,26 @@ func TestFeatures(t *testing.T) {
 					t.Errorf("the disassembler does not know %s", unknown)
 				}
 				output, err := exec.Command(testtool.Need(t, c.emulator), "-cpu", c.cpu, program).Output()
-				if want := "10 8 3 1763667 3 1763668414462 7 27 12\n"; err != nil || string(output) != want {
-					t.Errorf("got %q, %v; want %q", output, err, want)
+				if err != nil || string(output) != featuresOutput {
+					t.Errorf("got %q, %v; want %q", output, err, featuresOutput)
 				}
 			})
 		}
+	}
+}
+
+func TestTuningReordersInstructions(t *testing.T) {
+	var outputs [2][]byte
+	for i, cpu := range []string{"cortex-a53", "apple-m3"} {
+		request := platform.Request{Target: "linux-arm64", TuneCPU: cpu, Profile: "release"}
+		result := mustCompile(t, build.Options{Path: "testdata/features.sec", Platform: request})
+		if _, output, _ := execute(t, result, request.Target); output != featuresOutput {
+			t.Errorf("tuned for %s, the program prints %q", cpu, output)
+		}
+		outputs[i] = result.Output
+	}
+	if bytes.Equal(outputs[0], outputs[1]) {
+		t.Error("the tuning changed nothing")
 	}
 }
 

@@ -22,7 +22,9 @@ var backends = map[platform.Architecture]func(*platform.Plan) *backend.Backend{
 func backendFor(plan *platform.Plan) (*backend.Backend, error) {
 	architecture := plan.Machine().Architecture
 	if create, known := backends[architecture]; known {
-		return create(plan), nil
+		created := create(plan)
+		created.Target.Tuning = plan.Tuning()
+		return created, nil
 	}
 	return nil, fmt.Errorf("there is no back end for %s yet", architecture)
 }

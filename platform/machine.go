@@ -40,7 +40,7 @@ func (p *Plan) resolveMachine(request Request, wanted target, host host) (err *E
 	for _, feature := range p.features {
 		p.image.ELFFlags |= table[feature].ELFFlags
 	}
-	return p.checkSupport()
+	return nil
 }
 
 // findCPU returns the registry's name of a CPU. That of "native" is the default, with more features.
@@ -158,26 +158,4 @@ func (p *Plan) findABI(name, ending string) (string, *Error) {
 		return refuse("the ABI `%s` needs the feature `%s`, which this CPU lacks", name, definitions.ABIs[name].Needs[lacks(name)])
 	}
 	return name, nil
-}
-
-// checkSupport refuses what the back end would otherwise get wrong.
-func (p *Plan) checkSupport() *Error {
-	for _, gap := range builtIn().Gaps {
-		if gap.Architecture != p.machine.Architecture || gap.ABI != "" && gap.ABI != p.machine.ABI ||
-			gap.With != "" && !p.Has(gap.With) || gap.Without != "" && p.Has(gap.Without) {
-			continue
-		}
-		what := string(gap.Architecture) + " code"
-		if gap.ABI != "" {
-			what += " for the ABI `" + gap.ABI + "`"
-		}
-		if gap.With != "" {
-			what += " with the feature `" + string(gap.With) + "`"
-		}
-		if gap.Without != "" {
-			what += " without the feature `" + string(gap.Without) + "`"
-		}
-		return &Error{Category: MissingBackendSupport, Message: what + " is not implemented yet"}
-	}
-	return nil
 }

@@ -19,7 +19,6 @@ type registry struct {
 	Architectures map[string]architectureEntry         `toml:"architecture"`
 	Features      map[Architecture]featureTable        `toml:"feature"`
 	CPUs          map[Architecture]map[string]cpuEntry `toml:"cpu"`
-	Gaps          []gapEntry                           `toml:"gap"`
 	ABIs          map[string]abiEntry                  `toml:"abi"`
 	Platforms     map[string]platformEntry             `toml:"platform"`
 }
@@ -43,17 +42,21 @@ type featureEntry struct {
 	ELFFlags uint32    `toml:"elf_flags"`
 }
 
-// gapEntry matches a plan that fits every field that is set.
-type gapEntry struct {
-	Architecture Architecture `toml:"architecture"`
-	ABI          string       `toml:"abi"`
-	With         Feature      `toml:"with"`
-	Without      Feature      `toml:"without"`
-}
-
 type cpuEntry struct {
 	Features []Feature `toml:"features"`
 	Triple   string    `toml:"triple"`
+	Tuning
+}
+
+// Tuning is what the scheduler knows of a CPU.
+type Tuning struct {
+	IssueWidth  int   `toml:"issue_width"`  // instructions in a cycle
+	LoadLatency uint8 `toml:"load_latency"` // cycles that a load adds to an instruction
+}
+
+// Tuning returns the costs of the CPU that the code is tuned for.
+func (p *Plan) Tuning() Tuning {
+	return builtIn().CPUs[p.machine.Architecture][p.machine.TuneCPU].Tuning
 }
 
 type abiEntry struct {

@@ -22,7 +22,7 @@ import (
 
 var (
 	programs = flag.Uint64("programs", 12, "how many programs to try on each target")
-	targets  = flag.String("targets", "linux-amd64,linux-arm64,linux-arm32,linux-riscv32", "the platforms, with commas between them")
+	targets  = flag.String("targets", "linux-amd64,linux-arm64,linux-arm32,linux-arm32:cortex-m3,linux-arm32:cortex-m4,linux-riscv32", "a list of PLATFORM or PLATFORM:CPU")
 	first    = flag.Uint64("first", 1, "the seed of the first program")
 	wide     = flag.Bool("wide", true, "use integers of 128 and 256 bits in some programs")
 	verify   = flag.Bool("verify", true, "run the compiler's verifiers, which take about half the time")
@@ -122,7 +122,8 @@ func TestPrograms(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // compilations are short, and keep nothing
 	for _, target := range strings.Split(*targets, ",") {
 		for _, profile := range []string{"debug", "release"} {
-			request := platform.Request{Target: target, Profile: profile}
+			name, cpu, _ := strings.Cut(target, ":")
+			request := platform.Request{Target: name, CPU: cpu, Profile: profile}
 			plan, err := platform.Resolve(request)
 			if err != nil {
 				t.Fatal(err)

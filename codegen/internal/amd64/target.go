@@ -73,7 +73,7 @@ func newTarget() mach.Target {
 	calleeSaved := mach.SetOf(rbx, rbp, r12, r13, r14, r15)
 	return mach.Target{
 		WordBytes: 8, StackAlignment: 16, ProbeBytes: pageBytes,
-		Ops: ops, LoadLatency: 4, IssueWidth: 4,
+		Ops:           ops,
 		RegisterNames: names,
 		Floats:        mach.SetOf(floats...),
 		Allocatable:   lists{{rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, rbp, r14, r15, r12, r13}, floats},

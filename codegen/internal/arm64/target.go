@@ -79,7 +79,7 @@ func describe(plan *platform.Plan) mach.Target {
 	backtraces := plan.Profile().Debug
 	return mach.Target{
 		WordBytes: 8, StackAlignment: stackAlignment, AlwaysAligned: true, ProbeBytes: emit.UnprobedBytes,
-		Ops: opInfos(), LoadLatency: 3, IssueWidth: 2,
+		Ops:           opInfos(),
 		RegisterNames: names, Floats: floatRegisters,
 		Allocatable:  [mach.ClassCount][]mach.Phys{integers, floats},
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,

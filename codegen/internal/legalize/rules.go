@@ -55,6 +55,8 @@ type Rules struct {
 	// Soft holds the float types that the target lacks: none, F64, or both. Their values become
 	// integers of the same width, in signatures too.
 	Soft TypeSet
+	// Inert holds the float types that the target moves, loads and passes, but cannot compute with: none, or F64.
+	Inert TypeSet
 	// SoftConvention says that the C convention passes every float as an integer of its width.
 	SoftConvention bool
 	// NoMultiplier takes Mul out of what the target must select. Its word is I32.
@@ -102,7 +104,7 @@ func (r *Rules) Helpers() []ssa.Helper {
 	if r.NoMultiplier {
 		helpers = append(helpers, ssa.HelperMul32)
 	}
-	if r.Soft != 0 {
+	if r.Soft|r.Inert != 0 {
 		return r.appendSoftHelpers(helpers)
 	}
 	if r.Word == ssa.I32 {

@@ -81,15 +81,15 @@ func (r *Rules) soften(f *ssa.Func) {
 // isSoft reports whether an instruction is a float operation that needs the helpers. Without f64, so
 // does a conversion between an f32 and a wide integer.
 func (l *legalizer) isSoft(instr *ssa.Instr, args []ssa.Value) bool {
-	if l.rules.Soft == 0 || instr.Op < ssa.OpFloatEq || instr.Op > ssa.OpFloatToFloat {
+	if l.rules.Soft|l.rules.Inert == 0 || instr.Op < ssa.OpFloatEq || instr.Op > ssa.OpFloatToFloat {
 		return false
 	}
-	from, to := l.typeOf(args[0]), instr.Type
+	from, to := l.rules.emulatedAs(l.typeOf(args[0])), l.rules.emulatedAs(instr.Type)
 	switch instr.Op {
 	case ssa.OpSelect, ssa.OpTruncate, ssa.OpZeroExtend, ssa.OpSignExtend:
 		return false
 	case ssa.OpBitcast:
-		return from == to
+		return l.typeOf(args[0]) == instr.Type
 	case ssa.OpIntToFloatS, ssa.OpIntToFloatU:
 		return to.IsInteger() || l.rules.isWide(from)
 	case ssa.OpFloatToIntS, ssa.OpFloatToIntU:
@@ -98,7 +98,24 @@ func (l *legalizer) isSoft(instr *ssa.Instr, args []ssa.Value) bool {
 	return from.IsInteger() || instr.Op == ssa.OpFloatToFloat
 }
 
+// emulatedAs returns the type in which the helpers take a value.
+func (r *Rules) emulatedAs(t ssa.Type) ssa.Type {
+	if r.Inert.Has(t) {
+		return ssa.IntegerType(t.Bits())
+	}
+	return t
+}
+
 func (l *legalizer) emulate(instr ssa.Instr, args []ssa.Value) ssa.Value {
+	result, args := instr.Type, slices.Clone(args)
+	for i, arg := range args {
+		args[i] = l.as(l.rules.emulatedAs(l.typeOf(arg)), arg)
+	}
+	instr.Type = l.rules.emulatedAs(result)
+	return l.as(result, l.emulateOnBits(instr, args))
+}
+
+func (l *legalizer) emulateOnBits(instr ssa.Instr, args []ssa.Value) ssa.Value {
 	x, y, to := args[0], args[len(args)-1], instr.Type
 	from := l.typeOf(x)
 	call := func(op ssa.Op, float ssa.Type, args ...ssa.Value) ssa.Value {

@@ -1,6 +1,9 @@
 package mach
 
-import "github.com/secc-lang/secc/ssa"
+import (
+	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
+)
 
 // OpTraits tells the allocator what freedom it has with operands 0 (a def), 1 and 2 (uses).
 type OpTraits uint8
@@ -61,9 +64,8 @@ type Target struct {
 	AlwaysAligned  bool  // the stack pointer is aligned even in a function that makes no call
 	ProbeBytes     int64 // the stack pointer may move this far without the stack being touched
 
-	Ops         []OpInfo
-	LoadLatency uint8
-	IssueWidth  int // instructions per cycle
+	Ops []OpInfo
+	platform.Tuning
 
 	RegisterNames []string // by Phys, for dumps
 	Floats        RegSet

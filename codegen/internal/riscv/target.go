@@ -58,10 +58,11 @@ func New(plan *platform.Plan) *backend.Backend {
 	}
 }
 
-// floatBytes returns the size of a float register, or 0 if there are none.
+// floatBytes returns the size of a float register, or 0 if there are none. Calls under ilp32f
+// preserve only 32 bits of one, so there doubles are left to software.
 func floatBytes(plan *platform.Plan) uint8 {
 	switch {
-	case plan.Has(isa.FeatureDouble):
+	case plan.Has(isa.FeatureDouble) && plan.Machine().ABI != "ilp32f":
 		return 8
 	case plan.Has(isa.FeatureSingle):
 		return 4
@@ -111,7 +112,7 @@ func describe(plan *platform.Plan) mach.Target {
 	convention.Results = convention.Arguments
 	return mach.Target{
 		WordBytes: 4, StackAlignment: stackAlignment, AlwaysAligned: true, ProbeBytes: emit.UnprobedBytes,
-		Ops: opInfos(plan.Has(isa.FeatureCompressed)), LoadLatency: 2, IssueWidth: 1,
+		Ops:           opInfos(plan.Has(isa.FeatureCompressed)),
 		RegisterNames: names, Floats: floatRegisters, Allocatable: allocatable,
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,
 		Conventions: [2]mach.Convention{convention, convention},

@@ -77,22 +77,29 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
 
 // choose expands opSelect into an IT block of the moves that change something.
 func (e *encoder) choose(instr *mach.Instr, o operands) {
-	result, op := o.sized(0, instr.Size), isa.MOV
+	op, size, parts := isa.MOV, instr.Size, isa.Reg(1)
 	if o[0].Phys >= firstFloat {
-		op = isa.VMOV
+		if op = isa.VMOV; size == 8 && !e.hasDoubles {
+			size, parts = 4, 2
+		}
 	}
-	var moves [2]isa.Inst
-	var conds [2]isa.Cond
+	var moves [4]isa.Inst
+	var conds [4]isa.Cond
 	count, next := 0, 1
 	for half, cond := range [...]isa.Cond{condOf(instr).Inverse(), condOf(instr)} {
-		source := isa.Immediate(int32(int16(instr.Offset >> (16 * half))))
-		if instr.Form&(formFalseImmediate<<half) == 0 {
-			source = o.sized(next, instr.Size)
-			next++
+		isImmediate := instr.Form&(formFalseImmediate<<half) != 0
+		for part := range parts {
+			result, source := isa.Register(register(o[0].Phys, size)+part), isa.Immediate(int32(int16(instr.Offset>>(16*half))))
+			if !isImmediate {
+				source = isa.Register(register(o[next].Phys, size) + part)
+			}
+			if source != result {
+				moves[count], conds[count] = isa.New(op, result, source).If(cond), cond
+				count++
+			}
 		}
-		if source != result {
-			moves[count], conds[count] = isa.New(op, result, source).If(cond), cond
-			count++
+		if !isImmediate {
+			next++
 		}
 	}
 	if e.test(instr, o[next:]); count > 0 {
@@ -106,7 +113,7 @@ func (e *encoder) choose(instr *mach.Instr, o operands) {
 // isCompact reports whether a halfword that counts in twos can span all of f.
 func isCompact(f *mach.Func) bool {
 	const (
-		instrBytes  = 32 // more than any other instruction or stub becomes, with a jump after it
+		instrBytes  = 40 // more than any other instruction or stub becomes, with a jump after it
 		lowerBytes  = 96 // more than the prologue or an OpStackAlloc does
 		entryBytes  = 6  // a halfword, and a jump backward
 		letterBytes = 4  // of a template, as in `.quad 1,1`

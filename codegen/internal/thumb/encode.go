@@ -13,7 +13,8 @@ import (
 
 type encoder struct {
 	*emit.Emitter
-	compact bool // the function is short enough for tables of halfwords
+	compact    bool // the function is short enough for tables of halfwords
+	hasDoubles bool
 }
 
 // operands are those of an allocated instruction.
@@ -162,7 +163,13 @@ func (e *encoder) move(to, from isa.Reg, cond isa.Cond) {
 	if max(to, from) >= isa.S0 {
 		op = isa.VMOV
 	}
-	if to != from {
+	switch {
+	case to == from:
+	case to >= isa.D0 && !e.hasDoubles:
+		for half := range isa.Reg(2) {
+			e.move(isa.S0+2*(to-isa.D0)+half, isa.S0+2*(from-isa.D0)+half, cond)
+		}
+	default:
 		e.put(isa.New(op, isa.Register(to), isa.Register(from)).If(cond))
 	}
 }
@@ -200,7 +207,7 @@ func (e *encoder) constant(r isa.Reg, bits int64) {
 	if r >= isa.D0 {
 		double := math.Float64frombits(uint64(bits))
 		single = float32(double)
-		exact = float64(single) == double
+		exact = e.hasDoubles && float64(single) == double
 	}
 	switch in := isa.New(isa.VMOV, isa.Register(r), isa.Float(single)); {
 	case exact && isa.Size(in) != 0:

@@ -1,4 +1,4 @@
-// Package thumb is the back end for Thumb-2 with VFPv3-D16.
+// Package thumb is the back end for Thumb-2, with VFPv3-D16, its single-precision part, or no FPU.
 //
 // Flags are dead between machine instructions, so the encoder takes a narrow form that sets them
 // wherever there is one. It keeps r12 to itself, for far offsets, constants and unwanted results.
@@ -41,8 +41,10 @@ func New(plan *platform.Plan) *backend.Backend {
 		Selector: isel.Selector{Rules: selectionRules, PackSingles: packSingles, UpperSingle: upperSingle},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
-			NewEncoder: func(e *emit.Emitter) emit.Encoder { return &encoder{Emitter: e} },
-			Dialect:    isa.Dialect(), FunctionAlignment: 4,
+			NewEncoder: func(e *emit.Emitter) emit.Encoder {
+				return &encoder{Emitter: e, hasDoubles: plan.Has(isa.FeatureDouble)}
+			},
+			Dialect: isa.Dialect(), FunctionAlignment: 4,
 			Unwinding: emit.Unwinding{Numbers: dwarfNumbers(), ReturnAddress: uint16(isa.LR)},
 		},
 	}
@@ -67,6 +69,12 @@ func legalRules(plan *platform.Plan) legalize.Rules {
 		ssa.OpAddPair, ssa.OpSubPair, ssa.OpLessPairS, ssa.OpLessPairU,
 		ssa.OpAddPairCheckedS, ssa.OpAddPairCheckedU, ssa.OpSubPairCheckedS, ssa.OpSubPairCheckedU,
 		ssa.OpIntToFloatU, ssa.OpFloatToIntU, ssa.OpFloatFromPair, ssa.OpFloatToPair)
+	switch {
+	case !plan.Has(isa.FeatureSingle):
+		rules.Soft = legalize.Types(ssa.F32, ssa.F64)
+	case !plan.Has(isa.FeatureDouble):
+		rules.Inert = legalize.Types(ssa.F64)
+	}
 	if plan.Has(isa.FeatureDivide) {
 		native(word, ssa.OpDivS, ssa.OpDivU)
 	}
@@ -86,7 +94,7 @@ func describe(plan *platform.Plan) mach.Target {
 	backtraces := plan.Profile().Debug
 	return mach.Target{
 		WordBytes: 4, StackAlignment: stackAlignment, ProbeBytes: emit.UnprobedBytes,
-		Ops: opInfos(), LoadLatency: 2, IssueWidth: 2,
+		Ops:           opInfos(),
 		RegisterNames: names, Floats: floatRegisters,
 		Allocatable:  [mach.ClassCount][]mach.Phys{{0, 1, 2, 3, 4, 5, 6, 7, link, 8, 9, 10, 11}, floats},
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: link,
@@ -94,9 +102,12 @@ func describe(plan *platform.Plan) mach.Target {
 			ssa.Internal: {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats},
 			ssa.C:        {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats, PairsSingles: true, Pairs: mach.PairsEven},
 		},
-		PlanSaves:      func(frame *mach.Frame) int64 { return planSaves(frame, backtraces) },
-		LookupRegister: lookupRegister,
-		StubBits:       16,
+		PlanSaves: func(frame *mach.Frame) int64 { return planSaves(frame, backtraces) },
+		LookupRegister: func(name string) (mach.NamedRegister, bool) {
+			named, known := lookupRegister(name)
+			return named, known && (named.Phys < firstFloat || plan.Has(isa.FeatureSingle))
+		},
+		StubBits: 16,
 	}
 }
 
