@@ -1,6 +1,8 @@
 package typecheck
 
 import (
+	"strings"
+
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/platform"
@@ -60,7 +62,10 @@ func selectorMatches(selector ast.Name, value *ast.String, plan *platform.Plan, 
 		}
 		return name == plan.Machine().Architecture
 	case "cpu":
-		return value.Value == plan.Machine().CPU
+		if !platform.KnownCPU(value.Value) {
+			report.Warningf(diag.InvalidAttribute, value.Span, "%q is not a known CPU, so it never matches", value.Value)
+		}
+		return strings.EqualFold(value.Value, plan.Machine().CPU)
 	case "device", "board":
 		report.Warningf(diag.InvalidAttribute, value.Span, "%q is not a known %s, so it never matches", value.Value, selector.Text)
 		return false
