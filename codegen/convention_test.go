@@ -62,3 +62,17 @@ func TestFloatsInASoftConvention(t *testing.T) {
 			}`, "as_floats(1.5, 8) = 10.5\nas_integers() = 0x4010000000000000"), noneAndAll)
 	}
 }
+
+func TestSignaturesThatCPassesOtherwiseAreRefused(t *testing.T) {
+	m := machine{platform: "linux-riscv32", processor: "rv32imafdc", word: ssa.I32}
+	for params, want := range map[string]string{
+		"a i1":   "an i1 in the C convention",
+		"a i128": "an integer wider than two words in the C convention",
+		"a f32, b f32, c f32, d f32, e f64, f f64, g f64, h f64, i f32": "a float beyond the float registers",
+	} {
+		module := m.parse(t, "func f("+params+") c exported { return }", "").Module(t)
+		if _, err := Compile(module, m.plan(t, "none"), Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", params, err, want)
+		}
+	}
+}

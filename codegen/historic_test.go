@@ -177,7 +177,7 @@ func TestAHighBitOfAVolatileWordTakesOneWholeLoad(t *testing.T) {
 			for _, use := range []string{"return c", "branch c, yes, no\nyes: asm \"nop\" (); return true\nno: return false"} {
 				for _, m.optimize = range []bool{false, true} {
 					var listing strings.Builder
-					ir := "func poll(p ptr) i1 c exported { w = load i32 p+4 volatile; " + test + "; " + use + " }"
+					ir := "func poll(p ptr) i1 exported { w = load i32 p+4 volatile; " + test + "; " + use + " }"
 					m.compile(t, m.parse(t, ir, "").Module(t), "all", Options{Listing: &listing})
 					if accesses := access.FindAllString(listing.String(), -1); len(accesses) != 1 || !whole.MatchString(accesses[0]) {
 						t.Errorf("%s\nwant one 32-bit load in\n%s", ir, &listing)

@@ -40,13 +40,33 @@ func (r *Rules) splitSignature(whole ssa.Signature) ssa.Signature {
 	return split
 }
 
-// checkConvention refuses values of more than two words in C's convention, which has no such scalar.
+// checkConvention refuses the signatures in C's convention that C itself would pass in another way.
 func (l *legalizer) checkConvention(signature *ssa.Signature) {
-	tooWide := func(t ssa.Type) bool { return l.rules.wordCount(t) > 2 }
-	if signature.Convention == ssa.C && (slices.ContainsFunc(signature.Results, tooWide) ||
-		slices.ContainsFunc(signature.Params, func(param ssa.Param) bool { return tooWide(param.Type) })) {
+	if signature.Convention != ssa.C {
+		return
+	}
+	refuse := func(what string) {
 		l.changed = true
-		l.unsupported(ssa.I1, "an integer wider than two words in the C convention")
+		l.unsupported(ssa.I1, "%s in the C convention", what)
+	}
+	check := func(t ssa.Type) {
+		if l.rules.wordCount(t) > 2 {
+			refuse("an integer wider than two words")
+		} else if t == ssa.I1 {
+			refuse("an i1")
+		}
+	}
+	floats := 0
+	for _, param := range l.rules.asPassed(*signature).Params {
+		if check(param.Type); param.Type.IsFloat() {
+			floats++
+		}
+	}
+	for _, t := range signature.Results {
+		check(t)
+	}
+	if limit := l.rules.FloatArguments; limit > 0 && floats > limit {
+		refuse("a float beyond the float registers")
 	}
 }
 

@@ -59,6 +59,8 @@ type Rules struct {
 	Inert TypeSet
 	// SoftConvention says that the C convention passes every float as an integer of its width.
 	SoftConvention bool
+	// FloatArguments is set where the C convention passes floats after that many as integers, which a front end must do.
+	FloatArguments int
 	// NoMultiplier takes Mul out of what the target must select. Its word is I32.
 	NoMultiplier bool
 }

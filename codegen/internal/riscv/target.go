@@ -78,6 +78,7 @@ func hasSoftConvention(plan *platform.Plan) bool {
 // legalRules lists no unaligned access, as a core may trap on one.
 func legalRules(plan *platform.Plan) legalize.Rules {
 	rules := legalize.Rules{Word: ssa.I32, NoMultiplier: !plan.Has(isa.FeatureMultiply), SoftConvention: hasSoftConvention(plan)}
+	rules.FloatArguments = arguments.Len()
 	for _, float := range [...]ssa.Type{ssa.F32, ssa.F64} {
 		if float.Bits() > 8*int(floatBytes(plan)) {
 			rules.Soft |= legalize.Types(float)
