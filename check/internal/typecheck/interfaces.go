@@ -300,7 +300,7 @@ func (b *body) table(t, iface *types.Type, span source.Span) *typed.Table {
 			continue
 		}
 		method := b.instantiate(decl, t.Arguments, b.instance, span).Func
-		if method.Result != r.signature.Result {
+		if r.kind == setterFunc && b.widensResult(method.Result, r.signature.Result) {
 			method = b.wideningAdapter(method, r.signature.Result, span)
 		}
 		table.Methods = append(table.Methods, method)
