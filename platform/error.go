@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 )
 
@@ -37,4 +38,15 @@ func unknown(category Category, what, name string, choices []string) *Error {
 		err.Help = fmt.Sprintf("did you mean `%s`?", nearest)
 	}
 	return err
+}
+
+// Report returns the error as diagnostics, with their positions in manifests and device files.
+func (e *Error) Report() diag.Report {
+	var problems config.Problems
+	for _, definition := range diag.Definitions() {
+		if definition.ID.Category() == string(e.Category) {
+			problems.Errorf(definition.ID, config.Place{}, "%s", e.Message).Help = strings.FieldsFunc(e.Help, func(r rune) bool { return r == '\n' })
+		}
+	}
+	return problems.Report()
 }

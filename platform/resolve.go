@@ -7,18 +7,6 @@ import (
 	"strings"
 )
 
-// Request is what a user asks for. The empty string selects the default of each field.
-type Request struct {
-	Target               string // a platform's name, an alias or a triple; by default the host
-	Profile              string // "debug" (the default), "release" or "size"
-	BackendOptimizations string // "all", "none" or a comma-separated list; by default the profile's
-
-	CPU      string // a CPU of the platform's architecture, or "native"; by default the baseline
-	Features string // changes to the CPU's features, such as "+popcnt,-bmi2"
-	ABI      string // by default the widest that the features allow
-	TuneCPU  string // the CPU whose costs guide the code; by default CPU
-}
-
 // Resolve turns a request into a plan. Its errors are of type *Error.
 func Resolve(request Request) (*Plan, error) {
 	plan, err := resolve(request, discoverHost())

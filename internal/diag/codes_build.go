@@ -1,13 +1,7 @@
 package diag
 
-// The rules of files, modules and platforms.
+// The rules of files and modules.
 const (
-	UnknownPlatformName    ID = "B5001"
-	InvalidConfiguration   ID = "B5002"
-	UnsupportedCombination ID = "B5003"
-	MissingBackendSupport  ID = "B5004"
-	MissingToolchain       ID = "B5005"
-
 	UnreadableSource  ID = "B5100"
 	UnwritableOutput  ID = "B5101"
 	InvalidImportPath ID = "B5102"
@@ -25,12 +19,6 @@ const (
 
 func buildDefinitions() []Definition {
 	return []Definition{
-		{UnknownPlatformName, "platform.unknown-definition", Error, "The registry has no platform or profile of this name."},
-		{InvalidConfiguration, "platform.invalid-configuration", Error, "A setting has a value that it does not take."},
-		{UnsupportedCombination, "platform.unsupported-combination", Error, "Settings that are each valid do not go together."},
-		{MissingBackendSupport, "platform.missing-backend-support", Error, "The platform is known, but secc cannot generate code for it."},
-		{MissingToolchain, "platform.missing-toolchain", Error, "An outside program that the command needs, such as an emulator, is not installed."},
-
 		{UnreadableSource, "build.unreadable-source", Error, "A path names no `.sec` file or folder of them that can be read."},
 		{UnwritableOutput, "build.unwritable-output", Error, "The output cannot be written there, or would replace a source file."},
 		{InvalidImportPath, "modules.invalid-import-path", Error, "An import path is names joined by `/`, none of them empty, `.` or `..`."},
