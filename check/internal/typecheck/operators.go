@@ -175,6 +175,9 @@ func (b *body) binary(expr *ast.Binary, want *types.Type) typed.Node {
 		return b.invalid(expr.Span)
 	}
 	left, right := b.operands(expr.Left, expr.Right, nil, b.operand)
+	if b.isTemporal(typeOf(left)) {
+		return b.compareTemporal(operator, left, right, expr.Span)
+	}
 	return b.compare(operator, left, right, expr.Span)
 }
 
@@ -230,6 +233,8 @@ func (b *body) arithmetic(operator ast.Operator, left, right typed.Node, span, o
 	case carrier.Kind == types.Float:
 		result := b.floatOperation(operator, retype(b.scalar(left), carrier), retype(b.scalar(right), carrier), span)
 		return b.enforce(result, t, 0, operatorAt)
+	case b.isDuration(t) && (operator == ast.Add || operator == ast.Subtract):
+		return b.durationOf(b.integerOperation(operator, b.nanoseconds(left), b.nanoseconds(right), span, operatorAt), t, span)
 	case carrier.Kind == types.Decimal:
 		b.errorf(diag.NotImplemented, span, "arithmetic on decimals is not implemented yet").
 			Helpf("a fraction without a type is a `decimal`; for a binary float, declare `float64` or write `1.5g`")
