@@ -44,10 +44,12 @@ type (
 		Place Node
 		Index int
 	}
-	// Element is an element of an array or of a slice. Index is of any integer type.
+	// Element is an element of an array, a slice or a collection. Index is of any integer type;
+	// or it is a reference to a key, from which Locate, given a reference to Place too, finds the position.
 	Element struct {
 		Base
 		Place, Index Node
+		Locate       *Func
 		At           source.Span
 		Failure      *Failure
 	}
@@ -94,7 +96,7 @@ type (
 	}
 	// Borrow makes a value of its Type, which says whether it is exclusive:
 	//   - a Reference or a RawPointer: the address of Place;
-	//   - a Slice: all of the array in Place, or a reborrow of the slice in Place;
+	//   - a Slice: all of the array or collection in Place, or a reborrow of the slice in Place;
 	//   - a View: a reborrow of the view in Place;
 	//   - a StringView: the text of the string in Place.
 	// Implicit marks a receiver or an argument without `ref`, which counts as shared until the call.
@@ -103,7 +105,7 @@ type (
 		Place    Node
 		Implicit bool
 	}
-	// Subslice borrows a part of the array or slice in Place. Low and High, of any integer types,
+	// Subslice borrows a part of the array, slice or collection in Place. Low and High, of any integer types,
 	// may be nil. Failures are those of a negative or huge endpoint, start after end, and out of bounds.
 	Subslice struct {
 		Base
@@ -112,7 +114,7 @@ type (
 		At               source.Span
 		Failures         [3]*Failure
 	}
-	// Length is the length of the slice in Place.
+	// Length is the length of the slice or collection in Place.
 	Length struct {
 		Base
 		Place Node

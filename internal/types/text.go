@@ -30,9 +30,11 @@ func (t *Type) write(text *strings.Builder, unique bool) {
 		text.WriteString("_")
 		return
 	}
-	switch t.Kind {
-	case Array:
+	if t.isArray() {
 		t.writeArray(text, unique)
+		return
+	}
+	switch t.Kind {
 	case Slice, Reference, View:
 		text.WriteString("ref ")
 		if t.Mutable {
@@ -40,6 +42,8 @@ func (t *Type) write(text *strings.Builder, unique bool) {
 		}
 		if t.Kind == Slice {
 			t.writeArray(text, unique)
+		} else if t.Element.isArray() && t.Element.Kind != Array && unique { // unlike the slice
+			text.WriteString("(" + t.Element.Symbol() + ")")
 		} else {
 			t.Element.write(text, unique)
 		}
@@ -75,19 +79,30 @@ func (t *Type) writeName(text *strings.Builder, unique bool) {
 		if unique && (t.Origin.Module == "" || strings.HasPrefix(t.Origin.Name, "__")) {
 			text.WriteString("#" + strconv.Itoa(t.Origin.Serial))
 		}
-		writeArguments(text, t.Arguments, unique)
+		if t.Origin.Collection != NoCollection && t.Arguments[len(t.Arguments)-1].Kind == Count && t.Bound() == 0 {
+			writeArguments(text, t.Arguments[:len(t.Arguments)-1], unique)
+		} else {
+			writeArguments(text, t.Arguments, unique)
+		}
 	}
+}
+
+func (t *Type) isArray() bool {
+	return t.Kind == Array || t.Origin != nil && t.Origin.Collection == GrowableArray
+}
+
+func (t *Type) dimension() string {
+	if t.Kind == Array {
+		return "[" + strconv.FormatInt(t.Length, 10) + "]"
+	}
+	return "[]"
 }
 
 // writeArray writes the dimensions from the outside in, as `int[2][5]` has them.
 func (t *Type) writeArray(text *strings.Builder, unique bool) {
-	dimensions := "[]"
-	if t.Kind == Array {
-		dimensions = "[" + strconv.FormatInt(t.Length, 10) + "]"
-	}
-	inner := t.Element
-	for ; inner.Kind == Array; inner = inner.Element {
-		dimensions += "[" + strconv.FormatInt(inner.Length, 10) + "]"
+	dimensions, inner := t.dimension(), t.Item()
+	for ; inner.isArray(); inner = inner.Item() {
+		dimensions += inner.dimension()
 	}
 	if inner.IsReference() || inner.Kind == Function {
 		text.WriteString("(")

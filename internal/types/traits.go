@@ -9,6 +9,7 @@ const (
 	traitsKnown traits = 1 << iota
 	moveOnly
 	nonTrivial
+	runsOwnFree
 	counted
 	needsCleanup
 	holdsReference
@@ -22,6 +23,9 @@ func (t *Type) IsCopyable() bool { return !t.has(moveOnly) }
 
 // IsTrivial reports whether destroying a value runs no `free`, as the static rules see it.
 func (t *Type) IsTrivial() bool { return !t.has(nonTrivial) }
+
+// RunsOwnFree reports whether destroying a value runs a `free` other than those of collections.
+func (t *Type) RunsOwnFree() bool { return t.has(runsOwnFree) }
 
 // IsCounted reports whether a copy does more than copy bytes: it holds strings, callables or an `error`.
 func (t *Type) IsCounted() bool { return t.has(counted) }
@@ -52,6 +56,9 @@ func (t *Type) allTraits() traits {
 		all := t.ownTraits()
 		for _, part := range t.Parts() {
 			all |= part.allTraits()
+		}
+		if t.Origin != nil && t.Origin.Collection != NoCollection {
+			all = all&^counted | t.ownedTraits()
 		}
 		t.traits |= all
 	}
@@ -101,6 +108,9 @@ func (t *Type) ownTraits() traits {
 		own |= moveOnly | nonTrivial | needsCleanup
 		if t.Kind == Struct {
 			own |= incomparable
+		}
+		if t.Origin.Collection == NoCollection {
+			own |= runsOwnFree
 		}
 	}
 	return own

@@ -38,6 +38,7 @@ const (
 	Named      // Base, Low, High
 	Interface  // only behind a View
 	Parameter  // a type parameter; only while a generic body is checked, never in a typed program
+	Count      // Length; only as the last type argument of a collection
 )
 
 // ErrorValueBytes is the room for a concrete error inside an `error`.
@@ -77,6 +78,8 @@ type Origin struct {
 	IsError bool
 	NoCopy  bool
 	HasFree bool
+	// Collection is set for the core's collections, whose `free` destroys all that they own.
+	Collection Collection
 	// Extern marks a C type, and Incomplete one of those without a body.
 	Extern, Incomplete bool
 	// Define works out the shape of one instance.

@@ -55,6 +55,12 @@ func (c *capturer) walk(t *types.Type, offset int64) error {
 	if layout.Size == 0 {
 		return nil
 	}
+	if t.IsCollection() {
+		if c.number(offset+layout.Offsets[types.LengthField], c.wordBytes) != 0 {
+			return refuse("only an empty `" + t.String() + "` can be stored in a static")
+		}
+		return nil
+	}
 	switch t.Kind {
 	case types.Array:
 		return c.elements(t, offset)

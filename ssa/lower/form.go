@@ -70,7 +70,7 @@ func (fs *forms) split(t *types.Type) (pieces []piece, fits bool) {
 		}
 		return pieces, fits && len(pieces) <= mostPieces
 	case types.Struct, types.Closure, types.String, types.StringView, types.Decimal:
-		if t.Shape().Overlaid {
+		if t.Shape().Overlaid || holdsElements(t) {
 			return nil, false
 		}
 		for i, field := range t.Fields() {

@@ -135,7 +135,9 @@ func (f *function) dropParts(value location) {
 	case types.Error:
 		f.callErrorEntry(value, errorRelease)
 	default:
-		f.forEachPart(value, (*types.Type).NeedsCleanup, f.drop)
+		if !value.typ.IsCollection() {
+			f.forEachPart(value, (*types.Type).NeedsCleanup, f.drop)
+		}
 	}
 }
 

@@ -47,11 +47,11 @@ func (f *function) surveyAssign(assign *mir.Assign) {
 	switch value := assign.Value.(type) {
 	case *mir.Borrow:
 		target := assign.Place.Type.Carrier()
-		if target.Kind == types.Reference || target.Kind == types.RawPointer || value.Place.Type.Is(types.Array) {
+		if target.Kind == types.Reference || target.Kind == types.RawPointer || holdsElements(value.Place.Type) {
 			f.noteBorrow(&value.Place, target.Kind == types.RawPointer)
 		}
 	case *mir.Subslice:
-		if value.Place.Type.Is(types.Array) {
+		if holdsElements(value.Place.Type) {
 			f.noteBorrow(&value.Place, false)
 		}
 	}
@@ -82,7 +82,7 @@ func (f *function) surveyPlace(place *mir.Place, _ mir.Access, _ source.Span) {
 
 // leavesRoot reports whether a step from a value of the given type goes through a pointer.
 func leavesRoot(from *types.Type, step mir.Step) bool {
-	return step.Kind == mir.Referent || from.Is(types.Slice)
+	return step.Kind == mir.Referent || (step.Kind == mir.Element || step.Kind == mir.ElementAt) && !holdsElements(from)
 }
 
 // isWithinLocal reports whether a place is part of its root local's own storage.

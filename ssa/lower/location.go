@@ -91,14 +91,17 @@ func (f *function) place(place mir.Place) location {
 	return at
 }
 
-// elements returns the first element of an array or a slice.
+// elements returns the first element of an array, a slice or a collection.
 func (f *function) elements(sequence location) location {
-	carrier := sequence.typ.Carrier()
-	if carrier.Kind == types.Slice {
-		return inMemory(carrier.Element, f.read(sequence, 0, ssa.Ptr))
+	item := sequence.typ.Item()
+	if !holdsElements(sequence.typ) {
+		return inMemory(item, f.read(sequence, 0, ssa.Ptr))
 	}
-	return sequence.part(carrier.Element, 0)
+	return sequence.part(item, 0)
 }
+
+// holdsElements reports whether the elements of a sequence lie in the value itself. Either they or their address come first in it.
+func holdsElements(t *types.Type) bool { return t.Is(types.Array) || t.IsCollection() && t.Bound() > 0 }
 
 // element returns the value that lies index places after first, which is in memory.
 func (f *function) element(first location, index ssa.Value) location {

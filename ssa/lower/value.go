@@ -191,8 +191,8 @@ func (f *function) borrow(place *mir.Place, source location) {
 	switch target := place.Type.Carrier(); {
 	case target.Kind == types.Reference || target.Kind == types.RawPointer:
 		f.assignScalars(place, f.address(source))
-	case source.typ.Is(types.Array):
-		f.assignScalars(place, f.address(source), f.length(source))
+	case source.typ.Is(types.Array) || source.typ.IsCollection():
+		f.assignScalars(place, f.address(f.elements(source)), f.length(source))
 	default:
 		f.assign(place, f.snapshot(source))
 	}
@@ -201,6 +201,9 @@ func (f *function) borrow(place *mir.Place, source location) {
 func (f *function) length(sequence location) ssa.Value {
 	if carrier := sequence.typ.Carrier(); carrier.Kind == types.Array {
 		return f.Word(carrier.Length)
+	}
+	if sequence.typ.IsCollection() {
+		return f.read(sequence.field(types.LengthField), 0, f.word)
 	}
 	return f.read(sequence, f.wordBytes, f.word)
 }

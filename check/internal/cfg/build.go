@@ -34,6 +34,7 @@ type builder struct {
 	variables []mir.LocalID // by typed.Local.ID; 0 until declared
 	locals    []localFacts  // by mir.LocalID
 	reserved  []*mir.Operand
+	searches  map[mir.LocalID]search // by the local that has the position
 
 	scopes
 	exit  target

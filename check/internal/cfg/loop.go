@@ -113,7 +113,7 @@ func (b *builder) elementLoop(node *typed.ElementLoop) {
 			b.assume(position, ast.GreaterEqual, small(position.Type(), 0))
 			b.assume(position, ast.Less, length)
 		}
-		if element := source.Type.Carrier().Element; node.Binder != nil && element != nil {
+		if element := source.Type.Item(); node.Binder != nil && element != nil {
 			b.bindTo(b.newVariable(node.Binder), node.Mode, extend(elements, mir.Element, int64(index.Place.Local), element))
 		}
 	})

@@ -217,8 +217,12 @@ func (b *builder) isFixed(place *mir.Place) bool {
 }
 
 func (b *builder) element(node *typed.Element) mir.Place {
-	base := b.holdElements(b.path(uncopied(node.Place)), effectsOf(node.Index), node.Place.Info().Span)
+	later := effectsOf(node.Index)
+	base := b.holdElements(b.path(uncopied(node.Place)), later, node.Place.Info().Span)
 	index := b.simple(b.operand(node.Index))
+	if base = b.refound(base, later, node.Place.Info().Span); node.Locate != nil {
+		return b.entry(base, search{node, index})
+	}
 	at := position(node.At, node.Span)
 	b.checkBound(mir.Below, index, b.length(base, at), at, node.Failure)
 	if known := integerOf(index); known != nil && known.IsInt64() {
@@ -231,7 +235,7 @@ func (b *builder) element(node *typed.Element) mir.Place {
 	return extend(base, mir.Element, int64(index.Place.Local), node.Type)
 }
 
-// length returns the length of an array or a slice, for a check.
+// length returns the length of an array, a slice or a collection, for a check.
 func (b *builder) length(place mir.Place, span source.Span) mir.Operand {
 	if carrier := place.Type.Carrier(); carrier.Kind == types.Array {
 		return small(b.universe.Uint, carrier.Length)
@@ -273,6 +277,7 @@ func (b *builder) subslice(node *typed.Subslice) mir.Value {
 	b.lent(&base, node.Type)
 	at := position(node.At, node.Span)
 	bounds := b.operands(ends)
+	base = b.refound(base, later, node.Place.Info().Span)
 	least, greatest := u.Uint.Limits()
 	for i := range bounds {
 		bounds[i] = b.simple(bounds[i])

@@ -127,6 +127,12 @@ func (b *builder) assignment(node *typed.Assign, isStatement bool) (renew *mir.R
 		b.register(s)
 	}
 	value := b.assigned(node, &written)
+	if b.mayShrink(&place, later) {
+		if _, isOperand := value.(*mir.Use); !isOperand {
+			value = &mir.Use{Operand: b.compute(place.Type, value, node.Span)}
+		}
+		place = b.refound(place, later, placeSpan)
+	}
 	b.changed(&place)
 	if place.Type.NeedsCleanup() {
 		if facts := &b.locals[place.Local]; isStatement && isWhole && facts.vacated && facts.scope == b.scope && !b.isUnderConstruction(&place) {

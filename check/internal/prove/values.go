@@ -2,6 +2,7 @@ package prove
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/secc-lang/secc/internal/ast"
@@ -17,8 +18,8 @@ func isNumber(t *types.Type) bool {
 
 func isText(t *types.Type) bool { return t.Is(types.String) || t.Is(types.StringView) }
 
-// holdsLength reports whether a slice or text can be found in a value.
-func holdsLength(t *types.Type) bool { return t.HoldsReference() || t.IsCounted() }
+// holdsLength reports whether a slice, a collection or text can be found in a value.
+func holdsLength(t *types.Type) bool { return t.HoldsReference() || t.IsCounted() || !t.IsTrivial() }
 
 // limits returns what the storage of a number can hold.
 func limits(t *types.Type) interval {
@@ -115,7 +116,7 @@ func (a *analysis) isLengthField(whole *types.Type, step mir.Step) bool {
 	if step.Kind != mir.Field || !isNumber(step.Type) || a.body.Func.Library {
 		return false
 	}
-	return isText(whole) || whole.Origin != nil && whole.Origin.Name == "_Pack" && whole.Origin.Module == "core"
+	return isText(whole) || whole.IsCollection() || whole.Origin != nil && whole.Origin.Name == "_Pack" && whole.Origin.Module == "core"
 }
 
 func (a *analysis) operand(operand *mir.Operand) value {
@@ -208,6 +209,12 @@ func (a *analysis) length(place *mir.Place) value {
 	case types.Slice:
 		return a.read(place)
 	default:
+		if carrier.IsCollection() {
+			stored := *place
+			stored.Type = carrier.Fields()[types.LengthField].Type
+			stored.Steps = append(slices.Clip(place.Steps), mir.Step{Kind: mir.Field, Index: types.LengthField, Type: stored.Type})
+			return a.read(&stored)
+		}
 		return a.define(definition{fact: a.lengths})
 	}
 }

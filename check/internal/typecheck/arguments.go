@@ -68,8 +68,8 @@ func (b *body) spreadArgument(list *argumentList, spread *ast.Spread) {
 		return
 	case isMove:
 		b.errorf(diag.NotMovable, spread.Span, "only a pack can be moved by a spread")
-	case t.Kind == types.Slice && t.Element.IsCopyable():
-		list.items = append(list.items, &argument{expr: spread, node: node, run: t.Element})
+	case (t.Kind == types.Slice || t.Collection() == types.GrowableArray) && t.Item().IsCopyable():
+		list.items = append(list.items, &argument{expr: spread, node: node, run: t.Item()})
 		return
 	default:
 		if elements, ok := b.spreadArray(node, spread.Span, &list.prelude); ok {
@@ -89,7 +89,7 @@ func (b *body) spreadArray(array typed.Node, span source.Span, prelude *[]typed.
 	switch {
 	case t.Kind == types.Invalid:
 		return nil, false
-	case b.isPack(t) || t.Element != nil && !t.Element.IsCopyable():
+	case b.isPack(t) || t.Item() != nil && !t.Item().IsCopyable():
 		b.errorf(diag.NotCopyable, span, "a spread copies, and the elements of `%s` are move-only", typeOf(array))
 		return nil, false
 	case t.Kind != types.Array || t.Length > mostSpreadElements:

@@ -97,7 +97,10 @@ func (b *body) localStatic(binding *ast.Binding, mutable bool) {
 
 func (b *body) assign(statement *ast.Assign) typed.Node {
 	span := statement.Span
-	target := b.resolve(statement.Target, nil)
+	target, insertion := b.assignTarget(statement)
+	if insertion != nil {
+		return insertion
+	}
 	if target.kind == propertyOperand {
 		return b.setProperty(target, statement)
 	}

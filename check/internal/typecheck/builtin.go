@@ -73,7 +73,7 @@ func (b *body) sizeOf(t *types.Type, span source.Span) typed.Node {
 func (b *body) builtinMember(node typed.Node, name ast.Name, span source.Span) (operand, bool) {
 	t := typeOf(node)
 	method := operand{kind: builtinOperand, span: span, label: name.Text, node: node}
-	isSequence := t.Is(types.Array) || t.Is(types.Slice) || b.isPack(t)
+	isSequence := t.Item() != nil || b.isPack(t)
 	switch name.Text {
 	case "len", "ptr":
 		if isSequence || t.Is(types.String) {
@@ -92,7 +92,7 @@ func (b *body) builtinMember(node typed.Node, name ast.Name, span source.Span) (
 	case "SizeOf":
 		return valueOf(b.valueSize(node, span)), true
 	case "Ptr":
-		if !b.isPack(t) {
+		if !b.isPack(t) && (!t.IsCollection() || b.hasElements(t)) {
 			return valueOf(b.address(node, span)), true
 		}
 	case "ToString":
@@ -109,12 +109,12 @@ func (b *body) builtinMember(node typed.Node, name ast.Name, span source.Span) (
 	return operand{}, false
 }
 
-// length is the number of elements of an array, a slice or a variadic pack.
+// length is the number of elements of an array, a slice, a collection or a variadic pack.
 func (b *body) length(node typed.Node, span source.Span) typed.Node {
-	switch t := typeOf(node).Carrier(); t.Kind {
-	case types.Array:
+	switch t := typeOf(node).Carrier(); {
+	case t.Kind == types.Array:
 		return b.after(node, integer(t.Length, b.Types.Uint, span))
-	case types.Slice:
+	case t.Item() != nil:
 		return &typed.Length{Base: at(span, b.Types.Uint), Place: node}
 	default:
 		return take(field(node, packLengthField, span))
@@ -129,11 +129,13 @@ func (b *body) packLength(pack *typePack, span source.Span) typed.Node {
 }
 
 func (b *body) valueSize(node typed.Node, span source.Span) typed.Node {
-	switch t := typeOf(node).Carrier(); t.Kind {
-	case types.String, types.StringView:
+	switch t := typeOf(node).Carrier(); {
+	case isText(t):
 		return b.textSize(node, span)
-	case types.Slice:
-		return intrinsic(typed.WrappingMultiply, b.Types.Uint, span, b.length(node, span), b.sizeOf(t.Element, span))
+	case t.IsSequence() && t.Kind != types.Array:
+		return intrinsic(typed.WrappingMultiply, b.Types.Uint, span, b.length(node, span), b.sizeOf(t.Item(), span))
+	case t.IsCollection():
+		return b.fail(diag.UnknownMember, span, "the contents of `%s` have no `SizeOf`", typeOf(node))
 	default:
 		return b.after(node, b.sizeOf(t, span))
 	}
@@ -144,8 +146,8 @@ func (b *body) address(node typed.Node, span source.Span) typed.Node {
 	b.requireUnsafe(span, "`Ptr`")
 	t := typeOf(node).Carrier()
 	switch {
-	case t.Kind == types.Slice:
-		return intrinsic(typed.SliceData, b.Types.RawPointer(t.Element), span, b.sharedSlice(node))
+	case t.Kind == types.Slice || t.IsCollection() && typed.IsPlace(node):
+		return intrinsic(typed.SliceData, b.Types.RawPointer(t.Item()), span, b.sharedSlice(node))
 	case t.Kind == types.StringView || t.Kind == types.String && (typed.IsPlace(node) || constantOf(node) != nil):
 		return take(field(node, textDataField, span))
 	case !typed.IsPlace(node):
@@ -158,9 +160,9 @@ func (b *body) address(node typed.Node, span source.Span) typed.Node {
 	return pointer
 }
 
-// sharedSlice borrows all of an array, or reborrows a slice.
+// sharedSlice borrows all of an array or a collection, or reborrows a slice.
 func (b *body) sharedSlice(node typed.Node) typed.Node {
-	return &typed.Borrow{Base: at(spanOf(node), b.Types.Slice(typeOf(node).Carrier().Element, false)), Place: node}
+	return &typed.Borrow{Base: at(spanOf(node), b.Types.Slice(typeOf(node).Item(), false)), Place: node}
 }
 
 // payloadReference is OkRef or ErrRef.
@@ -243,12 +245,12 @@ func (b *body) callLen(call *ast.Call) typed.Node {
 	switch t := typeOf(node); {
 	case isInvalid(node):
 		return b.invalid(call.Span, node)
-	case t.Is(types.Array) || t.Is(types.Slice) || b.isPack(t):
+	case t.Item() != nil || b.isPack(t):
 		return b.length(node, call.Span)
 	case isText(t):
 		return b.callCore("_RuneCount", call.Span, nil, b.textView(node))
 	default:
-		return b.fail(diag.WrongArguments, call.Span, "`len` takes a string, an array or a slice, not `%s`", t)
+		return b.fail(diag.WrongArguments, call.Span, "`len` takes a string, an array, a slice or a collection, not `%s`", t)
 	}
 }
 
@@ -261,12 +263,14 @@ func (b *body) callFill(call *ast.Call, want *types.Type) typed.Node {
 	switch {
 	case want == b.Types.Invalid:
 		return b.invalid(call.Span)
-	case len(call.Arguments) == 2:
-		return b.unimplemented(call.Span, "`fill` with a count is")
-	case want == nil || !want.Is(types.Array):
-		return b.fail(diag.MissingContext, call.Span, "`fill` needs an array type from its context")
+	case want == nil || !want.Is(types.Array) && !want.Is(types.String) && want.Collection() != types.GrowableArray:
+		return b.fail(diag.MissingContext, call.Span, "`fill` needs an array type or `string` from its context")
+	case !want.Is(types.Array) && len(call.Arguments) == 2:
+		return b.repeated(call, want)
+	case !want.Is(types.Array):
+		return b.fail(diag.WrongArguments, call.Span, "`fill` takes a value and a count for `%s`", want)
 	case len(call.Arguments) != 1:
-		return b.fail(diag.WrongArguments, call.Span, "`fill` takes 1 argument for an array")
+		return b.fail(diag.WrongArguments, call.Span, "`fill` takes 1 argument for a fixed array")
 	}
 	array := want.Carrier()
 	element := b.initializer(call.Arguments[0], array.Element)

@@ -54,6 +54,9 @@ func (f *callee) inheritFor(c *Checker, named *types.Type) {
 	if len(f.params) > 0 && f.params[0].name.Text == "Self" {
 		carrier = f.params[0].typ
 	}
+	if carrier.IsCollection() {
+		f.signature = c.instantiateSignature(f.signature, f.params[:len(f.fixed)], f.fixed)
+	}
 	result := f.signature.Result
 	if f.signature = c.rewriteSignature(f.signature, replacing(carrier, named)); len(c.contractsOf(named)) > 0 || f.decl.name.Text == "ToString" {
 		f.signature.Result = result
@@ -89,6 +92,9 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 		takesNothing := func(c *callee) bool { return len(c.signature.Parameters) == 0 }
 		if op.label == "ToString" && len(call.Arguments) == 0 && op.node != nil && !slices.ContainsFunc(op.callees, takesNothing) {
 			return b.defaultText(op.node, call.Span)
+		}
+		if special := b.collectionCall(op, call); special != nil {
+			return special
 		}
 		if len(op.callees) == 1 && op.callees[0].decl != nil && op.callees[0].decl.syntax.CVariadic {
 			if b.unsafeCall != call {
@@ -187,6 +193,9 @@ func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Nod
 		return retype(b.scalar(receiver), self)
 	case method.decl.owner.builtin != nil:
 		receiver = b.lasting(b.aligned(receiver))
+	}
+	if t := typeOf(receiver); t.Kind == types.Named && t.IsCollection() && method.Library && b.isMutating(method) {
+		b.requireUnconstrained(receiver, span)
 	}
 	b.checkAligned(receiver, span)
 	borrow := &typed.Borrow{Base: at(span, b.Types.Reference(self.Element, false)), Place: receiver, Implicit: true}

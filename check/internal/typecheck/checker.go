@@ -129,6 +129,7 @@ func New(config Config) *Checker {
 	}
 	c.selfParam = c.newTypeParam(ast.Generic{Name: ast.Name{Text: "Self"}}, nil)
 	c.collect()
+	c.markCollections()
 	return c
 }
 

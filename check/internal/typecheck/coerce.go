@@ -88,6 +88,9 @@ func (b *body) coerce(node typed.Node, t *types.Type) typed.Node {
 		}
 		return retype(b.value(node), t)
 	default:
+		if from.Kind != t.Kind {
+			return b.wholeSlice(referent(node, span), t.Mutable, span)
+		}
 		return b.reborrowAny(node, false)
 	}
 }
@@ -101,6 +104,10 @@ func (c *Checker) assignable(from, to *types.Type) bool {
 	case types.Error:
 		return c.isErrorType(from)
 	case types.Reference, types.Slice:
+		// A binder or a generic can make a plain reference to a `T[]`, which a program would write as the slice.
+		if from.Kind == types.Reference && from.Element.Kind == types.Struct && from.Element.Collection() == types.GrowableArray && c.slicesReference(from, to) {
+			return true
+		}
 		return from.Kind == to.Kind && from.Element == to.Element && from.Mutable
 	case types.View:
 		return (from.Kind == types.Reference || from.Kind == types.View) && (from.Mutable || !to.Mutable) && c.conforms(from.Element, to.Element)
@@ -119,8 +126,10 @@ func (b *body) reportMismatch(node typed.Node, t *types.Type) {
 		d.Helpf("write `*` before it to use the value that it refers to")
 	case t.Kind == types.Reference && t.Element == from:
 		d.Helpf("write `ref` or `ref mut` before it")
-	case t.Kind == types.Slice && from.Is(types.Array):
+	case t.Kind == types.Slice && from.IsSequence() && !from.Is(types.Slice):
 		d.Helpf("slice it: `ref array[..]`")
+	case t.IsCollection() && from.Is(types.Array):
+		d.Note("a literal is a fixed array").Helpf("start with an empty `%s`, and add the elements", t)
 	case t.Kind == types.View && !b.conforms(referentOrSelf(from), t.Element):
 		d.Note("`%s` does not implement `%s`", referentOrSelf(from), t.Element)
 	case b.isResult(t) && b.assignable(from, t.Arguments[0]):
@@ -186,7 +195,7 @@ func (c *Checker) borrowsFor(from, param *types.Type) *types.Type {
 	switch {
 	case param.Kind == types.Reference && from == param.Element:
 		return param
-	case param.Kind == types.Slice && from.Is(types.Array) && from.Carrier().Element == param.Element:
+	case param.Kind == types.Slice && from.IsSequence() && !from.Is(types.Slice) && from.Item() == param.Element:
 		return param
 	case param.Kind == types.View && !from.IsReference() && c.conforms(from, param.Element):
 		return c.Types.Reference(from, param.Mutable)
@@ -194,7 +203,7 @@ func (c *Checker) borrowsFor(from, param *types.Type) *types.Type {
 	return nil
 }
 
-// slicesReference reports whether a reference to an array can be passed as a slice.
+// slicesReference reports whether a reference to an array or a list can be passed as a slice.
 func (c *Checker) slicesReference(from, param *types.Type) bool {
 	return from.Kind == types.Reference && param.Kind == types.Slice && (from.Mutable || !param.Mutable) && c.borrowsFor(from.Element, param) != nil
 }

@@ -110,19 +110,22 @@ func (b *body) membership(expr *ast.Binary) typed.Node {
 		items = b.arrayOf(literal, typeOf(wanted))
 	} else {
 		items = b.container(expr.Right)
-		wanted = b.operand(expr.Left, typeOf(items).Carrier().Element)
+		wanted = b.operand(expr.Left, typeOf(items).Item())
 	}
 	t := typeOf(items).Carrier()
 	switch {
 	case isInvalid(wanted) || isInvalid(items):
 		return b.invalid(expr.Span, wanted, items)
-	case t.Kind != types.Array && t.Kind != types.Slice:
+	case t.IsCollection() && t.Collection() != types.GrowableArray:
+		b.errorf(diag.UndefinedOperator, expr.OperatorAt, "`in` does not search `%s`", typeOf(items)).Helpf("use `Contains`, or for a map `ContainsKey`")
+		return b.invalid(expr.Span)
+	case !t.IsSequence():
 		return b.fail(diag.UndefinedOperator, expr.OperatorAt, "`in` searches a range, an array or a slice, not `%s`", typeOf(items))
-	case t.Element != typeOf(wanted) || !t.Element.HasEquality():
+	case t.Item() != typeOf(wanted) || !t.Item().HasEquality():
 		return b.fail(diag.UndefinedOperator, expr.OperatorAt, "cannot search `%s` for `%s`", typeOf(items), typeOf(wanted))
 	}
 	declaration, held := b.hold(b.borrow(b.aligned(b.fixed(wanted, items)), false))
-	found := b.callCore("_Contains", expr.Span, []*types.Type{t.Element}, b.sharedSlice(b.aligned(items)), take(held))
+	found := b.callCore("_Contains", expr.Span, []*types.Type{t.Item()}, b.sharedSlice(b.aligned(items)), take(held))
 	return sequence(expr.Span, []typed.Node{declaration}, found)
 }
 

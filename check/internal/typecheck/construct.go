@@ -109,6 +109,9 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 		b.errorf(diag.InvalidLiteral, expr.Type.Extent(), "only a struct or a variant with fields has a `{ }` literal")
 	default:
 		t := b.completeType(op.typeName, op.span)
+		if t.IsCollection() {
+			return b.emptyCollection(t, expr)
+		}
 		if t.Is(types.Struct) && t.Carrier().IsExtern() && !t.IsIncomplete() {
 			return b.externLiteral(t, expr)
 		}
@@ -231,10 +234,13 @@ func (b *body) arrayLiteral(expr *ast.Array, want *types.Type) typed.Node {
 	if t == b.Types.Invalid {
 		return b.arrayOf(expr, t)
 	}
-	if !t.Is(types.Array) && !t.Is(types.Slice) {
+	if t.Collection() == types.GrowableArray && len(expr.Elements) == 0 {
+		return b.enforce(&typed.Zero{Base: at(expr.Span, t.Carrier())}, t, 0, expr.Span)
+	}
+	if !t.IsSequence() {
 		return b.arrayOf(expr, nil)
 	}
-	node := b.arrayOf(expr, t.Carrier().Element)
+	node := b.arrayOf(expr, t.Item())
 	if typeOf(node) != t.Carrier() {
 		return node
 	}

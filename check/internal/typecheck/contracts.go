@@ -127,12 +127,12 @@ func (e *env) contract(syntax ast.Contract, carrier *types.Type) (contract, bool
 		result.kind = evenContract
 	case word == "finite" && kind == types.Float:
 		result.kind = finiteContract
-	case word == "unique" && kind == types.Array && carrier.HasEquality():
+	case word == "unique" && kind != types.Slice && carrier.Item() != nil && carrier.Collection() != types.Map && carrier.Item().HasEquality():
 		result.kind = uniqueContract
 	case word == "multipleOf" && kind == types.Integer:
 		return e.multipleContract(syntax, carrier)
 	default:
-		if rule, ok := lengthRules[word]; ok && (kind == types.String || kind == types.Array && !rule.bytes) {
+		if rule, ok := lengthRules[word]; ok && (kind == types.String || (kind == types.Array || carrier.IsCollection()) && !rule.bytes) {
 			return e.lengthContract(syntax, rule)
 		}
 		e.errorf(diag.InvalidContract, syntax.Span, "`%s` is not a contract for `%s`", word, carrier)
@@ -275,7 +275,7 @@ func (e *env) checkSatisfiable(info *namedType, carrier *types.Type) bool {
 	switch carrier.Kind {
 	case types.Integer, types.Float:
 		satisfiable = len(nearestToZero(contracts, carrier)) > 0
-	case types.String, types.Array:
+	case types.String, types.Array, types.Struct:
 		satisfiable = lengthsSatisfiable(contracts, carrier)
 	default:
 	}
@@ -291,6 +291,8 @@ func lengthsSatisfiable(contracts []contract, carrier *types.Type) bool {
 	most := [2]float64{math.Inf(1), math.Inf(1)}
 	if carrier.Kind == types.Array {
 		least[0], most[0] = float64(carrier.Length), float64(carrier.Length)
+	} else if carrier.IsCollection() && carrier.Bound() > 0 {
+		most[0] = float64(carrier.Bound())
 	}
 	for _, c := range contracts {
 		if c.length == nil {

@@ -45,7 +45,7 @@ func (e *env) defaultValue(t *types.Type, span source.Span) typed.Node {
 		if t.IsExtern() {
 			return nil
 		}
-		if e.zeroDefaults[t] {
+		if e.zeroDefaults[t] || t.IsCollection() {
 			return &typed.Zero{Base: base}
 		}
 		e.checkContainment(t)
@@ -167,6 +167,9 @@ func (e *env) namedDefault(t *types.Type, span source.Span) typed.Node {
 	}
 	if carrier == e.Types.Invalid {
 		return &typed.Invalid{Base: at(span, t)}
+	}
+	if carrier.IsCollection() && !admitsEmpty(contracts) {
+		return nil
 	}
 	inherited := e.defaultValue(t.Shape().Base, span)
 	if known, ok := inherited.(*typed.Constant); ok {

@@ -91,6 +91,9 @@ func (e *env) defineStruct(decl *typeDecl, definition *ast.StructDef, shape *typ
 		variable := e.staticOf(extra, e.arguments)
 		fields = append(fields, types.Field{Name: extra.binding.Name.Text, Span: variable.Span, Type: e.staticType(variable)})
 	}
+	if decl.origin.Collection != types.NoCollection && e.self().Bound() > 0 {
+		e.storeInline(e.self().Bound(), fields)
+	}
 	e.structLayout(definition, shape)
 	shape.Fields = fields
 }
@@ -249,7 +252,7 @@ func (c *Checker) checkContainment(t *types.Type) {
 	if state := c.containment[t]; state != notStarted {
 		if state == inProgress && t.Origin != nil {
 			c.Diagnostics.Errorf(diag.RecursiveType, t.Origin.Span, "`%s` contains itself, so it would have no end", t.Origin.Name).
-				Helpf("hold a reference or a `RawPtr` in its place")
+				Helpf("hold it in a `T[]` or a `list`, or hold a reference in its place")
 			c.cutCycle(t.Shape())
 		}
 		return

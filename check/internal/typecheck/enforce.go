@@ -90,8 +90,7 @@ func (b *body) contractTests(c contract, held typed.Node, span source.Span) []ty
 	case finiteContract:
 		tests = append(tests, against(ast.Greater, &typed.Value{Float: math.Inf(-1)}), against(ast.Less, &typed.Value{Float: math.Inf(1)}))
 	case uniqueContract:
-		items := &typed.Borrow{Base: at(span, b.Types.Slice(carrier.Element, false)), Place: held}
-		tests = append(tests, b.callCore("_AreUnique", span, []*types.Type{carrier.Element}, items))
+		tests = append(tests, b.callCore("_AreUnique", span, []*types.Type{carrier.Item()}, b.sharedSlice(held)))
 	default:
 		if carrier.Kind == types.String {
 			length := b.textSize(held, span)
@@ -99,6 +98,8 @@ func (b *body) contractTests(c contract, held typed.Node, span source.Span) []ty
 				length = b.callCore("_RuneCount", span, nil, b.textView(held))
 			}
 			tests = append(tests, b.compare(c.length.relation, length, bigInteger(c.number, b.Types.Uint, span), span))
+		} else if carrier.IsCollection() {
+			tests = append(tests, b.compare(c.length.relation, b.length(held, span), bigInteger(c.number, b.Types.Uint, span), span))
 		}
 	}
 	return tests

@@ -278,8 +278,8 @@ func (n *inference) matchArgument(pattern, actual *types.Type) {
 	switch {
 	case pattern.Kind == types.Reference && actual.Kind != types.Reference:
 		n.match(pattern.Element, actual)
-	case pattern.Kind == types.Slice && referentOrSelf(actual).Is(types.Array):
-		n.match(pattern.Element, referentOrSelf(actual).Carrier().Element)
+	case pattern.Kind == types.Slice && referentOrSelf(actual).IsSequence():
+		n.match(pattern.Element, referentOrSelf(actual).Item())
 	default:
 		n.match(pattern, actual)
 	}

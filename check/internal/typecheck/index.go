@@ -28,7 +28,10 @@ func (b *body) brackets(expr *ast.Brackets) operand {
 	if isSlicing(expr) {
 		return valueOf(b.slicing(expr, ast.NoOperator, false))
 	}
-	op := b.resolve(expr.Operand, nil)
+	return b.bracketsOn(b.resolve(expr.Operand, nil), expr)
+}
+
+func (b *body) bracketsOn(op operand, expr *ast.Brackets) operand {
 	switch op.kind {
 	case typeOperand:
 		return b.typeOperand(typeName{typ: b.anyType(expr)}, expr.Span)
@@ -64,12 +67,15 @@ func (b *body) index(sequence typed.Node, expr *ast.Brackets) typed.Node {
 	if t.Kind == types.Invalid {
 		return b.invalid(expr.Span, sequence)
 	}
+	if t.Collection() == types.Map {
+		return b.lookUp(sequence, expr)
+	}
 	index := b.integerOperand(expr.Arguments[0], "an index")
 	switch {
 	case isText(t):
 		b.errorf(diag.UndefinedOperator, expr.Span, "text cannot be indexed").Helpf("use `RuneAt` or `ByteAt`")
 		return b.invalid(expr.Span)
-	case t.Kind != types.Array && t.Kind != types.Slice && !b.isPack(t):
+	case !b.hasElements(t) && !b.isPack(t):
 		return b.fail(diag.UndefinedOperator, expr.Span, "`%s` cannot be indexed", typeOf(sequence))
 	case isInvalid(index):
 		return b.invalid(expr.Span, sequence, index)
@@ -83,7 +89,12 @@ func (b *body) index(sequence typed.Node, expr *ast.Brackets) typed.Node {
 	if b.isPack(t) {
 		return b.variadicElement(sequence, index, failure, expr)
 	}
-	return &typed.Element{Base: at(expr.Span, t.Element), Place: sequence, Index: index, At: bracketAt(expr), Failure: failure}
+	return &typed.Element{Base: at(expr.Span, t.Item()), Place: sequence, Index: index, At: bracketAt(expr), Failure: failure}
+}
+
+// hasElements reports whether a type can be indexed and sliced. The library sees the entries of sets and maps too.
+func (b *body) hasElements(t *types.Type) bool {
+	return t.IsSequence() || b.inLibrary() && t.IsCollection()
 }
 
 func (b *body) integerOperand(expr ast.Expr, what string) typed.Node {
@@ -158,7 +169,7 @@ func (b *body) slicing(expr *ast.Brackets, prefix ast.Operator, isReceiver bool)
 	case !valid:
 	case bounds.Exclusive && bounds.High == nil:
 		b.errorf(diag.MisplacedExpression, bounds.Span, "`..<` needs an end").Helpf("write `..` to go to the end")
-	case !isText(t) && t.Kind != types.Array && t.Kind != types.Slice:
+	case !isText(t) && !b.hasElements(t):
 		b.errorf(diag.UndefinedOperator, expr.Span, "`%s` cannot be sliced", typeOf(whole))
 	case isText(t) && prefix != ast.NoOperator:
 		b.errorf(diag.MisplacedExpression, expr.Span, "a range of text is a `StringView`, and is written without `ref`")
@@ -210,11 +221,11 @@ func (b *body) subslice(whole typed.Node, endpoints [2]typed.Node, inclusive, mu
 		b.requireMutable(whole, expr.Span, "mutably borrow")
 		b.requireUnconstrained(whole, expr.Span)
 	}
-	if t.Kind == types.Array {
+	if t.Kind != types.Slice {
 		b.checkAligned(whole, expr.Span)
 	}
 	return &typed.Subslice{
-		Base: at(expr.Span, b.Types.Slice(t.Element, mutable)), Place: whole,
+		Base: at(expr.Span, b.Types.Slice(t.Item(), mutable)), Place: whole,
 		Low: endpoints[0], High: endpoints[1], Inclusive: inclusive, At: span,
 		Failures: [3]*typed.Failure{b.rangeCheck("InvalidRange", span), b.rangeCheck("StartAfterEnd", span), b.rangeCheck("OutOfBounds", span)},
 	}

@@ -155,6 +155,8 @@ func (b *body) pseudoIntrinsic(name string, call *ast.CompilerCall) typed.Node {
 			return referent(pointer, span)
 		}
 		return b.fail(diag.TypeMismatch, span, "there is nothing to access through this pointer")
+	case name == "HashParts" && len(exprs) == 2:
+		return b.hashParts(call)
 	case name == "View" && len(exprs) == 1:
 		return b.textView(through(b.expr(exprs[0], nil)))
 	case name == "Main" && len(exprs) == 0:
@@ -202,7 +204,7 @@ func (b *body) typeQuery(name string, call *ast.CompilerCall) typed.Node {
 	t := b.typeOrTypeOf(call.Arguments[0])
 	carrier := t.Carrier()
 	if kind, ok := kindTests[name]; ok {
-		return b.boolean(carrier.Kind == kind, span)
+		return b.boolean(carrier.Kind == kind || kind == types.Array && carrier.Collection() == types.GrowableArray, span)
 	}
 	switch name {
 	case "Name":
@@ -214,9 +216,19 @@ func (b *body) typeQuery(name string, call *ast.CompilerCall) typed.Node {
 	case "IsCopyable":
 		return b.boolean(t.IsCopyable(), span)
 	case "ElementIsRune":
-		return b.boolean(carrier.Kind != types.RawPointer && carrier.Element == b.Types.Rune, span)
+		return b.boolean(carrier.Item() == b.Types.Rune, span)
 	case "ElementIsChar":
-		return b.boolean(carrier.Kind != types.RawPointer && carrier.Element == b.Types.Char, span)
+		return b.boolean(carrier.Item() == b.Types.Char, span)
+	case "IsBounded":
+		return b.boolean(carrier.IsCollection() && carrier.Bound() > 0, span)
+	case "IsMap":
+		return b.boolean(carrier.Collection() == types.Map, span)
+	case "IsStored":
+		return b.boolean(t.Stored() != nil, span)
+	case "NeedsCleanup":
+		return b.boolean(t.NeedsCleanup(), span)
+	case "Alignment":
+		return integer(t.Layout().Alignment, b.Types.Uint, span)
 	case "Same":
 		return b.boolean(t == b.typeOrTypeOf(call.Arguments[len(call.Arguments)-1]), span)
 	case "HasToString":

@@ -65,16 +65,23 @@ func (b *body) forStatement(statement *ast.For) typed.Node {
 		return b.brokenLoop(l, statement, statement.Step.Extent(), "only a range has a `step`")
 	case len(statement.Binders) > 2:
 		return b.brokenLoop(l, statement, statement.Binders[2].Span, "a loop binds an element, and before it perhaps an index")
+	}
+	var items typed.Node
+	if op.kind != packOperand {
+		if items = through(b.evaluated(op, nil)); typeOf(items).IsCollection() && !typeOf(items).IsSequence() {
+			return b.keyedLoop(l, statement, items)
+		}
+	}
+	switch {
+	case items != nil && isInvalid(items):
+		return b.brokenLoop(l, statement, source.Span{}, "")
 	case len(statement.Binders) == 2 && statement.Binders[0].Mode != ast.BindValue:
 		return b.brokenLoop(l, statement, statement.Binders[0].Span, "the index of a loop cannot be a `ref`")
-	case op.kind == packOperand:
+	case items == nil:
 		return b.unrolledLoop(l, statement, op.pack)
 	}
-	items := through(b.evaluated(op, nil))
 	switch t := typeOf(items); {
-	case isInvalid(items):
-		return b.brokenLoop(l, statement, source.Span{}, "")
-	case t.Is(types.Array) || t.Is(types.Slice):
+	case t.IsSequence():
 		return b.elementLoop(l, statement, items)
 	case isText(t):
 		return b.textLoop(l, statement, items)
@@ -195,7 +202,7 @@ func (b *body) checkStep(loop *typed.RangeLoop) {
 func (b *body) elementLoop(l *loop, statement *ast.For, items typed.Node) typed.Node {
 	binder, t := statement.Binders[len(statement.Binders)-1], typeOf(items).Carrier()
 	result := &typed.ElementLoop{Base: b.void(statement.Span), Label: l.label, Place: items}
-	element := t.Element
+	element := t.Item()
 	switch {
 	case binder.Mode == ast.BindRefMut && t.Kind == types.Slice:
 		b.requireExclusive(items, binder.Span, "mutably borrow the elements of")
@@ -294,7 +301,7 @@ func (b *body) iteratorLoop(l *loop, statement *ast.For, iterator typed.Node) ty
 	yields := slices.DeleteFunc(b.conformances(implementer), func(iface *types.Type) bool { return !b.isCore(iface, "Iterator") })
 	switch {
 	case len(yields) != 1:
-		return b.brokenLoop(l, statement, span, "`"+t.String()+"` is not an array, a slice, a text or an `Iterator`")
+		return b.brokenLoop(l, statement, span, "`"+t.String()+"` is not an array, a slice, a collection, a text or an `Iterator`")
 	case len(statement.Binders) != 1 || statement.Binders[0].Mode != ast.BindValue:
 		return b.brokenLoop(l, statement, statement.Binders[0].Span, "a loop over an iterator has one plain binder")
 	}

@@ -141,6 +141,9 @@ func (b *body) findMember(t *types.Type, name string) (found *entity, arguments 
 	if decl := b.declOf(carrier); decl != nil && decl.members[name] != nil && decl.members[name].kind == fieldEntity {
 		return decl.members[name], carrier.Arguments, false
 	}
+	if carrier.IsCollection() && b.declOf(carrier).members[name] != nil {
+		return b.declOf(carrier).members[name], carrier.Arguments, true
+	}
 	for _, decl := range b.builtinDecls(carrier) {
 		if found := decl.members[name]; found != nil {
 			if len(decl.params) > 0 {
@@ -272,7 +275,7 @@ func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) ope
 			names = append(names, publicNames(decl.members)...)
 		}
 	}
-	if t.Is(types.Array) || t.Is(types.Slice) {
+	if t.Item() != nil {
 		names = append(names, "Len", "IsEmpty")
 	}
 	if t.Kind == types.Parameter {
@@ -291,8 +294,6 @@ func isMissingMember(t *types.Type, name string) bool {
 	switch t.Carrier().Kind {
 	case types.Integer, types.Float:
 		members = "Parse ParseExact"
-	case types.String:
-		members = "Split SplitLines SplitOnce SplitToArray ToByteArray ToCharArray ToRuneArray FromRuneArray FromByteArray"
 	case types.Rune:
 		members = "IsLetter IsLowerLetter IsUpperLetter IsTitleLetter IsUnicodeDigit IsPunctuation IsSymbol IsCombiningMark " +
 			"IsNumber IsSeparator IsLetterOrDigit IsLetterOrDigitOrUnderscore IsUnicodeLetterOrDigit ToLower ToUpper ToTitle"

@@ -31,7 +31,7 @@ func rootOf(place typed.Node) root {
 		default:
 			return root{node: place, indirect: indirect}
 		}
-		if t := typeOf(inner).Carrier(); t.Kind != types.Array {
+		if t := typeOf(inner).Carrier(); t.Kind != types.Array && !t.IsCollection() {
 			if !t.Mutable {
 				return root{node: inner, indirect: true, shared: t.Kind != types.RawPointer}
 			}
@@ -55,13 +55,13 @@ func (b *body) requireMutable(place typed.Node, span source.Span, action string)
 	}
 }
 
-// enclosingPlace returns the struct or array that a place is stored in, or nil.
+// enclosingPlace returns the struct, array or collection that a place is stored in, or nil.
 func enclosingPlace(place typed.Node) typed.Node {
 	switch step := place.(type) {
 	case *typed.Field:
 		return step.Place
 	case *typed.Element:
-		if typeOf(step.Place).Is(types.Array) {
+		if t := typeOf(step.Place); t.Is(types.Array) || t.IsCollection() {
 			return step.Place
 		}
 	}
@@ -280,6 +280,8 @@ func (b *body) reference(expr *ast.Unary) typed.Node {
 	switch t := typeOf(node); {
 	case t.Kind == types.Parameter:
 		b.borrowsParameter[expr.Span] = true
+	case referentOrSelf(t).Kind == types.Struct && referentOrSelf(t).Collection() == types.GrowableArray && !b.borrowsParameter[expr.Span] && !b.inLibrary():
+		return b.wholeSlice(through(node), expr.Operator == ast.RefMut, expr.Span)
 	case !t.IsReference() || b.borrowsParameter[expr.Span]:
 	case t.Kind == types.Reference:
 		node = referent(node, spanOf(node))

@@ -111,6 +111,9 @@ func (b *body) rankUntyped(expr ast.Expr, param *types.Type) rank {
 
 func (b *body) rankElements(literal *ast.Array, param *types.Type) rank {
 	carrier := param.Carrier()
+	if carrier.Collection() == types.GrowableArray && len(literal.Elements) == 0 {
+		return exactFit
+	}
 	if carrier.Kind != types.Array && carrier.Kind != types.Slice {
 		return noFit
 	}

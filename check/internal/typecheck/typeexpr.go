@@ -193,8 +193,7 @@ func (e *env) bracketType(expr *ast.Brackets, reference *ast.Unary) *types.Type 
 
 func (e *env) arrayType(element *types.Type, group *ast.Brackets) *types.Type {
 	if len(group.Arguments) == 0 {
-		e.notImplemented(group.Span, "growable arrays (`T[]`) are")
-		return e.Types.Invalid
+		return e.growableArray(element)
 	}
 	if len(group.Arguments) > 1 {
 		e.errorf(diag.WrongTypeArguments, group.Span, "`%s` is not generic, and an array has one length", element)
@@ -233,6 +232,9 @@ func (e *env) referTo(t *types.Type, reference *ast.Unary) *types.Type {
 
 // applyArguments makes an instance of a generic type, or a RawPtr if name is empty.
 func (e *env) applyArguments(name typeName, group *ast.Brackets) *types.Type {
+	if name.decl != nil && name.decl.origin.Collection != types.NoCollection {
+		return e.collectionType(name.decl, group)
+	}
 	needed := 1
 	if name.decl != nil {
 		needed = len(name.decl.params) - len(name.outer)
