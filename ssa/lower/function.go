@@ -62,6 +62,7 @@ func (f *function) lowerBody(body *mir.Body) {
 	if result := f.locals[mir.Result].address; result != 0 && f.optimized {
 		f.locals[f.returnedLocal(order)].address = result
 	}
+	f.overlayLocals(order)
 	for _, id := range order {
 		if id != 0 {
 			f.startBlock(f.blocks[id])
