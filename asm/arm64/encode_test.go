@@ -237,6 +237,11 @@ func TestDecodesAndParses(t *testing.T) {
 		if err != nil || !bytes.Equal(f.Sections[0].Data, code) {
 			t.Errorf("%v does not come back from its text: %v", in, err)
 		}
+		if decoded, ok := DecodeAtomic(e.word); ok != (in.Op.Feature() == "lse") {
+			t.Errorf("%v decodes as the atomic %v: %v", in, decoded, ok)
+		} else if again, err := decoded.match(); ok && (err != nil || again.word != e.word) {
+			t.Errorf("%v decodes as %v", in, decoded)
+		}
 		// arm64asm knows neither LSE nor UDF.
 		if _, err := arm64asm.Decode(code); err != nil && in.Op.Feature() == "" && in.Op != UDF {
 			t.Errorf("%v: %08x: %v", in, e.word, err)

@@ -26,6 +26,8 @@ func TestInstructions(t *testing.T) {
 		{elf.EM_AARCH64, "2000028b", "add x0, x1, x2"},
 		{elf.EM_AARCH64, "ffffff97", "bl 0xffc"},
 		{elf.EM_AARCH64, "000000b0", "adrp x0, 0x2000"},
+		{elf.EM_AARCH64, "4100e0f8", "ldaddal x0, x1, [x2]"},
+		{elf.EM_AARCH64, "ff7fa348", "cash w3, wzr, [sp]"},
 		{elf.EM_ARM, "7047", "bx lr"},
 		{elf.EM_RISCV, "3305b502", "mul a0, a0, a1"},
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/arch/arm64/arm64asm"
 
+	"github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/asm/thumb"
 )
@@ -45,6 +46,11 @@ func decodeData(code []byte, _ uint64) (string, int) {
 func decodeARM64(code []byte, address uint64) (string, int) {
 	instruction, err := arm64asm.Decode(code)
 	if err != nil {
+		if len(code) >= 4 {
+			if atomic, ok := arm64.DecodeAtomic(binary.LittleEndian.Uint32(code)); ok {
+				return atomic.String(), 4
+			}
+		}
 		return decodeData(code, address)
 	}
 	text := strings.TrimSpace(arm64asm.GNUSyntax(instruction))
