@@ -23,7 +23,7 @@ func (r *Rules) hasWide(signature *ssa.Signature) bool {
 
 // splitSignature leaves the slices of its argument as they are, since signatures share them.
 func (r *Rules) splitSignature(whole ssa.Signature) ssa.Signature {
-	if whole = r.asPassed(whole); !r.hasWide(&whole) {
+	if !r.hasWide(&whole) {
 		return whole
 	}
 	split := whole
@@ -57,7 +57,7 @@ func (l *legalizer) checkConvention(signature *ssa.Signature) {
 		}
 	}
 	floats := 0
-	for _, param := range l.rules.asPassed(*signature).Params {
+	for _, param := range signature.Params {
 		if check(param.Type); param.Type.IsFloat() {
 			floats++
 		}
@@ -72,11 +72,11 @@ func (l *legalizer) checkConvention(signature *ssa.Signature) {
 
 // paramNumber returns the number of a parameter's first word.
 func (l *legalizer) paramNumber(index int64) (number int64) {
-	params := l.signatures[l.f.Symbol].Params
-	if len(params) == len(l.module.Symbols[l.f.Symbol].Signature.Params) {
+	own := &l.signatures[l.f.Symbol]
+	if len(own.passed.Params) == len(own.split.Params) {
 		return index
 	}
-	for _, param := range l.rules.asPassed(l.signatures[l.f.Symbol]).Params[:index] {
+	for _, param := range own.passed.Params[:index] {
 		number += int64(l.rules.wordCount(param.Type))
 	}
 	return number
@@ -90,28 +90,28 @@ func (l *legalizer) param(t ssa.Type, index int64) ssa.Value {
 	})
 }
 
-// signature returns a call's signature as it was before splitting.
-func (l *legalizer) signature(call *ssa.Instr) ssa.Signature {
+// signature returns that of a call.
+func (l *legalizer) signature(call *ssa.Instr) *stages {
 	switch call.Op {
 	case ssa.OpCall:
-		return l.signatures[call.Aux]
+		return &l.signatures[call.Aux]
 	case ssa.OpAsm:
-		return l.f.Assembly[call.Aux].Signature()
+		own := l.rules.stagesOf(l.f.Assembly[call.Aux].Signature())
+		return &own
 	}
-	return l.indirect[call.Aux]
+	return &l.indirect[call.Aux]
 }
 
 // call leaves the results in l.results, and also returns one that is alone.
 func (l *legalizer) call(instr ssa.Instr, args ...ssa.Value) ssa.Value {
-	whole := l.rules.asPassed(l.signature(&instr))
-	if l.checkConvention(&whole); instr.Op == ssa.OpAsm {
+	signature := l.signature(&instr)
+	if l.checkConvention(&signature.passed); instr.Op == ssa.OpAsm {
 		l.unsupported(ssa.I1, "an integer wider than a word in inline assembly")
 	}
-	split := l.rules.splitSignature(whole)
-	instr.Type = split.ResultType()
+	instr.Type = signature.split.ResultType()
 	call, number := l.add(instr, l.words(nil, args...)...), int64(-1)
 	l.results = l.results[:0]
-	for _, t := range whole.Results {
+	for _, t := range signature.passed.Results {
 		l.results = append(l.results, l.fromWords(t, func(word ssa.Type) ssa.Value {
 			if number++; instr.Type != ssa.Tuple {
 				return call

@@ -6,34 +6,38 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-// This file has the floats that a target computes with, but that its C convention passes as integers.
+// stages is a signature on its way to being legal.
+type stages struct {
+	results []ssa.Type    // as the body sees them
+	passed  ssa.Signature // with the types in which its values travel
+	split   ssa.Signature // and with those as words
+	// crosses says that it has a float which the target computes with, but its C convention passes as an integer.
+	crosses bool
+}
 
-// passesSoftly reports whether a signature has such a float.
-func (r *Rules) passesSoftly(signature *ssa.Signature) bool {
-	return r.SoftConvention && signature.Convention == ssa.C && (slices.ContainsFunc(signature.Results, ssa.Type.IsFloat) ||
+// stagesOf takes a signature from which the soft floats are already gone.
+func (r *Rules) stagesOf(signature ssa.Signature) stages {
+	s := stages{results: signature.Results, passed: signature}
+	s.crosses = r.SoftConvention && signature.Convention == ssa.C && (slices.ContainsFunc(signature.Results, ssa.Type.IsFloat) ||
 		slices.ContainsFunc(signature.Params, func(param ssa.Param) bool { return param.Type.IsFloat() }))
-}
-
-// asPassed returns a signature with the types in which its values travel.
-func (r *Rules) asPassed(signature ssa.Signature) ssa.Signature {
-	if !r.passesSoftly(&signature) {
-		return signature
+	if s.crosses {
+		withoutFloats := Rules{Soft: Types(ssa.F32, ssa.F64)}
+		s.passed = withoutFloats.softenSignature(signature)
 	}
-	withoutFloats := Rules{Soft: Types(ssa.F32, ssa.F64)}
-	return withoutFloats.softenSignature(signature)
+	s.split = r.splitSignature(s.passed)
+	return s
 }
 
-// crossesSoftly reports whether an instruction sends or receives such a float.
+// crossesSoftly reports whether an instruction sends or receives a float as an integer.
 func (l *legalizer) crossesSoftly(instr *ssa.Instr) bool {
 	if !l.rules.SoftConvention {
 		return false
 	}
 	switch instr.Op {
 	case ssa.OpParam, ssa.OpReturn:
-		return l.rules.passesSoftly(&l.signatures[l.f.Symbol])
+		return l.signatures[l.f.Symbol].crosses
 	case ssa.OpCall, ssa.OpCallIndirect:
-		signature := l.signature(instr)
-		return l.rules.passesSoftly(&signature)
+		return l.signature(instr).crosses
 	}
 	return false
 }
@@ -56,7 +60,7 @@ func (l *legalizer) cross(instr ssa.Instr, args []ssa.Value) ssa.Value {
 		return l.param(instr.Type, instr.Aux)
 	}
 	l.call(instr, args...)
-	for i, t := range l.signature(&instr).Results {
+	for i, t := range l.signature(&instr).results {
 		if t.IsFloat() {
 			l.results[i] = l.bitcast(t, l.results[i])
 		}

@@ -17,7 +17,7 @@ import (
 type Program struct {
 	module     *ssa.Module
 	rules      *Rules
-	signatures []ssa.Signature // as they were, by symbol
+	signatures []stages // by symbol
 	helpers    map[ssa.Helper]ssa.Symbol
 }
 
@@ -55,10 +55,10 @@ func Prepare(m *ssa.Module, rules *Rules) (*Program, error) {
 		}
 		p.helpers[helper] = symbol
 	}
-	p.signatures = make([]ssa.Signature, len(m.Symbols))
+	p.signatures = make([]stages, len(m.Symbols))
 	for i := range m.Symbols {
-		p.signatures[i] = rules.softenSignature(m.Symbols[i].Signature)
-		m.Symbols[i].Signature = rules.splitSignature(p.signatures[i])
+		p.signatures[i] = rules.stagesOf(rules.softenSignature(m.Symbols[i].Signature))
+		m.Symbols[i].Signature = p.signatures[i].split
 	}
 	return p, nil
 }
@@ -67,13 +67,14 @@ func Prepare(m *ssa.Module, rules *Rules) (*Program, error) {
 // bodies may be done at the same time. After an error the body is of no further use.
 func (p *Program) Func(f *ssa.Func, scratch *Scratch) error {
 	p.rules.soften(f)
-	l := legalizer{Program: p, Scratch: scratch, f: f, indirect: f.Signatures, pos: f.Pos}
+	l := legalizer{Program: p, Scratch: scratch, f: f, pos: f.Pos}
 	l.values, l.phis = append(l.values[:0], make([]valueInfo, len(f.Instrs))...), l.phis[:0]
 	f.Signatures = slices.Clone(f.Signatures)
 	for i, signature := range f.Signatures {
-		f.Signatures[i] = p.rules.splitSignature(signature)
+		l.indirect = append(l.indirect, p.rules.stagesOf(signature))
+		f.Signatures[i] = l.indirect[i].split
 	}
-	l.checkConvention(&p.signatures[f.Symbol])
+	l.checkConvention(&p.signatures[f.Symbol].passed)
 	l.orderBlocks()
 	for _, l.block = range l.order {
 		l.rewriteBlock()
@@ -89,7 +90,7 @@ type legalizer struct {
 	*Program
 	*Scratch
 	f        *ssa.Func
-	indirect []ssa.Signature // Func.Signatures as they were
+	indirect []stages // by the index in Func.Signatures
 	block    ssa.Block
 	pos      ssa.Pos
 	changed  bool
@@ -170,7 +171,7 @@ func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 	case ssa.OpResult:
 		return l.f.Instrs[args[0]].Op != ssa.OpInvalid
 	case ssa.OpCall, ssa.OpCallIndirect, ssa.OpCallClosure, ssa.OpAsm:
-		return instr.Type != ssa.Tuple || !slices.ContainsFunc(l.signature(instr).Results, rules.isWide)
+		return instr.Type != ssa.Tuple || !slices.ContainsFunc(l.signature(instr).results, rules.isWide)
 	case ssa.OpCopyBytes, ssa.OpMoveBytes, ssa.OpFillBytes:
 		return false
 	case ssa.OpLoad:

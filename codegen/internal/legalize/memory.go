@@ -17,11 +17,13 @@ func (a access) instr(op ssa.Op, t ssa.Type) ssa.Instr {
 	return ssa.Instr{Op: op, Type: t, Aux: a.offset, Flags: a.flags}
 }
 
-// upper returns the access to the high half of an integer.
-func (a access) upper(t ssa.Type) access {
-	a.offset += int64(t.Bits() / 16)
+func (a access) moved(bytes int) access {
+	a.offset += int64(bytes)
 	return a
 }
+
+// upper returns the access to the high half of an integer.
+func (a access) upper(t ssa.Type) access { return a.moved(t.Bits() / 16) }
 
 func (l *legalizer) integerLike(t ssa.Type) ssa.Type { return ssa.IntegerType(l.module.Bits(t)) }
 
@@ -34,13 +36,27 @@ func (l *legalizer) load(t ssa.Type, from access) ssa.Value {
 	case from.flags&ssa.Volatile != 0:
 		return l.unsupported(t, "this volatile load of %s", t)
 	}
-	low, high := l.load(halfOf(t), from), l.load(halfOf(t), from.upper(t))
 	if l.rules.isWide(t) {
-		return l.join(low, high)
+		return l.join(l.load(halfOf(t), from), l.load(halfOf(t), from.upper(t)))
 	}
-	register := max(t, ssa.I32)
-	high = l.with(ssa.OpShl, l.resize(register, high, false), l.width(low))
-	return l.resize(t, l.binary(ssa.OpOr, l.resize(register, low, false), high), false)
+	register, part := max(t, ssa.I32), l.widestPart(t, from.flags)
+	whole := l.constant(register, 0)
+	for bit := 0; bit < t.Bits(); bit += part.Bits() {
+		loaded := l.resize(register, l.load(part, from.moved(bit/8)), false)
+		whole = l.binary(ssa.OpOr, whole, l.with(ssa.OpShl, loaded, int64(bit)))
+	}
+	if isNarrow(t) {
+		return l.narrow(t, whole, zeroBits)
+	}
+	return whole
+}
+
+// widestPart returns the type of the pieces in which an unaligned integer is accessed.
+func (l *legalizer) widestPart(t ssa.Type, flags ssa.Flags) ssa.Type {
+	for !l.rules.accesses(t, flags) {
+		t = halfOf(t)
+	}
+	return t
 }
 
 func (l *legalizer) store(to access, x ssa.Value) {
@@ -55,8 +71,10 @@ func (l *legalizer) store(to access, x ssa.Value) {
 		l.store(to, l.values[x].low)
 		l.store(to.upper(t), l.values[x].high)
 	default:
-		l.store(to, l.resize(halfOf(t), x, false))
-		l.store(to.upper(t), l.resize(halfOf(t), l.with(ssa.OpShrU, x, l.width(x)/2), false))
+		whole, part := l.resize(max(t, ssa.I32), x, false), l.widestPart(t, to.flags)
+		for bit := 0; bit < t.Bits(); bit += part.Bits() {
+			l.store(to.moved(bit/8), l.resize(part, l.with(ssa.OpShrU, whole, int64(bit)), false))
+		}
 	}
 }
 

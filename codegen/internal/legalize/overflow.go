@@ -26,15 +26,25 @@ func (l *legalizer) checked(op ssa.Op, x, y ssa.Value, reason int64) ssa.Value {
 	if l.isWide(x) && l.rules.selects(info.pair, halfOf(t)) {
 		return l.join(l.addPair(info.pair, halfOf(t), reason, l.words(nil, x, y)...))
 	}
-	result, overflows := l.overflowing(op, x, y)
-	if fits := l.unary(ssa.OpNot, overflows); !l.is(fits, 1) {
-		l.add(ssa.Instr{Op: ssa.OpCheck, Aux: reason}, fits)
+	if op == ssa.OpSubCheckedU && !isNarrow(t) && !l.rules.selects(info.overflows, t) {
+		// With the test first, the difference can take the register of x.
+		l.refuse(l.binary(ssa.OpLessU, x, y), reason)
+		return l.binary(ssa.OpSub, x, y)
 	}
+	result, overflows := l.overflowing(op, x, y)
+	l.refuse(overflows, reason)
 	if isNarrow(t) && !l.rules.selects(info.overflows, t) {
 		// Past the check, the exact result that was truncated is known to fit.
 		l.values[result].extension = pick(info.signed, signBits, zeroBits)
 	}
 	return result
+}
+
+// refuse adds a check that a condition is false.
+func (l *legalizer) refuse(condition ssa.Value, reason int64) {
+	if passes := l.unary(ssa.OpNot, condition); !l.is(passes, 1) {
+		l.add(ssa.Instr{Op: ssa.OpCheck, Aux: reason}, passes)
+	}
 }
 
 // overflowing returns the wrapped result of checked arithmetic, and whether that is not the exact one.
