@@ -9,7 +9,7 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-var selectionRules = []isel.Rule{
+var selectionRules = isel.WithConditions(selectTruth, selectBranch, []isel.Rule{
 	ssa.OpAdd: selectAdd, ssa.OpPtrAdd: selectAdd, ssa.OpSub: selectSub, ssa.OpNeg: withOperand(opNeg),
 	ssa.OpMul: selectMul, ssa.OpMulHighS: isel.Binary(opMulHighS), ssa.OpMulHighU: isel.Binary(opMulHighU),
 	ssa.OpDivS: isel.Binary(opDivS), ssa.OpDivU: isel.Binary(opDivU),
@@ -23,14 +23,7 @@ var selectionRules = []isel.Rule{
 	ssa.OpSubCheckedS: selectChecked(opSubChecked, isa.VS), ssa.OpSubCheckedU: selectChecked(opSubChecked, isa.LO),
 	ssa.OpMulCheckedS: selectMulChecked, ssa.OpMulCheckedU: selectMulChecked,
 
-	ssa.OpAddOverflowsS: selectTruth, ssa.OpAddOverflowsU: selectTruth,
-	ssa.OpSubOverflowsS: selectTruth, ssa.OpSubOverflowsU: selectTruth,
-	ssa.OpMulOverflowsS: selectTruth, ssa.OpMulOverflowsU: selectTruth,
-	ssa.OpEq: selectTruth, ssa.OpNe: selectTruth,
-	ssa.OpLessS: selectTruth, ssa.OpLessEqS: selectTruth, ssa.OpLessU: selectTruth, ssa.OpLessEqU: selectTruth,
-	ssa.OpFloatEq: selectTruth, ssa.OpFloatNe: selectTruth, ssa.OpFloatLess: selectTruth, ssa.OpFloatLessEq: selectTruth,
-	ssa.OpLessPairS: selectTruth, ssa.OpLessPairU: selectTruth,
-	ssa.OpSelect: selectChoice, ssa.OpCheck: selectBranch, ssa.OpBranch: selectBranch, ssa.OpSwitch: selectSwitch,
+	ssa.OpSelect: selectChoice, ssa.OpSwitch: selectSwitch,
 
 	ssa.OpAddPair: selectPair(opAddPair, isa.AL), ssa.OpSubPair: selectPair(opSubPair, isa.AL),
 	ssa.OpAddPairCheckedS: selectPair(opAddPair, isa.VS), ssa.OpAddPairCheckedU: selectPair(opAddPair, isa.HS),
@@ -47,7 +40,7 @@ var selectionRules = []isel.Rule{
 	ssa.OpBitcast: isel.Bitcast,
 
 	ssa.OpLoad: selectLoad, ssa.OpStore: selectStore,
-}
+})
 
 func convert(op mach.Op) isel.Rule {
 	return func(s *isel.State, v ssa.Value) {

@@ -48,6 +48,22 @@ func (b *Builder) AddOrZero(s *State, v ssa.Value) {
 // Emit emits the instruction.
 func (b *Builder) Emit(s *State) { s.Emit(b.Instr, b.operands[:b.count]...) }
 
+// WithConditions completes the rules of a target that tests through its flags. The rule truth gets
+// each comparison and overflow test that has none, and branch the branches and checks.
+func WithConditions(truth, branch Rule, given []Rule) []Rule {
+	rules := make([]Rule, ssa.OpCount)
+	for op := ssa.OpAddOverflowsS; op <= ssa.OpFloatLessEq; op++ {
+		rules[op] = truth
+	}
+	rules[ssa.OpLessPairS], rules[ssa.OpLessPairU], rules[ssa.OpCheck], rules[ssa.OpBranch] = truth, truth, branch, branch
+	for op, rule := range given {
+		if rule != nil {
+			rules[op] = rule
+		}
+	}
+	return rules
+}
+
 // Unary returns the rule for an operation that is one instruction on one register.
 func Unary(op mach.Op) Rule {
 	return func(s *State, v ssa.Value) {

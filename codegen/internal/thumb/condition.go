@@ -36,18 +36,14 @@ func comparesWithImmediate(s *isel.State, v ssa.Value) bool {
 	if op := s.Op(v); op < ssa.OpEq || op > ssa.OpLessEqU {
 		return false
 	}
-	_, y := constantLast(s, v)
+	_, y := s.ConstantLast(v)
 	value, ok := constant(s, y)
 	return ok && value != 0 && takesImmediate(isa.CMP, isa.SetFlags, value)
 }
 
 // test adds a test of the i1 v, and returns the condition under which v is true.
 func (b *builder) test(s *isel.State, v ssa.Value) isa.Cond {
-	const maxNegations = 4 // keeps a long chain from taking quadratic time
-	negated := false
-	for step := 0; step < maxNegations && s.Op(v) == ssa.OpNot && s.Near(v); step++ {
-		v, negated = s.Arg(v, 0), !negated
-	}
+	v, negated := s.WithoutNegations(v)
 	cond := isa.NE
 	if isComparison(s, v) && (s.Near(v) || comparesWithImmediate(s, v)) {
 		cond = b.compare(s, v)
@@ -77,7 +73,7 @@ func (b *builder) compare(s *isel.State, v ssa.Value) isa.Cond {
 	case ssa.OpAddOverflowsS, ssa.OpAddOverflowsU:
 		b.testWords(s, testSum, x, y, true)
 	case ssa.OpEq, ssa.OpNe:
-		if x, y = constantLast(s, v); isZero(s, y) {
+		if x, y = s.ConstantLast(v); s.IsZero(y) {
 			b.testZero(s, x)
 			break
 		}
@@ -98,7 +94,7 @@ func (b *builder) testWords(s *isel.State, test uint8, x, y ssa.Value, mayExchan
 		x, y, exchanged = y, x, true
 	}
 	b.Form |= test
-	b.add(s.Use(x))
+	b.Add(s.Use(x))
 	b.flexible(s, op, isa.SetFlags, y)
 	return exchanged
 }
@@ -117,7 +113,7 @@ func (b *builder) testZero(s *isel.State, v ssa.Value) {
 		}
 	default:
 		b.Form |= testCompare
-		b.add(s.Use(v))
+		b.Add(s.Use(v))
 		b.immediate(0)
 	}
 }
@@ -125,15 +121,15 @@ func (b *builder) testZero(s *isel.State, v ssa.Value) {
 func (b *builder) testEqualPair(s *isel.State, lowDifference, highDifference ssa.Value) {
 	sides := func(difference ssa.Value) (x, y ssa.Value) {
 		if s.Foldable(difference, ssa.OpXor) {
-			return constantLast(s, difference)
+			return s.ConstantLast(difference)
 		}
 		return difference, 0
 	}
 	xLow, yLow := sides(lowDifference)
 	xHigh, yHigh := sides(highDifference)
 	b.Form |= testPairEqual
-	b.add(s.Use(xLow))
-	b.add(s.Use(xHigh))
+	b.Add(s.Use(xLow))
+	b.Add(s.Use(xHigh))
 	b.secondPair(s, isa.CMP, yLow, yHigh)
 }
 
@@ -144,23 +140,23 @@ func (b *builder) testLessPair(s *isel.State, v ssa.Value) (opposite bool) {
 	low, lowIsConstant := constant(s, args[0])
 	high, highIsConstant := constant(s, args[1])
 	if lowIsConstant && highIsConstant && low != -1 && takesImmediate(isa.SBC, isa.SetFlags, high) {
-		b.add(s.Use(args[2]))
-		b.add(s.Use(args[3]))
+		b.Add(s.Use(args[2]))
+		b.Add(s.Use(args[3]))
 		if b.Mode, b.Imm = modeHighImmediate, int64(high)<<32; takesImmediate(isa.CMP, isa.SetFlags, low+1) {
 			b.Mode, b.Imm = b.Mode|modeImmediate, b.Imm|int64(uint32(low+1))
 		} else {
-			b.add(mach.Use(s.Integer(int64(low+1), 4)))
+			b.Add(mach.Use(s.Integer(int64(low+1), 4)))
 		}
 		return true
 	}
-	b.add(s.Use(args[0]))
-	b.add(s.Use(args[1]))
+	b.Add(s.Use(args[0]))
+	b.Add(s.Use(args[1]))
 	b.secondPair(s, isa.SBC, args[2], args[3])
 	return false
 }
 
 func (b *builder) testFloats(s *isel.State, x, y ssa.Value) (exchanged bool) {
-	if isZero(s, x) {
+	if s.IsZero(x) {
 		x, y, exchanged = y, x, true
 	}
 	if s.Type(x) == ssa.F32 {
@@ -168,10 +164,10 @@ func (b *builder) testFloats(s *isel.State, x, y ssa.Value) (exchanged bool) {
 	} else {
 		b.Form |= testDouble
 	}
-	if b.add(s.Use(x)); isZero(s, y) {
+	if b.Add(s.Use(x)); s.IsZero(y) {
 		b.immediate(0)
 	} else {
-		b.add(s.Use(y))
+		b.Add(s.Use(y))
 	}
 	return exchanged
 }
@@ -184,7 +180,7 @@ func selectBranch(s *isel.State, v ssa.Value) {
 		cond = cond.Inverse()
 	}
 	b.exit(s.Exit(v), cond)
-	b.emit(s)
+	b.Emit(s)
 }
 
 // truth starts the instruction that turns a condition into the i1 v.
@@ -196,13 +192,13 @@ func truth(s *isel.State, v ssa.Value) builder {
 
 func selectTruth(s *isel.State, v ssa.Value) {
 	x, y := s.Args(v)
-	if s.Op(v) == ssa.OpLessS && isZero(s, y) {
+	if s.Op(v) == ssa.OpLessS && s.IsZero(y) {
 		emitShift(s, v, shiftedValue{x, isa.ShiftRight, 31})
 		return
 	}
 	b := truth(s, v)
 	b.Condition = conditionOf(b.compare(s, v))
-	b.emit(s)
+	b.Emit(s)
 }
 
 // selectNegation selects the complement of an i1.
@@ -214,7 +210,7 @@ func selectNegation(s *isel.State, v ssa.Value) {
 	}
 	b := truth(s, v)
 	b.Condition = conditionOf(b.compare(s, x).Inverse())
-	b.emit(s)
+	b.Emit(s)
 }
 
 func selectChoice(s *isel.State, v ssa.Value) {
@@ -228,11 +224,11 @@ func selectChoice(s *isel.State, v ssa.Value) {
 			b.Form |= formFalseImmediate << half
 			b.Offset |= value & 0xffff << (16 * half)
 		} else {
-			b.add(s.Use(choice))
+			b.Add(s.Use(choice))
 		}
 	}
 	b.Condition = conditionOf(b.test(s, s.Arg(v, 0)))
-	b.emit(s)
+	b.Emit(s)
 }
 
 func selectSwitch(s *isel.State, v ssa.Value) {

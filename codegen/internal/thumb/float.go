@@ -15,10 +15,10 @@ func emitFloatAccumulate(s *isel.State, op mach.Op, v, x, product ssa.Value) {
 }
 
 func selectFloatAdd(s *isel.State, v ssa.Value) {
-	if x, product, ok := eitherArg(s, v, ssa.OpFloatMul); ok && s.SingleUse(x) {
+	if x, product, ok := s.EitherArg(v, ssa.OpFloatMul); ok && s.SingleUse(x) {
 		emitFloatAccumulate(s, opFloatMulAdd, v, x, product)
 	} else {
-		binary(opFloatAdd)(s, v)
+		isel.Binary(opFloatAdd)(s, v)
 	}
 }
 
@@ -26,7 +26,7 @@ func selectFloatSub(s *isel.State, v ssa.Value) {
 	if x, y := s.Args(v); s.Foldable(y, ssa.OpFloatMul) && s.SingleUse(x) {
 		emitFloatAccumulate(s, opFloatMulSub, v, x, y)
 	} else {
-		binary(opFloatSub)(s, v)
+		isel.Binary(opFloatSub)(s, v)
 	}
 }
 
@@ -52,14 +52,6 @@ func selectFloatToInt(op mach.Op) isel.Rule {
 		x, integer := s.Arg(v, 0), s.Temp(mach.Single)
 		s.Emit(mach.Instr{Op: op, Size: 4, Imm: int64(s.Size(x))}, mach.Def(integer), s.Use(x))
 		emitWord(s, mach.OpMove, s.Def(v), mach.Use(integer))
-	}
-}
-
-func selectBitcast(s *isel.State, v ssa.Value) {
-	if x := s.Arg(v, 0); s.IsFloat(x) == s.IsFloat(v) {
-		s.Alias(v, s.Reg(x))
-	} else {
-		emitWord(s, mach.OpMove, s.Def(v), s.Use(x))
 	}
 }
 

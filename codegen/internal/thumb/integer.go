@@ -14,7 +14,7 @@ import (
 func commutative(s *isel.State, op mach.Op, v ssa.Value) {
 	x, y := s.Args(v)
 	b := arithmetic(s, op, op, isa.AnyFlags, v, x, y)
-	b.emit(s)
+	b.Emit(s)
 }
 
 // accumulate selects x ± product as one instruction, unless the product is cheaper by shifting.
@@ -22,7 +22,7 @@ func accumulate(s *isel.State, op mach.Op, v, x, product ssa.Value) bool {
 	if !s.Foldable(product, ssa.OpMul) || s.Op(x) == ssa.OpConst {
 		return false
 	}
-	left, right := constantLast(s, product)
+	left, right := s.ConstantLast(product)
 	if factor, ok := constant(s, right); ok {
 		if _, _, cheap := shiftAndAdd(factor); cheap {
 			return false
@@ -41,7 +41,7 @@ func selectAdd(s *isel.State, v ssa.Value) {
 func selectSub(s *isel.State, v ssa.Value) {
 	if x, y := s.Args(v); !accumulate(s, opMulSub, v, x, y) {
 		b := arithmetic(s, opSub, opReverseSub, isa.AnyFlags, v, x, y)
-		b.emit(s)
+		b.Emit(s)
 	}
 }
 
@@ -63,7 +63,7 @@ func shiftAndAdd(factor int32) (op mach.Op, amount uint8, ok bool) {
 }
 
 func selectMul(s *isel.State, v ssa.Value) {
-	x, y := constantLast(s, v)
+	x, y := s.ConstantLast(v)
 	factor, isConstant := constant(s, y)
 	switch op, amount, cheap := shiftAndAdd(factor); {
 	case !isConstant || !cheap:
@@ -73,7 +73,7 @@ func selectMul(s *isel.State, v ssa.Value) {
 	default:
 		b := build(op, s.Def(v), s.Use(x))
 		b.shifted(s.Reg(x), isa.ShiftLeft, amount)
-		b.emit(s)
+		b.Emit(s)
 	}
 }
 
@@ -91,17 +91,17 @@ func selectMulWide(op mach.Op) isel.Rule {
 
 // withComplement selects x op ^y as the instruction that inverts its operand.
 func withComplement(s *isel.State, op mach.Op, v ssa.Value) bool {
-	x, not, ok := eitherArg(s, v, ssa.OpNot)
+	x, not, ok := s.EitherArg(v, ssa.OpNot)
 	if ok = ok && s.Op(x) != ssa.OpConst && s.Type(v) != ssa.I1; ok {
 		b := build(op, s.Def(v), s.Use(x))
 		b.flexible(s, ops[op].op, isa.AnyFlags, s.Arg(not, 0))
-		b.emit(s)
+		b.Emit(s)
 	}
 	return ok
 }
 
 func selectAnd(s *isel.State, v ssa.Value) {
-	x, y := constantLast(s, v)
+	x, y := s.ConstantLast(v)
 	if mask, ok := constant(s, y); ok && mask > 0 && mask&(mask+1) == 0 {
 		extractLow(s, v, x, uint8(bits.Len32(uint32(mask))), false)
 	} else if !withComplement(s, opClearBits, v) {
@@ -127,9 +127,9 @@ func selectNot(s *isel.State, v ssa.Value) {
 	if shifted, ok := foldableShift(s, x); ok {
 		b.shifted(s.Reg(shifted.source), shifted.shift, shifted.amount)
 	} else {
-		b.add(s.Use(x))
+		b.Add(s.Use(x))
 	}
-	b.emit(s)
+	b.Emit(s)
 }
 
 func emitShift(s *isel.State, v ssa.Value, shifted shiftedValue) {
@@ -213,8 +213,6 @@ func selectSwapBytes(s *isel.State, v ssa.Value) {
 	emitWord(s, op, s.Def(v), s.Use(s.Arg(v, 0)))
 }
 
-func selectTruncate(s *isel.State, v ssa.Value) { s.Alias(v, s.Reg(s.Arg(v, 0))) }
-
 func selectZeroExtend(s *isel.State, v ssa.Value) {
 	if x := s.Arg(v, 0); s.Type(x) == ssa.I1 || s.Op(x) == ssa.OpLoad { // a load clears the upper bits
 		s.Alias(v, s.Reg(x))
@@ -240,19 +238,19 @@ func selectChecked(op mach.Op, fails isa.Cond) isel.Rule {
 		x, y := s.Args(v)
 		b := arithmetic(s, op, reversed, isa.SetFlags, v, x, y)
 		b.exit(s.Exit(v), fails)
-		b.emit(s)
+		b.Emit(s)
 	}
 }
 
 func selectMulChecked(s *isel.State, v ssa.Value) {
 	b := build(opBranch)
 	b.exit(s.Exit(v), b.testProduct(s, v, s.Reg(v), s.Op(v) == ssa.OpMulCheckedS))
-	b.emit(s)
+	b.Emit(s)
 }
 
 // testProduct emits the product of the arguments of v into low, and adds the test for its overflow.
 func (b *builder) testProduct(s *isel.State, v ssa.Value, low mach.Reg, signed bool) isa.Cond {
-	x, y := constantLast(s, v)
+	x, y := s.ConstantLast(v)
 	wide, shift := opMulWideU, isa.ShiftRight
 	if signed {
 		wide, shift = opMulWideS, isa.ShiftRightSigned
@@ -261,13 +259,13 @@ func (b *builder) testProduct(s *isel.State, v ssa.Value, low mach.Reg, signed b
 	if factor, ok := constant(s, y); ok && factor > 1 && factor&(factor-1) == 0 {
 		amount := bits.TrailingZeros32(uint32(factor))
 		emitImmediate(s, opShiftLeft, low, s.Reg(x), int32(amount))
-		b.add(s.Use(x))
+		b.Add(s.Use(x))
 		b.shifted(low, shift, uint8(amount))
 		return isa.NE
 	}
 	high := s.Temp(mach.Word)
 	emitWord(s, wide, mach.Def(low), mach.Def(high), s.Use(x), s.Use(y))
-	if b.add(mach.Use(high)); signed {
+	if b.Add(mach.Use(high)); signed {
 		b.shifted(low, shift, 31)
 	} else {
 		b.immediate(0)
@@ -288,7 +286,7 @@ func selectPair(op mach.Op, fails isa.Cond) isel.Rule {
 		if fails != isa.Always {
 			b.exit(s.Exit(v), fails)
 		}
-		b.emit(s)
+		b.Emit(s)
 	}
 }
 
@@ -307,11 +305,11 @@ func (b *builder) secondPair(s *isel.State, highOp isa.Op, low, high ssa.Value) 
 	if value, ok := constant(s, low); low == 0 || ok && takesImmediate(isa.CMP, isa.SetFlags, value) {
 		b.Mode, b.Imm = modeImmediate, int64(uint32(value))
 	} else {
-		b.add(s.Use(low))
+		b.Add(s.Use(low))
 	}
 	if value, ok := constant(s, high); high == 0 || ok && takesImmediate(highOp, isa.SetFlags, value) {
 		b.Mode, b.Imm = b.Mode|modeHighImmediate, b.Imm|int64(value)<<32
 	} else {
-		b.add(s.Use(high))
+		b.Add(s.Use(high))
 	}
 }

@@ -38,17 +38,17 @@ func emitAccess(s *isel.State, op mach.Op, data mach.Operand, access, value ssa.
 	case ref.IsSymbol() && isel.IsOffset(total) && !reaches(b.Offset, isFloat):
 		// Nearby accesses share the address of the same kilobyte.
 		rest := b.Offset & 0x3fc
-		b.add(mach.Use(s.Constant(mach.Word, mach.Instr{Op: mach.OpAddress, Ref: ref, Offset: b.Offset - rest, Size: 4})))
+		b.Add(mach.Use(s.Constant(mach.Word, mach.Instr{Op: mach.OpAddress, Ref: ref, Offset: b.Offset - rest, Size: 4})))
 		b.Offset = rest
 	case total == 0 && !isFloat && s.Op(base) == ssa.OpPtrAdd && s.Near(base) && !s.Needed(base):
 		b.indexed(s, base)
 	case reaches(b.Offset, isFloat) || !reaches(direct, isFloat):
-		b.add(s.Use(base))
+		b.Add(s.Use(base))
 	default:
-		b.add(s.Use(pointer))
+		b.Add(s.Use(pointer))
 		b.Offset = direct
 	}
-	b.emit(s)
+	b.Emit(s)
 }
 
 // reaches reports whether one instruction takes an offset.
@@ -67,10 +67,10 @@ func (b *builder) indexed(s *isel.State, sum ssa.Value) {
 	case isShift && s.Near(index) && shifted.shift == isa.ShiftLeft && shifted.amount <= 3:
 		index, b.Shift = shifted.source, shifted.amount
 	case isShift && s.Foldable(index, s.Op(index)), s.Foldable(index, ssa.OpMul):
-		b.add(s.Use(sum)) // one instruction scales and adds, and other fields share it
+		b.Add(s.Use(sum)) // one instruction scales and adds, and other fields share it
 		return
 	}
 	b.Form = formIndexed
-	b.add(s.Use(base))
-	b.add(s.Use(index))
+	b.Add(s.Use(base))
+	b.Add(s.Use(index))
 }

@@ -228,34 +228,20 @@ func opInfos() []mach.OpInfo {
 func conditionOf(cond isa.Cond) mach.Condition { return mach.Condition(cond - isa.EQ) }
 func condOf(instr *mach.Instr) isa.Cond        { return isa.EQ + isa.Cond(instr.Condition) }
 
-// A builder gathers an instruction whose operands depend on what it folds.
-type builder struct {
-	mach.Instr
-	operands [8]mach.Operand
-	count    int
-}
+type builder struct{ isel.Builder }
 
 func build(op mach.Op, operands ...mach.Operand) builder {
-	b := builder{Instr: mach.Instr{Op: op, Size: 4}}
-	b.count = copy(b.operands[:], operands)
-	return b
-}
-
-func (b *builder) add(operand mach.Operand) {
-	b.operands[b.count] = operand
-	b.count++
+	return builder{isel.Build(op, 4, operands...)}
 }
 
 func (b *builder) immediate(value int32) { b.Mode, b.Imm = modeImmediate, int64(value) }
 
 func (b *builder) shifted(r mach.Reg, shift isa.Shift, amount uint8) {
 	b.Mode, b.Shift = uint8(shift), amount
-	b.add(mach.Use(r))
+	b.Add(mach.Use(r))
 }
 
 func (b *builder) exit(exit mach.Exit, cond isa.Cond) { b.Exit, b.Condition = exit, conditionOf(cond) }
-
-func (b *builder) emit(s *isel.State) { s.Emit(b.Instr, b.operands[:b.count]...) }
 
 // emitWord emits an operation on words that takes nothing but registers.
 func emitWord(s *isel.State, op mach.Op, operands ...mach.Operand) {

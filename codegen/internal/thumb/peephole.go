@@ -154,27 +154,11 @@ func previousAccess(w *peephole.Window) int {
 //
 //	ldr r0, [r1]; ...; add r1, #4  =>  ldr r0, [r1], #4; ...
 func postIndex(w *peephole.Window) bool {
-	const reach, maxStep = 6, 255
-	step, o := w.At(0), w.Operands(0)
-	if step.Mode != modeImmediate || step.Exit != mach.NoExit || o[0].Phys != o[1].Phys || step.Imm < -maxStep || step.Imm > maxStep {
-		return false
+	const maxStep = 255
+	instr, step := w.At(0), w.At(0).Imm
+	if instr.Op == opSub {
+		step = -step
 	}
-	pointer := o[0].Phys
-	for back := 1; back <= reach && w.Func.Effects(w.At(back))&mach.Barrier == 0; back++ {
-		access := w.At(back)
-		if reads, writes := w.Func.Registers(access); !(reads | writes).Has(pointer) {
-			continue
-		}
-		if !isPlainAccess(w, back) || access.Ref != 0 || access.Offset != 0 || w.Operands(back)[0].Phys == pointer {
-			return false
-		}
-		updated := *access
-		if updated.Form, updated.Offset = formPostIndexed, int32(step.Imm); step.Op == opSub {
-			updated.Offset = -updated.Offset
-		}
-		*access = w.Func.NewInstr(updated, w.Operands(back)[0], o[1], o[0])
-		w.Remove(0)
-		return true
-	}
-	return false
+	return instr.Mode == modeImmediate && instr.Exit == mach.NoExit && step >= -maxStep && step <= maxStep &&
+		w.PostIndex(int32(step), formPostIndexed, isPlainAccess)
 }
