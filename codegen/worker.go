@@ -22,6 +22,7 @@ type worker struct {
 	source *ssa.Func
 	f      mach.Func
 
+	steps     isel.StepOrderer
 	legalizer legalize.Scratch
 	selection *isel.State
 	allocator regalloc.Allocator
@@ -44,6 +45,10 @@ var stages = []stage{
 			isel.SeparateEarlyReturns(w.source)
 		}
 		isel.Prepare(w.source, w.module.Word(), &w.backend.Target)
+		return nil
+	}},
+	{name: "step ordering", with: platform.RegisterAllocation, run: func(w *worker) error {
+		w.steps.Run(w.source, w.module.Word())
 		return nil
 	}},
 	{name: "legalisation", run: func(w *worker) error {

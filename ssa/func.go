@@ -124,6 +124,8 @@ type Signature struct {
 	Results    []Type
 	Convention Convention
 	NoReturn   bool // a call is followed by OpUnreachable
+	// StackAlignment is what the stack pointer must be a multiple of at a call, if the convention's own is too little.
+	StackAlignment int64
 }
 
 // AsmOperand ties a value to a register, by the name that the template uses.

@@ -191,6 +191,8 @@ func (p *parser) signatureOption(signature *Signature) bool {
 		signature.Convention = C
 	case p.accept("noreturn"):
 		signature.NoReturn = true
+	case p.accept("stack_align"):
+		signature.StackAlignment = p.integer(64)
 	default:
 		return false
 	}

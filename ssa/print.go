@@ -164,6 +164,9 @@ func (p *printer) signature(s *Signature, named []Value) {
 	}
 	p.printIf(s.Convention == C, " c")
 	p.printIf(s.NoReturn, " noreturn")
+	if s.StackAlignment != 0 {
+		p.printf(" stack_align %d", s.StackAlignment)
+	}
 }
 
 func (p *printer) access(access Access) {

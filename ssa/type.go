@@ -88,7 +88,7 @@ func (s *Signature) ResultType() Type {
 
 // Matches reports whether a function of one signature can be called as one of the other.
 func (s *Signature) Matches(other *Signature) bool {
-	return s.Convention == other.Convention && slices.Equal(s.Results, other.Results) &&
+	return s.Convention == other.Convention && s.StackAlignment == other.StackAlignment && slices.Equal(s.Results, other.Results) &&
 		slices.EqualFunc(s.Params, other.Params, func(a, b Param) bool { return a.Type == b.Type && a.Extra == b.Extra })
 }
 

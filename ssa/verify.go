@@ -60,6 +60,9 @@ func verifyData(m *Module, data *Data) error {
 }
 
 func verifySignature(s *Signature) error {
+	if a := s.StackAlignment; a < 0 || a&(a-1) != 0 {
+		return fmt.Errorf("the stack alignment %d is not a power of two", a)
+	}
 	for i, param := range s.Params {
 		if !param.Type.IsValue() {
 			return fmt.Errorf("parameter %d has the type %s", i, param.Type)

@@ -39,6 +39,9 @@ type cABI struct {
 	softExtras         bool // its extra arguments use none, and start at an even register if aligned to two words
 }
 
+// usualStackAlignment is the most that any convention gives the stack unless an argument asks for more.
+const usualStackAlignment = 16
+
 var cABIs = map[string]cABI{
 	"sysv": {
 		integerRegisters: 6, floatRegisters: 8, widestFloat: 8, floats: byEightBytes, largestArgument: 16, largestResult: 16,
@@ -163,6 +166,7 @@ type cAssigner struct {
 	integers, stack []cPart
 	floats          []cPart // with backfills, one for each single
 	floatsClosed    bool
+	stackAlignment  int64 // the largest of an argument on the stack
 }
 
 func (a *cAssigner) wordPart(source int, offset int64) cPart {
@@ -329,7 +333,9 @@ func (a *cAssigner) argument(source int, t *types.Type, isExtra bool) {
 }
 
 func (a *cAssigner) push(words []cPart, alignment int64) {
-	for int64(len(a.stack))*a.word%min(max(alignment, a.word), a.largestAlignment) != 0 {
+	alignment = min(max(alignment, a.word), a.largestAlignment)
+	a.stackAlignment = max(a.stackAlignment, alignment)
+	for int64(len(a.stack))*a.word%alignment != 0 {
 		a.stack = append(a.stack, a.wordPart(padding, 0))
 	}
 	a.stack = append(a.stack, words...)
@@ -376,6 +382,9 @@ func (abi cABI) layOutC(wordBytes int64, params []*types.Type, result *types.Typ
 	}
 	if len(a.stack) > 0 {
 		a.fillIntegers()
+	}
+	if a.stackAlignment > usualStackAlignment {
+		layout.signature.StackAlignment = a.stackAlignment
 	}
 	if layout.floatsUsed = len(a.floats); variadic && abi.countsFloats {
 		extra = []cPart{a.wordPart(floatCount, 0)}

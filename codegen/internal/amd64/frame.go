@@ -24,6 +24,12 @@ func (e *encoder) Enter() {
 	if frame.HasPointer {
 		e.setFramePointer(depth + frame.Size)
 	}
+	if alignment := frame.CallAlignment; alignment > 0 {
+		e.probe()
+		e.lower(alignment, r11, func(mach.Phys, int64) {})
+		e.put(x86.ADD, 8, reg(rsp), x86.Imm(alignment-e.Func.Target.StackAlignment))
+		e.put(x86.AND, 8, reg(rsp), x86.Imm(-alignment))
+	}
 }
 
 func (e *encoder) push(p mach.Phys, depth int64) {

@@ -72,7 +72,7 @@ func newTarget() mach.Target {
 	type lists = [mach.ClassCount][]mach.Phys
 	calleeSaved := mach.SetOf(rbx, rbp, r12, r13, r14, r15)
 	return mach.Target{
-		WordBytes: 8, StackAlignment: 16, ProbeBytes: pageBytes,
+		WordBytes: 8, AlignsCalls: true, StackAlignment: 16, ProbeBytes: pageBytes,
 		Ops:           ops,
 		RegisterNames: names,
 		Floats:        mach.SetOf(floats...),

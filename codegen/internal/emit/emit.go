@@ -267,7 +267,7 @@ func (e *Emitter) finish() (Output, error) {
 		return Output{}, e.err
 	}
 	frame := &e.Func.Frame
-	output := Output{Code: code, StackBytes: frame.Size + frame.SaveBytes + frame.AsmBytes}
+	output := Output{Code: code, StackBytes: frame.Size + frame.SaveBytes + frame.CallAlignment + frame.AsmBytes}
 	for index, labels := range e.tables {
 		offsets := make([]int, len(labels))
 		if e.Listing {

@@ -68,14 +68,31 @@ func (s *State) countUses() {
 					s.values[arg].feedsPhi = true
 				}
 			}
-			if instr.Op == ssa.OpStackAlloc {
-				s.Func.Frame.HasPointer = true
-			}
+			s.surveyFrame(instr)
 			s.values[v].epoch = epoch
 			if changesMemory(instr) {
 				epoch++
 			}
 		}
+	}
+}
+
+// surveyFrame notes what makes the stack pointer's distance from the frame vary.
+func (s *State) surveyFrame(instr *ssa.Instr) {
+	frame, target, alignment := &s.Func.Frame, s.Func.Target, int64(0)
+	switch instr.Op {
+	case ssa.OpStackAlloc:
+		frame.HasPointer = true
+	case ssa.OpCall:
+		alignment = s.Module.Symbols[instr.Aux].Signature.StackAlignment
+	case ssa.OpCallIndirect:
+		alignment = s.Source.Signatures[instr.Aux].StackAlignment
+	}
+	if alignment > target.StackAlignment {
+		if !target.AlignsCalls || alignment >= mach.MaxFrameBytes {
+			s.fail("the target cannot align the stack to %d bytes for a call", alignment)
+		}
+		frame.HasPointer, frame.CallAlignment = true, max(frame.CallAlignment, alignment)
 	}
 }
 
@@ -203,7 +220,7 @@ func (s *State) selectValue(v ssa.Value) {
 		if instr.Aux >= mach.MaxFrameBytes {
 			s.fail("it allocates more than %d bytes of stack at once", mach.MaxFrameBytes-1)
 		}
-		size := mach.AlignUp(instr.Aux, s.Func.Target.StackAlignment)
+		size := mach.AlignUp(instr.Aux, max(s.Func.Target.StackAlignment, s.Func.Frame.CallAlignment))
 		s.Emit(mach.Instr{Op: mach.OpStackAlloc, Imm: size}, s.Def(v))
 	case ssa.OpJump:
 		s.Emit(mach.Instr{Op: mach.OpJump})
@@ -214,7 +231,9 @@ func (s *State) selectValue(v ssa.Value) {
 	case ssa.OpUnreachable:
 		s.Emit(mach.Instr{Op: mach.OpTrap})
 	default:
-		if rules := s.selector.Rules; int(instr.Op) < len(rules) && rules[instr.Op] != nil {
+		if instr.Op == ssa.OpPtrAdd && s.IsZero(s.Arg(v, 1)) {
+			s.Alias(v, s.Reg(s.Arg(v, 0)))
+		} else if rules := s.selector.Rules; int(instr.Op) < len(rules) && rules[instr.Op] != nil {
 			rules[instr.Op](s, v)
 		} else {
 			s.fail("the target has no instruction for %v", instr.Op)

@@ -23,7 +23,10 @@ type Frame struct {
 	OutgoingBytes int64
 	Calls         bool // it makes a call, apart from those of its stubs
 	Checks        bool // it has stubs
-	HasPointer    bool // it has an OpStackAlloc
+	HasPointer    bool // it has an OpStackAlloc, or a CallAlignment
+	// CallAlignment is set if a call needs the stack aligned more than usual. The prologue then lowers
+	// the stack pointer to a multiple of it, by at most that much.
+	CallAlignment int64
 	// Realigns marks a panic thunk, which a function without calls enters on a stack that is only
 	// aligned to a word. It never returns.
 	Realigns  bool

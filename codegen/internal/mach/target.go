@@ -62,6 +62,7 @@ type Target struct {
 	WordBytes      int
 	StackAlignment int64
 	AlwaysAligned  bool  // the stack pointer is aligned even in a function that makes no call
+	AlignsCalls    bool  // its prologue honours Frame.CallAlignment
 	ProbeBytes     int64 // the stack pointer may move this far without the stack being touched
 
 	Ops []OpInfo
@@ -73,7 +74,7 @@ type Target struct {
 	// the encoder's to use within one instruction, or the stack pointer and its like.
 	Allocatable [ClassCount][]Phys
 	// FramePointer is a callee-saved register, taken from Allocatable only in a function with
-	// OpStackAlloc. It holds what the stack pointer was at the end of the prologue.
+	// Frame.HasPointer. It holds what the stack pointer was at the end of the prologue.
 	StackPointer, FramePointer Phys
 	// Callee holds the function of an indirect call. It is allocatable and never an argument.
 	Callee Phys

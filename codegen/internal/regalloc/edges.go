@@ -35,8 +35,15 @@ func (a *Allocator) placeOnEdge(to mach.BlockID, pred int, instrs []mach.Instr) 
 }
 
 // positionFor keeps an edge's block in line if it is the likely way on, and else out of the way.
+// That of a loop's likely way round goes before the header, so that a round takes only one jump.
 func (a *Allocator) positionFor(from, to mach.BlockID, edge *mach.Edge) int32 {
-	if a.end[from] == a.start[to] || 2*edge.Frequency > a.f.Blocks[from].Frequency {
+	blocks := a.f.Blocks
+	likely := 2*edge.Frequency > blocks[from].Frequency
+	if loop := blocks[to].Loop; likely && loop != 0 && a.f.Loops[loop].Header == to && a.start[to] <= a.start[from] &&
+		a.f.CommonLoop(loop, blocks[a.blockAt[a.start[to]-1]].Loop) != loop {
+		return a.start[to]
+	}
+	if a.end[from] == a.start[to] || likely {
 		return a.end[from]
 	}
 	return int32(len(a.blockAt))
