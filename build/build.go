@@ -7,8 +7,8 @@
 //	}
 //	result.Diagnostics.WriteText(os.Stderr, build.Style{})
 //
-// Whatever is wrong with the program or the configuration is a diagnostic. A Go error is always
-// an *InternalError, a bug in secc.
+// Whatever is wrong with the program or the configuration is a diagnostic. A Go error is a
+// *ChoiceError, a mistake in the options, or else an *InternalError, a bug in secc.
 package build
 
 import (
@@ -30,19 +30,52 @@ const (
 	IR                 // the optimised IR, in the text form that Compile also reads
 	StaticLibrary      // an archive of the exported functions with all that they need, for C programs
 	Map                // the address and origin of every section and symbol of the executable
+	Library            // a .seclib, which is also what Executable gives for a target of kind `library`
 )
 
 // IsText reports whether the output is for people to read.
 func (e Emit) IsText() bool { return e == Assembly || e == IR || e == Map }
 
-// Options describe one build.
+// Options describe a build.
 type Options struct {
-	Path     string // a `.sec` file or a module's folder; for Compile also a `.ssa` file
+	// Path is a `.sec` file, a module's folder or the name of a target; to compile, also a `.ssa`
+	// file. Empty means the project around the current folder, or else that folder.
+	Path string
+	// Platform is the command line's part of each request. The manifest's part is filled in.
 	Platform platform.Request
+	Filter   Filter
 	Emit     Emit
+	Tests    bool // read the test files too
 	Workers  int  // 0 means one for each processor; the output does not depend on it
 	Verify   bool // check the IR after every pass, and the register allocation
+	NoCache  bool // reuse nothing from earlier builds
+
+	KeepIntermediates bool // Save also writes the IR, the object and the map beside the output
+
+	// The rest concerns the functions that return a Batch.
+
+	Output      string         // the file for the only output, or Unsaved; empty for the default place
+	FailFast    bool           // skip all that comes after the first failure
+	BuildNumber *int64         // if not nil, replaces the manifest's, and no counter is advanced
+	Progress    func(Progress) // if not nil, is told what the batch waits for; never from two goroutines
+
+	place     place
+	abandoned func() bool // if not nil, says that the result is no longer wanted
 }
+
+// Unsaved, as Options.Output, leaves the output in its Result.
+const Unsaved = "-"
+
+// Filter chooses among the variants of a manifest. An empty field passes all.
+type Filter struct {
+	Variants []string
+	OS, Arch string
+}
+
+// ChoiceError says that the options select no variant or target, or several where one is needed.
+type ChoiceError struct{ Message string }
+
+func (e *ChoiceError) Error() string { return e.Message }
 
 // Diagnostics is a sorted list of errors and warnings, which can write itself as text or JSON.
 type Diagnostics = diag.Report
@@ -56,25 +89,75 @@ type Timing struct {
 	Duration time.Duration
 }
 
-// Result is the outcome of a build.
+// Result is the outcome of one compilation.
 type Result struct {
 	Diagnostics Diagnostics
 	Timings     []Timing
 	Output      []byte // nil after Check, or if there are errors
 	Header      []byte // the C declarations of a StaticLibrary that is built from Sec
 
-	options Options
-	plan    *platform.Plan
-	inputs  []string // the paths of the files that were read
+	Target, Variant string // keys of the manifest; either may be empty
+	Version         string // the target's
+	File            string // where the output was saved, if it was
+
+	options       Options
+	plan          *platform.Plan
+	inputs        []string // the paths of the files that were read
+	reached       []string // the import paths of the project's modules among them
+	intermediates []intermediate
+	written       []savedFile
+	skipped       bool
 }
 
-// Check reports the errors of a program or module, and generates nothing. The result is never nil.
-func Check(options Options) (*Result, error) {
-	return run(options, (*session).checkOnly)
+func newResult(options Options) *Result {
+	result := &Result{options: options, Target: options.Platform.ProjectTarget, Variant: options.Platform.Variant}
+	if target := options.place.target; target != nil {
+		version := target.Version
+		if options.BuildNumber != nil {
+			version.Build = *options.BuildNumber
+		}
+		result.Version = version.String()
+	}
+	return result
 }
 
-// Compile builds a program. The result is never nil.
-func Compile(options Options) (*Result, error) {
+// Plan returns nil if the plan could not be resolved.
+func (r *Result) Plan() *platform.Plan { return r.plan }
+
+// Skipped reports whether Options.FailFast left the compilation out.
+func (r *Result) Skipped() bool { return r.skipped }
+
+// Check reports the errors of one program or module, and generates nothing. It chooses among
+// variants as Compile does. The result is never nil.
+func Check(options Options) (*Result, error) { return runOne(options, checkOne) }
+
+// Compile builds one program, and writes nothing. Of several variants or targets it takes the
+// one that runs natively, and returns a *ChoiceError unless exactly one does. The result is never nil.
+func Compile(options Options) (*Result, error) { return runOne(options, compileOne) }
+
+func runOne(options Options, work func(Options) (*Result, error)) (*Result, error) {
+	named, report := locate(options.Path)
+	if report.Failed() {
+		return &Result{Diagnostics: report}, nil
+	}
+	candidates, err := named.compilations(options, false)
+	if err == nil {
+		options, err = chooseOne(candidates)
+	}
+	if err != nil {
+		return &Result{Diagnostics: report}, err
+	}
+	result, err := work(options)
+	result.Diagnostics = report.Merge(result.labelled(false))
+	return result, err
+}
+
+func checkOne(options Options) (*Result, error) { return runWithoutCode(options, (*session).checkOnly) }
+
+func compileOne(options Options) (*Result, error) {
+	if options.Emit == Library {
+		return runWithoutCode(options, (*session).compileLibrary)
+	}
 	return run(options, (*session).compile)
 }
 

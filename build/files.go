@@ -4,18 +4,17 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
 )
 
 const (
-	sourceExtension = ".sec"
-	testSuffix      = "_test.sec"
+	sourceExtension = manifest.SourceExtension
+	testSuffix      = manifest.TestSuffix
 	irExtension     = ".ssa"
 
 	// maxSourceBytes bounds all the source of a build together, as positions have 32 bits.
@@ -42,26 +41,31 @@ func shown(name string) string {
 	return filepath.Clean(name)
 }
 
+// readInput returns the text of an input file.
+func (s *session) readInput(name string) (string, error) {
+	switch info, err := os.Stat(name); {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case s.sourceBytes+info.Size() > maxSourceBytes:
+		return "", errors.New("a program's source is limited to 1 GiB")
+	}
+	data, err := os.ReadFile(name)
+	s.inputs, s.sourceBytes = append(s.inputs, name), s.sourceBytes+int64(len(data))
+	return string(data), err
+}
+
 // read returns the text of an input file, or reports why it cannot.
 func (s *session) read(name string) (string, bool) {
-	info, err := os.Stat(name)
-	switch {
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case s.sourceBytes+info.Size() > maxSourceBytes:
-		err = errors.New("a program's source is limited to 1 GiB")
-	default:
-		var data []byte
-		if data, err = os.ReadFile(name); err == nil {
-			s.inputs, s.sourceBytes = append(s.inputs, name), s.sourceBytes+int64(len(data))
-			return string(data), true
-		}
+	text, err := s.readInput(name)
+	if err == nil {
+		return text, true
 	}
 	problem := s.diagnostics.Errorf(diag.UnreadableSource, source.Span{}, "cannot read `%s`: %s", name, reason(err))
 	if errors.Is(err, fs.ErrNotExist) {
 		folder, base := filepath.Split(name)
-		siblings, _ := sourceNames(filepath.Join(folder, "."))
+		siblings := (&manifest.Tree{Root: filepath.Join(folder, ".")}).List("").Sources
 		if slices.Contains(siblings, base+sourceExtension) {
 			problem.Helpf("did you mean `%s`?", name+sourceExtension)
 		} else if nearest, found := diag.Suggest(base, siblings); found {
@@ -69,43 +73,4 @@ func (s *session) read(name string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// sourceNames returns, in order, the names of the files that make up the module in a folder.
-func sourceNames(folder string) ([]string, error) {
-	entries, err := os.ReadDir(folder)
-	var names []string
-	for _, entry := range entries {
-		// Editors keep their locks and backups in hidden files.
-		name := entry.Name()
-		if path.Ext(name) == sourceExtension && !entry.IsDir() && name[0] != '.' && !strings.HasSuffix(name, testSuffix) {
-			names = append(names, name)
-		}
-	}
-	return names, err
-}
-
-// subfolders returns the names of the folders, and of the links, in a folder.
-func subfolders(folder string) (names []string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
-
-// findFolder follows an import path from root, minding letter case on every host. It returns the
-// path if it names a folder, or else the most similar one that does, or "".
-func findFolder(root, importPath string) (nearest string) {
-	for component := range strings.SplitSeq(importPath, "/") {
-		if names := subfolders(filepath.Join(root, nearest)); !slices.Contains(names, component) {
-			if component, _ = diag.Suggest(component, names); component == "" {
-				return ""
-			}
-		}
-		nearest = path.Join(nearest, component)
-	}
-	return nearest
 }

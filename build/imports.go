@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
 )
 
@@ -19,64 +19,54 @@ var standardModules = []string{
 
 // followImports opens what the active imports of a module name.
 func (l *loader) followImports(m *module) {
-	for _, file := range m.Files {
-		for _, spec := range file.Imports {
-			if !l.selected(spec.Attributes) {
-				continue
-			}
-			if target := l.resolve(m, spec.Path); target != nil {
-				m.imports = append(m.imports, edge{spec.Path.Span, target})
+	for _, file := range m.outlines {
+		for _, imported := range file.imports {
+			if target := l.resolve(m, file, imported); target != nil {
+				m.imports = append(m.imports, edge{imported.at, target})
 			}
 		}
 	}
 }
 
 // resolve returns the module that an import names, or reports why there is none.
-func (l *loader) resolve(from *module, literal *ast.String) *module {
-	importPath, at := literal.Value, literal.Span
-	if problem := pathProblem(importPath); problem != "" {
+func (l *loader) resolve(from *module, file outline, imported word) *module {
+	importPath, at := imported.text, imported.at
+	if problem := manifest.PathProblem(importPath); problem != "" {
 		l.refuse(diag.InvalidImportPath, at, "an import path cannot %s", problem).
-			Helpf("name a library module, or a folder below that of the entry file, as in \"shop/item\"")
+			Helpf("name a library module, or a folder by its path from the project's root, as in \"shop/item\"")
 		return nil
 	}
 	first, _, _ := strings.Cut(importPath, "/")
-	target := l.openLibrary(importPath)
+	target := l.openStandard(importPath)
 	switch {
 	case target != nil && !from.Library:
-		l.checkLibraryImport(target, at)
+		l.checkStandardImport(from, target, at)
 	case target != nil || from.Library || first == "platform":
-	case first == "bin" || first == ".sec":
+	case first == manifest.OutputFolder || first == manifest.Folder:
 		l.refuse(diag.ForbiddenImport, at, "the folder `%s` holds no source, and cannot be imported", first)
 		return nil
+	case from.inProject() && l.isTestOnly(importPath) && !l.isTestOnly(from.location) && !manifest.IsTestFile(file.file.Name):
+		l.refuse(diag.ForbiddenImport, at, "`%s` is compiled only for testing, so production code cannot import it", importPath).
+			Helpf("move what both need out of `%s/`", manifest.TestFolder)
+		return nil
 	default:
-		target = l.openProject(importPath)
+		if from.inProject() {
+			target = l.openProject(importPath)
+		}
+		if target == nil {
+			target = l.openArchived(from, imported)
+		}
 	}
-	switch owner, restricted := internalOwner(importPath); {
+	switch {
 	case target == nil:
-		l.reportUnknown(importPath, at)
+		l.reportUnknown(from, importPath, at)
 	case target == from:
 		l.refuse(diag.ForbiddenImport, at, "a module cannot import itself")
 		return nil
-	case restricted && !target.Library && owner != "" && from.Path != owner && !strings.HasPrefix(from.Path, owner+"/"):
-		l.diagnostics.Errorf(diag.ForbiddenImport, at, "`%s` is internal: only `%s` and the modules below it may import it", importPath, owner)
+	case !target.Library:
+		l.checkInternal(from, target, at)
 	}
 	return target
-}
-
-func pathProblem(importPath string) string {
-	switch components := strings.Split(importPath, "/"); {
-	case importPath == "":
-		return "be empty"
-	case components[0] == "":
-		return "be absolute"
-	case strings.Contains(importPath, `\`):
-		return "hold a backslash"
-	case slices.Contains(components, ""):
-		return "have an empty component"
-	case slices.Contains(components, ".") || slices.Contains(components, ".."):
-		return "hold `.` or `..`"
-	}
-	return ""
 }
 
 // internalOwner returns the path before the last `internal`, which restricts the most.
@@ -88,10 +78,19 @@ func internalOwner(importPath string) (owner string, restricted bool) {
 	return importPath[:max(at-1, 0)], true
 }
 
-// checkLibraryImport applies the rules for a project that imports from the library.
-func (l *loader) checkLibraryImport(target *module, at source.Span) {
-	names, _ := sourceNames(filepath.Join(l.root, target.Path))
-	hides := len(names) > 0 && findFolder(l.root, target.Path) == target.Path
+func (l *loader) checkInternal(from, target *module, at source.Span) {
+	switch owner, restricted := internalOwner(target.location); {
+	case !restricted:
+	case from.archive != target.archive:
+		l.diagnostics.Errorf(diag.ForbiddenImport, at, "`%s` is internal to the library `%s`", target.location, target.archive.shownAs)
+	case !manifest.IsWithin(from.location, owner):
+		l.diagnostics.Errorf(diag.ForbiddenImport, at, "`%s` is internal: only `%s` and the modules below it may import it", target.location, owner)
+	}
+}
+
+// checkStandardImport applies the rules for a module that imports from the standard library.
+func (l *loader) checkStandardImport(from, target *module, at source.Span) {
+	hides := from.inProject() && l.tree.HasModule(target.Path)
 	var problem *diag.Diagnostic
 	switch _, restricted := internalOwner(target.Path); {
 	case restricted:
@@ -107,123 +106,53 @@ func (l *loader) checkLibraryImport(target *module, at source.Span) {
 }
 
 // reportUnknown leaves the checker to go on: it treats the import's qualifier as already reported.
-func (l *loader) reportUnknown(importPath string, at source.Span) {
+func (l *loader) reportUnknown(from *module, importPath string, at source.Span) {
 	if slices.Contains(standardModules, importPath) {
 		l.diagnostics.Errorf(diag.UnknownModule, at, "the library module `%s` is not implemented yet", importPath)
 		return
 	}
+	if from.archive != nil {
+		l.diagnostics.Errorf(diag.UnknownModule, at, "the library `%s` needs the module `%s` of another", from.archive.shownAs, importPath).
+			Helpf("add that library to the target's `libraries` too")
+		return
+	}
+	nearest := l.tree.Nearest(importPath)
+	if first, _, _ := strings.Cut(importPath, "/"); first == "platform" {
+		nearest = ""
+	} else if nearest == importPath {
+		l.diagnostics.Errorf(diag.UnknownModule, at, "the folder `%s` holds no `.sec` file, so it is no module", importPath)
+		return
+	}
 	problem := l.diagnostics.Errorf(diag.UnknownModule, at, "there is no module `%s`", importPath)
-	nearest := findFolder(l.root, importPath)
-	if nearest == "" || nearest == importPath {
-		nearest, _ = diag.Suggest(importPath, standardModules)
+	if nearest == "" {
+		nearest = l.suggestModule(from, importPath)
 	}
-	for _, standard := range standardModules {
-		if nearest == "" && path.Base(standard) == importPath {
-			nearest = standard
-		}
-	}
-	if nearest != "" {
+	switch {
+	case nearest != "":
 		problem.Helpf("did you mean `%s`?", nearest)
-	} else {
+	case importPath == "testing":
+		problem.Helpf("test files see `testing` without an import")
+	case manifest.IsWithin(importPath, "platform"):
+		problem.Note("paths that start with `platform` belong to the compiler")
+	default:
 		problem.Note("it is not in the library, and there is no folder `%s`", shown(filepath.Join(l.root, importPath)))
 	}
 }
 
-// order returns the modules that the roots reach, with dependencies first.
-func (l *loader) order(roots ...*module) (ordered []*module) {
-	visited, finished, cyclic := map[*module]bool{}, map[*module]bool{}, false
-	var visit func(m *module)
-	visit = func(m *module) {
-		visited[m] = true
-		for _, edge := range m.imports {
-			switch {
-			case !l.importable(edge):
-			case !visited[edge.to]:
-				l.checkName(edge.to, path.Base(edge.to.Path), "its folder")
-				visit(edge.to)
-			case !finished[edge.to] && !edge.to.Library:
-				cyclic = true
-			}
-		}
-		finished[m], ordered = true, append(ordered, m)
+// suggestModule returns the path of a module that an unknown path may stand for, or "".
+func (l *loader) suggestModule(from *module, importPath string) string {
+	if relative := path.Join(from.location, importPath); l.tree.HasModule(relative) {
+		return relative
 	}
-	for _, root := range roots {
-		if root != nil && !visited[root] {
-			visit(root)
-		}
+	known := slices.Clone(standardModules)
+	for _, library := range l.archives {
+		known = append(known, library.paths()...)
 	}
-	if cyclic {
-		l.reportCycles(ordered)
+	if nearest, found := diag.Suggest(importPath, known); found {
+		return nearest
 	}
-	return ordered
-}
-
-// importable applies the rules that need the imported module's files.
-func (l *loader) importable(edge edge) bool {
-	switch target := edge.to; {
-	case len(target.sources) == 0:
-		l.diagnostics.Errorf(diag.UnknownModule, edge.at, "the folder `%s` holds no `.sec` file, so it is no module", target.Path)
-	case len(target.Files) == 0:
-		l.diagnostics.Errorf(diag.UnknownModule, edge.at, "`@target` excludes every file of `%s` for %s", target.Path, l.plan.Name())
-	case !slices.ContainsFunc(target.Files, func(file *ast.File) bool { return !declaresEntry(file) }):
-		l.diagnostics.Errorf(diag.ForbiddenImport, edge.at, "`%s` is the entry module of a program, and cannot be imported", target.Path).
-			NoteAt(target.Files[0].Module.Span, "it is `module main`; to be imported, it would be `module %s`", path.Base(target.Path))
-	default:
-		return true
+	if at := slices.IndexFunc(known, func(candidate string) bool { return path.Base(candidate) == importPath }); at >= 0 {
+		return known[at]
 	}
-	return false
-}
-
-// reportCycles reports, for each group of modules that import each other, the shortest cycle
-// through the first by path.
-func (l *loader) reportCycles(modules []*module) {
-	modules = slices.SortedFunc(slices.Values(modules), func(a, b *module) int { return strings.Compare(a.Path, b.Path) })
-	reported := map[*module]bool{}
-	for _, start := range modules {
-		if reported[start] || start.Library {
-			continue
-		}
-		routes := routesFrom(start)
-		if _, returns := routes[start]; !returns {
-			continue
-		}
-		for m := range routes {
-			if _, returns := routesFrom(m)[start]; returns {
-				reported[m] = true
-			}
-		}
-		cycle := []step{routes[start]}
-		for cycle[0].from != start {
-			cycle = slices.Insert(cycle, 0, routes[cycle[0].from])
-		}
-		names := []string{start.Path}
-		for _, step := range cycle {
-			names = append(names, step.to.Path)
-		}
-		problem := l.refuse(diag.ImportCycle, cycle[0].at, "these modules import each other: %s", strings.Join(names, " -> "))
-		for _, step := range cycle[1:] {
-			problem.NoteAt(step.at, "`%s` imports `%s`", step.from.Path, step.to.Path)
-		}
-		problem.Helpf("move what they share into a module of its own")
-	}
-}
-
-// step is an import with the module that makes it.
-type step struct {
-	from *module
-	edge
-}
-
-// routesFrom returns, for each module that start reaches, the last step of a shortest way there.
-func routesFrom(start *module) map[*module]step {
-	routes := map[*module]step{}
-	for queue := []*module{start}; len(queue) > 0; queue = queue[1:] {
-		for _, edge := range queue[0].imports {
-			if _, known := routes[edge.to]; !known {
-				routes[edge.to] = step{queue[0], edge}
-				queue = append(queue, edge.to)
-			}
-		}
-	}
-	return routes
+	return ""
 }

@@ -160,10 +160,9 @@ func (s *session) compileSupport(helpers, missing []ssa.Helper, main *ssa.Defini
 }
 
 func (l *loader) openEmptyProgram() *module {
-	file := l.files.Add(libraryPrefix+"main.sec", emptyProgram)
-	l.shownAs[file] = file.Name
-	l.pending = append(l.pending, &module{sources: []*source.File{file}})
-	return l.pending[0]
+	entry := l.add(&module{})
+	l.addSource(entry, libraryPrefix+"main.sec", libraryPrefix+"main.sec", emptyProgram)
+	return entry
 }
 
 // forwardMain makes the `main` of the empty program call that of the other object.

@@ -61,20 +61,14 @@ func (s *session) readObjects(paths []string, request *link.Request) {
 		if !ok {
 			continue
 		}
-		var files []*obj.File
-		var err error
-		list, data := &request.Members, []byte(text)
-		if obj.IsArchive(data) {
-			files, err = obj.ReadArchive(shown(name), data)
-		} else {
-			list, files = &request.Objects, make([]*obj.File, 1)
-			files[0], err = obj.Read(shown(name), data)
-		}
-		if err != nil {
+		switch files, isArchive, err := decodeObjects(shown(name), []byte(text)); {
+		case err != nil:
 			s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "%v", err)
-			continue
+		case isArchive:
+			request.Members = append(request.Members, files...)
+		default:
+			request.Objects = append(request.Objects, files...)
 		}
-		*list = append(*list, files...)
 	}
 	if len(request.Objects)+len(request.Members) == 0 && s.diagnostics.ErrorCount() == 0 {
 		s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "there is no object to link")

@@ -5,29 +5,42 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 	"github.com/secc-lang/secc/runtime"
 )
 
 const (
-	corePath  = "core"
-	entryName = "main"
+	corePath    = "core"
+	harnessPath = "internal/testing" // what test files use without an import
+	entryName   = "main"
 
 	// libraryPrefix marks the names of the embedded files, which have no path on disk.
 	libraryPrefix = "<library>/"
 )
 
-// module is a module while it is being loaded.
+// module is a module while it is being loaded. It gets its sources when it is found, and its
+// outlines with the rest of its wave. The module graph is made of those alone, not of syntax trees.
 type module struct {
 	check.Module
-	sources []*source.File
-	imports []edge
+	location string   // its import path, below its own root
+	archive  *archive // the .seclib that holds it, if one does
+	sources  []*source.File
+	outlines []outline // of the sources that the plan selects
+	imports  []edge
+	trees    []*ast.File // of all the sources, selected or not
+}
+
+// inProject reports whether the module is the user's own.
+func (m *module) inProject() bool { return !m.Library && m.archive == nil }
+
+// isProgram reports whether any of the files declares `module main`.
+func (m *module) isProgram() bool {
+	return slices.ContainsFunc(m.outlines, func(o outline) bool { return o.name.text == entryName })
 }
 
 // edge is an active import.
@@ -39,63 +52,90 @@ type edge struct {
 // loader finds the modules of a program by following its imports.
 type loader struct {
 	*session
-	root    string // the folder in which the project's import paths start
-	modules map[string]*module
-	pending []*module // found, but not yet parsed
-	unsound bool      // something is missing whose absence would cause false errors in the checker
+	place
+	tree     manifest.Tree
+	standard map[string]*module // by import path, as is own; nil for a path that names none
+	own      map[string]*module
+	archives []*archive
+	found    []*module // in the order in which they were found
+	unsound  bool      // something is missing whose absence would cause false errors in the checker
 }
 
 // load parses the entry module and all that it needs, and returns them with dependencies first.
 func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*check.Module, error) {
-	l := &loader{session: s, modules: map[string]*module{}}
+	l := &loader{session: s, place: s.options.place, standard: map[string]*module{}, own: map[string]*module{}}
+	l.tree = manifest.Tree{Root: l.root}
 	entry := openEntry(l)
 	if l.unsound {
 		return nil, errReported
 	}
-	core := l.openLibrary(corePath)
-	for len(l.pending) > 0 {
-		wave := l.pending
-		l.pending = nil
-		if err := l.parse(wave); err != nil {
-			return nil, err
-		}
-		for _, m := range wave {
-			l.followImports(m)
-		}
+	roots := []*module{l.openStandard(corePath)}
+	if s.options.Tests {
+		roots = append(roots, l.openStandard(harnessPath))
+	}
+	if err := l.discover(entry); err != nil {
+		return nil, err
+	}
+	if err := l.parseBodies(l.found); err != nil {
+		return nil, err
 	}
 	if l.unsound {
 		return nil, errReported
 	}
 	l.checkEntry(entry, executable)
-	ordered := l.order(core, entry)
+	s.loaded = l.order(append(roots, entry)...)
 	if l.unsound {
 		return nil, errReported
 	}
-	modules := make([]*check.Module, len(ordered))
-	for i, m := range ordered {
+	if s.onLoad != nil {
+		s.onLoad(entry)
+	}
+	modules := make([]*check.Module, len(s.loaded))
+	for i, m := range s.loaded {
 		modules[i] = &m.Module
 	}
 	return modules, nil
 }
 
+// discover outlines the modules that have been found and follows their imports, wave by wave.
+func (l *loader) discover(entry *module) error {
+	for done := 0; done < len(l.found); {
+		wave := l.found[done:]
+		done = len(l.found)
+		if err := l.outline(wave); err != nil {
+			return err
+		}
+		if entry.isProgram() {
+			if l.unlessProgram {
+				l.skipped = true
+				return errReported
+			}
+			entry.Path = ""
+		}
+		for _, m := range wave {
+			l.followImports(m)
+		}
+	}
+	return nil
+}
+
+// openEntry reads the module at which the compilation starts.
 func (l *loader) openEntry() *module {
-	entry, name := &module{}, l.options.Path
-	l.pending = append(l.pending, entry)
+	name := l.options.Path
+	entry := l.add(&module{location: l.module})
 	switch info, err := os.Stat(name); {
-	case err == nil && info.IsDir():
-		l.root = name
-		if l.addFolder(entry); len(entry.sources) == 0 && !l.unsound {
+	case err == nil && info.IsDir(), err == nil && manifest.IsTestFile(name):
+		entry.Path, l.own[l.module], l.reached = l.module, entry, append(l.reached, l.module)
+		if l.addFolder(entry, l.options.Tests); len(entry.sources) == 0 && !l.unsound {
 			l.refuse(diag.UnreadableSource, source.Span{}, "the folder `%s` holds no `.sec` file", name).
-				Helpf("name a `.sec` file, or the folder of a module")
+				Helpf("name a `.sec` file or the folder of a module, or start a project with `secc init`")
 		}
 	case err == nil && filepath.Ext(name) != sourceExtension:
 		l.refuse(diag.UnreadableSource, source.Span{}, "`%s` is not Sec source: its name does not end in `.sec`", name)
 	default:
-		l.root = filepath.Dir(name)
-		if l.addFile(entry, name); strings.HasSuffix(name, testSuffix) && !l.unsound {
-			l.addFolder(entry)
-		}
+		l.addFile(entry, name)
 	}
+	l.openArchives()
 	return entry
 }
 
@@ -105,14 +145,20 @@ func (l *loader) refuse(id diag.ID, at source.Span, format string, args ...any) 
 	return l.diagnostics.Errorf(id, at, format, args...)
 }
 
-func (l *loader) addFolder(m *module) {
-	folder := filepath.Join(l.root, m.Path)
-	names, err := sourceNames(folder)
-	if err != nil {
-		l.refuse(diag.UnreadableSource, source.Span{}, "cannot read the folder `%s`: %s", folder, reason(err))
+func (l *loader) add(m *module) *module {
+	l.found = append(l.found, m)
+	return m
+}
+
+func (l *loader) addFolder(m *module, withTests bool) {
+	folder, listed := filepath.Join(l.root, m.location), l.tree.List(m.location)
+	if listed.Err != nil {
+		l.refuse(diag.UnreadableSource, source.Span{}, "cannot read the folder `%s`: %s", shown(folder), reason(listed.Err))
 	}
-	for _, name := range names {
-		l.addFile(m, filepath.Join(folder, name))
+	for _, name := range listed.Sources {
+		if withTests || !manifest.IsTestFile(name) {
+			l.addFile(m, filepath.Join(folder, name))
+		}
 	}
 }
 
@@ -123,104 +169,88 @@ func (l *loader) addFile(m *module, name string) {
 		l.unsound = true
 		return
 	}
-	file := l.files.Add(path.Join(m.Path, filepath.Base(name)), text)
-	l.shownAs[file], m.sources = shown(name), append(m.sources, file)
+	l.addSource(m, path.Join(m.location, filepath.Base(name)), shown(name), text)
 }
 
-// openLibrary returns nil if the library has no such module.
-func (l *loader) openLibrary(importPath string) *module {
-	if m := l.modules[importPath]; m != nil && m.Library {
+func (l *loader) addSource(m *module, name, shownAs, text string) {
+	file := l.files.Add(name, text)
+	l.shownAs[file], m.sources = shownAs, append(m.sources, file)
+}
+
+// openStandard returns nil if the standard library has no such module.
+func (l *loader) openStandard(importPath string) *module {
+	m, known := l.standard[importPath]
+	if known {
 		return m
 	}
-	files := runtime.Sources(importPath, l.plan.Layers())
-	if len(files) == 0 {
-		return nil
+	if files := runtime.Sources(importPath, l.plan.Layers()); len(files) > 0 {
+		m = l.add(&module{Module: check.Module{Path: importPath, Library: true}, location: importPath})
+		for _, from := range files {
+			l.addSource(m, libraryPrefix+from.Name, libraryPrefix+from.Name, from.Text)
+		}
 	}
-	m := l.open(check.Module{Path: importPath, Library: true})
-	for _, from := range files {
-		file := l.files.Add(libraryPrefix+from.Name, from.Text)
-		l.shownAs[file], m.sources = file.Name, append(m.sources, file)
-	}
+	l.standard[importPath] = m
 	return m
 }
 
-// openProject returns nil if the project has no such folder.
+// openProject returns nil if the project has no such module.
 func (l *loader) openProject(importPath string) *module {
-	if m := l.modules[importPath]; m != nil {
+	m, known := l.own[importPath]
+	if known {
 		return m
 	}
-	if findFolder(l.root, importPath) != importPath {
-		return nil
+	if l.tree.HasModule(importPath) {
+		m = l.add(&module{Module: check.Module{Path: importPath}, location: importPath})
+		l.addFolder(m, false)
+		l.reached = append(l.reached, importPath)
 	}
-	m := l.open(check.Module{Path: importPath})
-	l.addFolder(m)
+	l.own[importPath] = m
 	return m
 }
 
-func (l *loader) open(identity check.Module) *module {
-	m := &module{Module: identity}
-	l.modules[m.Path], l.pending = m, append(l.pending, m)
-	return m
-}
-
-// parse gives each module its selected files. The project's bodies are all parsed now, because
-// a syntax error counts even in source that is excluded or never reached.
-func (l *loader) parse(modules []*module) error {
-	type job struct {
-		owner  *module
-		source *source.File
-		tree   *ast.File
-	}
-	var jobs []job
-	for _, m := range modules {
-		for _, file := range m.sources {
-			jobs = append(jobs, job{owner: m, source: file})
-		}
-	}
-	err := l.inParallel(len(jobs), func(index int) {
-		job := &jobs[index]
-		if job.tree = parse.File(job.source, &l.diagnostics); job.tree != nil && !job.owner.Library {
-			parse.Bodies(job.tree, &l.diagnostics)
-		}
-	})
-	for _, job := range jobs {
-		l.unsound = l.unsound || job.tree == nil || job.tree.Incomplete
-		if job.tree != nil && (job.tree.Target == nil || l.selected([]ast.Attribute{*job.tree.Target})) {
-			job.owner.Files = append(job.owner.Files, job.tree)
-		}
-	}
-	return err
-}
-
-func (l *loader) selected(attributes []ast.Attribute) bool {
-	return len(attributes) == 0 || check.Selected(attributes, l.plan, &l.diagnostics)
-}
-
+// checkEntry applies the rules for the name of the entry module.
 func (l *loader) checkEntry(entry *module, executable bool) {
-	if len(entry.Files) == 0 {
+	if len(entry.outlines) == 0 {
 		if executable {
 			l.refuse(diag.UnreadableSource, source.Span{}, "`@target` excludes all of `%s` for %s", l.options.Path, l.plan.Name())
 		}
 		return
 	}
-	name := entry.Files[0].Module.Text
-	if slices.ContainsFunc(entry.Files, declaresEntry) {
-		name = entryName
-	} else if executable {
-		l.refuse(diag.WrongModuleName, entry.Files[0].Module.Span, "a program starts in `module main`, but this is `module %s`", name).
-			Helpf("`secc check`, `--emit obj` and `--emit staticlib` take any module")
+	declared := entry.outlines[0].name
+	switch isFolder := l.own[l.module] == entry; {
+	case entry.isProgram() && l.options.Emit == Library:
+		l.refuse(diag.WrongModuleName, declared.at, "a library is imported, so it cannot be `module main`").
+			Helpf("give the module the name of its folder")
+	case entry.isProgram():
+		l.checkName(entry, entryName, "its other files")
+	case executable || l.target != nil && l.target.Kind.IsProgram() && !l.options.Tests:
+		l.refuse(diag.WrongModuleName, declared.at, "a program starts in `module main`, but this is `module %s`", declared.text).
+			Helpf("write `module main`; a library is built with `--emit seclib`, `--emit staticlib` or `--emit obj`")
+	case !isFolder || l.project == nil:
+		l.checkName(entry, declared.text, "its other files")
+	case l.module != "":
+		l.checkName(entry, path.Base(l.module), "its folder")
+	case l.project.RootModule() == "":
+		l.refuse(diag.WrongModuleName, declared.at, "the root module has no name, as the project's name `%s` is not an identifier", l.project.Name).
+			Helpf("add `module = \"%s\"` to `[project]` in the manifest", declared.text)
+	default:
+		l.checkName(entry, l.project.RootModule(), "the manifest")
 	}
-	l.checkName(entry, name, "its other files")
 }
 
 func declaresEntry(file *ast.File) bool { return file.Module.Text == entryName }
 
 // checkName makes sure that every file of a module declares the name that origin gives it.
 func (l *loader) checkName(m *module, name, origin string) {
-	for _, file := range m.Files {
-		if file.Module.Text != name {
-			l.refuse(diag.WrongModuleName, file.Module.Span, "this module is named `%s` by %s, not `%s`", name, origin, file.Module.Text).
-				Helpf("write `module %s`, or move the file to a folder of its own", name)
+	for _, file := range m.outlines {
+		if file.name.text == name {
+			continue
+		}
+		problem := l.refuse(diag.WrongModuleName, file.name.at, "this module is named `%s` by %s, not `%s`", name, origin, file.name.text)
+		if manifest.IsIdentifier(name) {
+			problem.Helpf("write `module %s`, or move the file to a folder of its own", name)
+		} else {
+			problem.Helpf("`%s` is not an identifier, so rename the folder to `%s`", name, file.name.text)
 		}
 	}
 }

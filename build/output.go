@@ -13,19 +13,32 @@ import (
 
 	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
+	"github.com/secc-lang/secc/internal/seclib"
 )
 
-// DefaultName returns where the output goes if the user does not say: into the current folder,
-// named after the source file or folder.
+// DefaultName returns where the output goes if the user does not say: below `bin` for a target, and
+// otherwise into the current folder, named after the source file or folder.
 func (r *Result) DefaultName() string {
-	name := r.programName() + [...]string{Executable: "", Object: ".o", Assembly: ".s", IR: irExtension, StaticLibrary: ".a", Map: ".map"}[r.options.Emit]
-	if sameFile(name, r.options.Path) && isFolder(name) {
+	name := r.programName() + [...]string{
+		Executable: "", Object: ".o", Assembly: ".s", IR: irExtension, StaticLibrary: ".a", Map: ".map", Library: seclib.Extension,
+	}[r.options.Emit]
+	if r.options.Emit == Executable && r.plan != nil {
+		name += r.plan.Extension()
+	}
+	switch at := r.options.place; {
+	case at.isProduct && r.plan != nil:
+		return shown(filepath.Join(at.root, manifest.OutputFolder, r.Target, r.Variant, r.plan.Profile().Name, name))
+	case sameFile(name, r.options.Path) && isFolder(name):
 		return filepath.Join(name, name)
 	}
 	return name
 }
 
 func (r *Result) programName() string {
+	if at := r.options.place; at.isProduct {
+		return at.target.Artifact
+	}
 	name, err := filepath.Abs(r.options.Path)
 	if err != nil {
 		name = r.options.Path
@@ -53,20 +66,50 @@ func sameFile(a, b string) bool {
 	return err == nil && os.SameFile(first, second)
 }
 
+// intermediate is a step on the way to the output.
+type intermediate struct {
+	extension string
+	data      []byte
+}
+
+// savedFile is a file that Save has written.
+type savedFile struct {
+	name string
+	data []byte
+}
+
 // Save writes the output to a file, whole or not at all. It never replaces source. If it fails,
-// it adds a diagnostic and returns false. A library's header goes beside it, with `.h` as its extension.
+// it adds a diagnostic and returns false. A library's header goes beside it, with `.h` as its
+// extension, and the intermediates with their own extensions added.
 func (r *Result) Save(name string) bool {
-	err := r.save(name, r.Output)
-	if info, missing := os.Stat(name); err == nil && r.Header != nil && missing == nil && info.Mode().IsRegular() {
-		name = strings.TrimSuffix(name, filepath.Ext(name)) + ".h"
-		err = r.saveHeader(name)
+	mode := fs.FileMode(0o666)
+	if r.options.Emit == Executable {
+		mode = 0o777
+	}
+	failed, err := name, r.save(name, mode, r.Output)
+	if info, missing := os.Stat(name); missing == nil && info.Mode().IsRegular() {
+		if err == nil && r.Header != nil {
+			failed = strings.TrimSuffix(name, filepath.Ext(name)) + ".h"
+			err = r.saveHeader(failed)
+		}
+		for _, step := range r.intermediates {
+			if err == nil {
+				failed = name + step.extension
+				err = r.save(failed, 0o666, step.data)
+			}
+		}
 	}
 	if err != nil {
-		r.fail(&diag.Diagnostic{ID: diag.UnwritableOutput, Message: fmt.Sprintf("cannot write `%s`: %s", name, reason(err)),
-			Help: []string{"choose another file with `-o`"}})
+		r.failToWrite(failed, err)
 		return false
 	}
+	r.File = name
 	return true
+}
+
+func (r *Result) failToWrite(name string, err error) {
+	r.fail(&diag.Diagnostic{ID: diag.UnwritableOutput, Message: fmt.Sprintf("cannot write `%s`: %s", name, reason(err)),
+		Help: []string{"choose another file with `-o`"}})
 }
 
 func (r *Result) saveHeader(name string) error {
@@ -75,10 +118,11 @@ func (r *Result) saveHeader(name string) error {
 			return errors.New("it is not a header that secc wrote")
 		}
 	}
-	return r.save(name, r.Header)
+	return r.save(name, 0o666, r.Header)
 }
 
-func (r *Result) save(name string, data []byte) error {
+func (r *Result) save(name string, mode fs.FileMode, data []byte) error {
+	written := savedFile{name, data}
 	info, err := os.Stat(name)
 	switch {
 	case data == nil:
@@ -98,18 +142,48 @@ func (r *Result) save(name string, data []byte) error {
 	if strings.EqualFold(filepath.Ext(name), sourceExtension) {
 		return errors.New("names that end in `.sec` are for source")
 	}
-	mode := fs.FileMode(0o666)
-	if r.options.Emit == Executable {
-		mode = 0o777
+	if project := r.options.place.project; project != nil && sameFile(name, manifest.Path(project.Root)) {
+		return errors.New("it is the project's manifest")
 	}
+	if err = replaceFile(name, func(temporary string) error { return createFile(temporary, mode, data) }); err == nil {
+		r.written = append(r.written, written)
+	}
+	return err
+}
+
+// replaceFile gives a file its new content at once: create makes a file beside it, which takes its place.
+func replaceFile(name string, create func(temporary string) error) error {
 	temporary := filepath.Join(filepath.Dir(name), fmt.Sprintf(".secc-%016x", rand.Uint64()))
-	if err = createFile(temporary, mode, data); err == nil {
+	err := create(temporary)
+	if err == nil {
 		err = os.Rename(temporary, name)
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // it may never have been created
 	}
 	return err
+}
+
+// editFile replaces the text of a user's file at once and durably. It keeps the file's mode, and
+// links to it, and refuses a file that may not be written.
+func editFile(name, text string) error {
+	name, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return err
+	}
+	if info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
+	return replaceFile(name, func(temporary string) error {
+		if err := writeFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_SYNC, 0o600, []byte(text)); err != nil {
+			return err
+		}
+		return os.Chmod(temporary, info.Mode().Perm())
+	})
 }
 
 // createFile keeps other goroutines from forking meanwhile. A child would inherit the file open

@@ -13,9 +13,7 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
-	"github.com/secc-lang/secc/runtime"
 	"github.com/secc-lang/secc/ssa"
 	"github.com/secc-lang/secc/ssa/lower"
 	"github.com/secc-lang/secc/ssa/opt"
@@ -67,7 +65,8 @@ func (s *session) frontEnd(openEntry func(*loader) *module, evaluator *lower.Low
 	if err != nil {
 		return nil, err
 	}
-	executable := wanted == forProgram || wanted == forProgramOrLibrary && slices.ContainsFunc(modules[len(modules)-1].Files, declaresEntry)
+	entry := modules[len(modules)-1]
+	executable := wanted == forProgram || len(entry.Tests) > 0 || wanted == forProgramOrLibrary && slices.ContainsFunc(entry.Files, declaresEntry)
 	err = s.stage("check", func() error {
 		program = check.Check(check.Input{
 			Plan: s.plan, Files: &s.files, Modules: modules, Evaluator: evaluator,
@@ -116,6 +115,9 @@ func (s *session) compileIR(module *ssa.Module) error {
 	if err := s.optimise(module); err != nil {
 		return err
 	}
+	if s.options.KeepIntermediates && !s.options.Emit.IsText() {
+		s.intermediates = append(s.intermediates, intermediate{irExtension, []byte(module.String())})
+	}
 	if s.options.Emit == IR {
 		return s.stage("print", func() error { s.Output = []byte(module.String()); return nil })
 	}
@@ -133,10 +135,7 @@ func (s *session) compileIR(module *ssa.Module) error {
 	if err != nil {
 		return err
 	}
-	return s.stage("link", func() (err error) {
-		s.Output, err = s.link(objects)
-		return s.reportSymbols(err)
-	})
+	return s.stage("link", func() error { return s.link(objects) })
 }
 
 func (s *session) optimise(module *ssa.Module) error {
@@ -151,61 +150,4 @@ func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.Fil
 		return err
 	})
 	return code, err
-}
-
-// reportSymbols makes diagnostics of the linker's errors that a program can cause, and returns the rest.
-func (s *session) reportSymbols(err error) error {
-	switch err := err.(type) {
-	case *link.UndefinedError:
-		s.diagnostics.Errorf(diag.LinkFailure, s.externs[err.Symbol], "%v", err).
-			Note("secc links no C library; `--emit obj` leaves the symbol to `secc link` or another linker")
-	case *link.DuplicateError:
-		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)
-	case interface{ Unwrap() []error }:
-		var rest []error
-		for _, each := range err.Unwrap() {
-			rest = append(rest, s.reportSymbols(each))
-		}
-		return errors.Join(rest...)
-	default:
-		return err
-	}
-	return nil
-}
-
-// link joins objects with the run time's start-up code, if they have the function that it calls.
-func (s *session) link(objects []*obj.File) ([]byte, error) {
-	if s.options.Emit != StaticLibrary && defines(objects, startFunction) && !defines(objects, s.plan.Image().Entry) {
-		for _, file := range runtime.Assembly(s.plan.Layers()) {
-			object, err := codegen.Assemble(libraryPrefix+file.Name, file.Text, s.plan)
-			if err != nil {
-				return nil, err
-			}
-			objects = append(objects, object)
-		}
-	}
-	if s.options.Emit == Executable || s.options.Emit == Map {
-		return s.linkImage(link.Request{Objects: objects, Image: s.plan.Image()})
-	}
-	combined, err := link.Combine(objects)
-	if err != nil {
-		return nil, err
-	}
-	hideHelpers(combined)
-	if s.options.Emit == Object {
-		return obj.Write(combined)
-	}
-	combined.Name = s.programName() + ".o"
-	return obj.WriteArchive([]*obj.File{combined})
-}
-
-// linkImage returns the executable or its map.
-func (s *session) linkImage(request link.Request) ([]byte, error) {
-	if s.options.Emit != Map {
-		return link.Link(request)
-	}
-	var text bytes.Buffer
-	request.Map = &text
-	_, err := link.Link(request)
-	return text.Bytes(), err
 }

@@ -15,6 +15,10 @@ import (
 // directly, or under the platform's emulator. The caller calls remove when the program has ended.
 // If Command fails, it adds a diagnostic and returns a nil command.
 func (r *Result) Command(ctx context.Context, arguments ...string) (command *exec.Cmd, remove func()) {
+	if r.options.Emit == Library {
+		r.fail(&diag.Diagnostic{ID: diag.CannotRun, Message: fmt.Sprintf("`%s` is a library, so there is nothing to run", r.programName())})
+		return nil, nil
+	}
 	if r.Output == nil || r.options.Emit != Executable {
 		r.failToRun(errors.New("no executable was built"))
 		return nil, nil

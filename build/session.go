@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
@@ -34,13 +36,27 @@ type session struct {
 	*Result
 	files       source.FileSet
 	shownAs     map[*source.File]string
+	archived    map[*source.File]bool // the files that come from a .seclib
 	sourceBytes int64
 	externs     map[string]source.Span // where the program declares the symbols that it leaves to others
+	loaded      []*module              // dependencies first
+	onLoad      func(entry *module)    // if not nil, sees the entry module before it is checked
 	diagnostics diag.List
+	problems    config.Problems // those that point into the manifest
 }
 
-// run resolves the plan, and then runs a pipeline.
+// run resolves the plan, and then runs a pipeline that generates code.
 func run(options Options, pipeline func(*session) error) (*Result, error) {
+	return runWithoutCode(options, func(s *session) error {
+		if err := s.refusal(s.plan.Buildable()); err != nil {
+			return err
+		}
+		return pipeline(s)
+	})
+}
+
+// runWithoutCode is run for a pipeline that needs no back end.
+func runWithoutCode(options Options, pipeline func(*session) error) (*Result, error) {
 	return begin(options, func(s *session) error {
 		if err := s.stage("plan", s.resolve); err != nil {
 			return err
@@ -54,9 +70,11 @@ func begin(options Options, pipeline func(*session) error) (*Result, error) {
 	if options.Workers <= 0 {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
-	s := &session{Result: &Result{options: options}, shownAs: map[*source.File]string{}}
+	s := &session{Result: newResult(options), shownAs: map[*source.File]string{}, archived: map[*source.File]bool{}}
 	err := pipeline(s)
-	s.Diagnostics = diag.NewReport(s.diagnostics.Items(), &s.files, func(file *source.File) string { return s.shownAs[file] })
+	found := slices.DeleteFunc(slices.Clone(s.diagnostics.Items()), s.isLibraryWarning)
+	s.Diagnostics = s.Diagnostics.Merge(s.problems.Report()).
+		Merge(diag.NewReport(found, &s.files, func(file *source.File) string { return s.shownAs[file] }))
 	if err != nil {
 		s.Output = nil
 	}
@@ -71,7 +89,7 @@ func (s *session) stage(name string, work func() error) error {
 	if err := s.tolerantStage(name, work); err != nil {
 		return err
 	}
-	if s.diagnostics.ErrorCount() > 0 {
+	if s.diagnostics.ErrorCount() > 0 || s.problems.Failed() {
 		return errReported
 	}
 	return nil
@@ -79,6 +97,9 @@ func (s *session) stage(name string, work func() error) error {
 
 // tolerantStage is stage for a step after whose errors the next one can find more.
 func (s *session) tolerantStage(name string, work func() error) error {
+	if abandoned := s.options.abandoned; abandoned != nil && abandoned() {
+		return errReported
+	}
 	start := time.Now()
 	err := guard(work)
 	s.Timings = append(s.Timings, Timing{name, time.Since(start)})
@@ -128,24 +149,18 @@ func (s *session) inParallel(count int, work func(index int)) error {
 	return group.Wait()
 }
 
-var categoryIDs = map[platform.Category]diag.ID{
-	platform.UnknownDefinition:      diag.UnknownPlatformName,
-	platform.InvalidConfiguration:   diag.InvalidConfiguration,
-	platform.UnsupportedCombination: diag.UnsupportedCombination,
-	platform.MissingBackendSupport:  diag.MissingBackendSupport,
-}
-
 func (s *session) resolve() (err error) {
 	s.plan, err = platform.Resolve(s.options.Platform)
-	refusal, ok := errors.AsType[*platform.Error](err)
-	if !ok {
-		return err
+	return s.refusal(err)
+}
+
+// refusal turns an error of package platform into diagnostics.
+func (s *session) refusal(err error) error {
+	if refused, ok := errors.AsType[*platform.Error](err); ok {
+		s.Diagnostics = s.Diagnostics.Merge(refused.Report())
+		return errReported
 	}
-	problem := s.diagnostics.Errorf(categoryIDs[refusal.Category], source.Span{}, "%v", refusal)
-	if problem.Category = string(refusal.Category); refusal.Help != "" {
-		problem.Helpf("%s", refusal.Help)
-	}
-	return nil
+	return err
 }
 
 // fail adds an error that concerns no source text, once the build itself is over.

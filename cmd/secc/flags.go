@@ -18,6 +18,7 @@ import (
 // choice is a flag that takes one of a few words, the first by default.
 type choice struct {
 	words []string
+	later []string // words that have a meaning, but no implementation
 	index int
 }
 
@@ -27,7 +28,9 @@ func (c *choice) Type() string { return strings.Join(c.words, "|") }
 
 func (c *choice) Set(word string) error {
 	index := slices.Index(c.words, word)
-	if index < 0 {
+	if slices.Contains(c.later, word) {
+		return fmt.Errorf("it is not implemented yet; the choices are %s", strings.Join(c.words, ", "))
+	} else if index < 0 {
 		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
 	}
 	c.index = index
@@ -53,13 +56,22 @@ type compileFlags struct {
 func (f *compileFlags) addTo(command *cobra.Command) {
 	flags, request := command.Flags(), &f.options.Platform
 	f.addLinkingTo(command)
-	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release or size")
+	flags.StringVar(&request.Device, "device", "", "the `name` or the .toml file of the device to build firmware for")
+	flags.StringVar(&request.TargetProfile, "target-profile", "", "the target profile's `name`: hosted, rtos, baremetal, or one of the project's")
+	flags.StringArrayVar(&request.Settings, "set", nil, "a capability, limit or policy, as `KEY=VALUE`, such as capabilities.heap=true")
+	flags.StringArrayVar(&request.Parameters, "param", nil, "the value of the parameter config.NAME, as `NAME=VALUE`")
+	flags.StringSliceVar(&f.options.Filter.Variants, "variant", nil, "take only the manifest's variants of these `names`")
+	flags.StringVar(&f.options.Filter.OS, "os", "", "take only the variants for the operating system of this `name`")
+	flags.StringVar(&f.options.Filter.Arch, "arch", "", "take only the variants for the architecture of this `name`")
+	flags.StringVar(&request.Backend, "backend", "", "the back end's `name` (default: native)")
+	flags.StringVar(&request.Instrument, "instrument", "", "the `kind` of instrumentation (default: none)")
+	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release, size, or one of the project's")
 	flags.BoolVar(&f.release, "release", false, "the same as --profile release")
 	flags.StringVar(&request.BackendOptimizations, "backend-optimizations", "",
 		"all, none, or a `list` of register-allocation, instruction-scheduling and peephole")
 	flags.StringVar(&request.TuneCPU, "tune-cpu", "", "the `name` of the CPU to tune for (default: --cpu)")
 	flags.IntVarP(&f.options.Workers, "jobs", "j", 0, "the `number` of workers (default: one for each processor)")
-	flags.Bool("no-cache", false, "reuse nothing from earlier builds")
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing from earlier builds")
 	command.PreRunE = func(*cobra.Command, []string) error { return f.settle(flags.Changed("jobs")) }
 }
 
@@ -91,10 +103,10 @@ func (f *compileFlags) settle(hasJobs bool) error {
 	return nil
 }
 
-// optionsFor returns the options for the first of paths, or for the current folder.
+// optionsFor returns the options for the first of paths, or for the current project or folder.
 func (f *compileFlags) optionsFor(paths []string) build.Options {
 	options := f.options
-	if options.Path = "."; len(paths) > 0 {
+	if len(paths) > 0 {
 		options.Path = paths[0]
 	}
 	return options
@@ -102,14 +114,17 @@ func (f *compileFlags) optionsFor(paths []string) build.Options {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// takesEscapes reports whether standard error can be coloured and overwritten.
+func takesEscapes() bool { return isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" }
+
 // report prints diagnostics, and returns the error that ends the command if there is one.
 func (f *compileFlags) report(diagnostics build.Diagnostics, jsonStream io.Writer, bug error) error {
 	var err error
 	if f.format.String() == "json" {
 		err = diagnostics.WriteJSON(jsonStream)
 	} else {
-		color := isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		err = diagnostics.WriteText(os.Stderr, build.Style{Color: color, Names: f.verbose})
+		color := takesEscapes() && os.Getenv("NO_COLOR") == ""
+		err = diagnostics.JoinVariants().WriteText(os.Stderr, build.Style{Color: color, Names: f.verbose})
 	}
 	switch {
 	case bug != nil:

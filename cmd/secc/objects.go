@@ -39,7 +39,7 @@ func newLinkCommand() *cobra.Command {
 }
 
 func newDisasmCommand() *cobra.Command {
-	flags := compileFlags{format: choice{words: []string{"human"}}}
+	flags := plainFlags()
 	var output string
 	command := &cobra.Command{
 		Use:   "disasm FILE",

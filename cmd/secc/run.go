@@ -27,6 +27,7 @@ func newRunCommand() *cobra.Command {
 			if len(paths) > 1 {
 				return fmt.Errorf("`run` takes one path; the program's own arguments go after `--`, as in `secc run %s -- %s`", paths[0], paths[1])
 			}
+			flags.options.Platform.Runs = true
 			result, err := build.Compile(flags.optionsFor(paths))
 			flags.printTimings(result.Timings)
 			if result.Output == nil {

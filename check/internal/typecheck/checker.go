@@ -17,9 +17,11 @@ import (
 
 // Module is the parsed files of one module.
 type Module struct {
-	Path    string // the import path; "" for the entry module
+	Path    string // its identity, which is mostly its import path; "" for `module main` and the root
 	Library bool
 	Files   []*ast.File
+	Imports map[string]string // the Path of each imported module whose Path is not what the import says
+	Tests   []*ast.Test       // of the entry module: if there are any, the program runs them in place of `main`
 }
 
 // Register describes a register that inline assembly can name.
@@ -271,8 +273,9 @@ func (c *Checker) checkEntryPoint() {
 		return
 	}
 	header := c.entry.files[0].syntax.Module
+	needsMain := c.Executable && len(c.Modules[len(c.Modules)-1].Tests) == 0
 	if header.Text != "main" {
-		if c.Executable {
+		if needsMain {
 			c.Diagnostics.Errorf(diag.InvalidEntryPoint, header.Span, "`%s` is not an entry module", header.Text).
 				Helpf("a program starts with `module main`")
 		}
@@ -280,7 +283,7 @@ func (c *Checker) checkEntryPoint() {
 	}
 	found := c.entry.scope["main"]
 	switch {
-	case found == nil && c.Executable:
+	case found == nil && needsMain:
 		c.Diagnostics.Errorf(diag.InvalidEntryPoint, header.Span, "the program has no `main` function").
 			Helpf("add `fn main() int { return 0 }`")
 	case found == nil || found.kind == brokenEntity:

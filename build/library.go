@@ -1,0 +1,192 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/secc-lang/secc/check"
+	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
+	"github.com/secc-lang/secc/internal/seclib"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/platform"
+)
+
+// archive is a .seclib that a target uses. It is an import root of its own: the identities of its
+// modules, and the names of their files, start with its prefix.
+type archive struct {
+	shownAs, prefix string
+	plan            *platform.Plan // the build's, with the library's own parameters
+	stored          map[string]seclib.Module
+	opened          map[string]*module
+}
+
+func (a *archive) paths() []string { return slices.Collect(maps.Keys(a.stored)) }
+
+// planOf returns the plan under which the source of a module is selected.
+func (l *loader) planOf(m *module) *platform.Plan {
+	if m.archive != nil {
+		return m.archive.plan
+	}
+	return l.plan
+}
+
+func tagOf(plan *platform.Plan) seclib.Tag { return seclib.Tag{Platform: plan.Name()} }
+
+// listedInputs returns the `libraries` or the `objects` of the target, each once. A module that is no
+// target's entry borrows those of all targets, and takes of them whatever it can use.
+func (s *session) listedInputs(objects bool) (inputs []manifest.Input, borrowed bool) {
+	var targets []*manifest.Target
+	if at := s.options.place; at.target != nil {
+		targets = append(targets, at.target)
+	} else if at.project != nil {
+		targets, borrowed = at.project.Targets, true
+	}
+	seen := map[string]bool{}
+	for _, target := range targets {
+		for _, input := range target.Inputs(s.Variant) {
+			if input.IsObject == objects && !seen[input.Path] {
+				seen[input.Path], inputs = true, append(inputs, input)
+			}
+		}
+	}
+	return inputs, borrowed
+}
+
+// openArchives reads the libraries of the target, and refuses those that are for another plan.
+func (l *loader) openArchives() {
+	inputs, borrowed := l.listedInputs(false)
+	for _, input := range inputs {
+		library, problem := l.readLibrary(input)
+		if problem != nil {
+			if !borrowed {
+				l.problems.Add(problem)
+				l.unsound = true
+			}
+			continue
+		}
+		a := &archive{
+			shownAs: shown(input.Path), prefix: "<" + library.Name + ">/", plan: l.plan,
+			stored: map[string]seclib.Module{}, opened: map[string]*module{},
+		}
+		if a.prefix == libraryPrefix || slices.ContainsFunc(l.archives, func(other *archive) bool { return other.prefix == a.prefix }) {
+			a.prefix = fmt.Sprintf("<%s %d>/", library.Name, len(l.archives)+1)
+		}
+		for _, stored := range library.Modules {
+			a.stored[stored.Path] = stored
+		}
+		l.archives = append(l.archives, a)
+	}
+}
+
+func (l *loader) readLibrary(input manifest.Input) (*seclib.Library, *config.Problem) {
+	name := shown(input.Path)
+	text, err := l.readInput(input.Path)
+	if err != nil {
+		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot read the library `%s`: %s", name, reason(err))
+	}
+	library, err := seclib.Read([]byte(text))
+	if err != nil {
+		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot use `%s`: %v", name, err).Helpf("build the library again")
+	}
+	if own := tagOf(l.plan); library.Tag != own {
+		return nil, config.Errorf(diag.UnsupportedCombination, input.At, "`%s` was built for %s, but this build is for %s", name, library.Tag, own).
+			Helpf("build the library for each variant, and name each file in `[target.%s.variant.VARIANT]`", cmp.Or(l.Target, "NAME"))
+	}
+	for _, stored := range library.Modules {
+		for _, file := range stored.Files {
+			l.sourceBytes += int64(len(file.Text))
+		}
+	}
+	if l.sourceBytes > maxSourceBytes {
+		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot use `%s`: a program's source is limited to 1 GiB", name)
+	}
+	return library, nil
+}
+
+// openArchived returns the module of a library that an import names, or nil. A library's own
+// modules come before those of the others.
+func (l *loader) openArchived(from *module, imported word) *module {
+	var holders []*archive
+	for _, a := range l.archives {
+		if _, holds := a.stored[imported.text]; holds && a == from.archive {
+			holders = []*archive{a}
+			break
+		} else if holds {
+			holders = append(holders, a)
+		}
+	}
+	if len(holders) == 0 {
+		return nil
+	}
+	a := holders[0]
+	if len(holders) > 1 && l.target != nil {
+		l.refuse(diag.InvalidLibrary, imported.at, "both `%s` and `%s` have a module `%s`", a.shownAs, holders[1].shownAs, imported.text)
+	}
+	m := a.opened[imported.text]
+	if m == nil {
+		m = l.add(&module{Module: check.Module{Path: a.prefix + imported.text}, location: imported.text, archive: a})
+		a.opened[imported.text] = m
+		for _, file := range a.stored[imported.text].Files {
+			l.addSource(m, m.Path+"/"+file.Name, a.shownAs+"/"+m.location+"/"+file.Name, file.Text)
+			l.archived[m.sources[len(m.sources)-1]] = true
+		}
+	}
+	if from.Imports == nil {
+		from.Imports = map[string]string{}
+	}
+	from.Imports[imported.text] = m.Path
+	return m
+}
+
+// isLibraryWarning reports whether a diagnostic is advice on source that the user cannot change.
+func (s *session) isLibraryWarning(d *diag.Diagnostic) bool {
+	return d.Severity != diag.Error && s.archived[s.files.File(d.Span.Start)]
+}
+
+// compileLibrary checks the entry module, and packs it with the project's modules that it reaches.
+func (s *session) compileLibrary() error {
+	if err := s.checkOnly(); err != nil {
+		return err
+	}
+	return s.stage("pack", func() (err error) {
+		library := &seclib.Library{Name: s.programName(), Version: s.Version, Tag: tagOf(s.plan)}
+		if project := s.options.place.project; project != nil {
+			library.Project = project.UUID
+		}
+		if library.Modules = s.storedModules(); s.diagnostics.ErrorCount() > 0 {
+			return nil
+		}
+		if s.Output, err = seclib.Write(library); err != nil {
+			s.diagnostics.Errorf(diag.InvalidLibrary, source.Span{}, "cannot pack `%s`: %v", library.Name, err)
+		}
+		return nil
+	})
+}
+
+func (s *session) storedModules() (modules []seclib.Module) {
+	for _, m := range s.loaded {
+		if !m.inProject() {
+			continue
+		}
+		if len(m.outlines) == 0 {
+			s.diagnostics.Errorf(diag.UnreadableSource, source.Span{}, "`@target` excludes all of `%s` for %s", s.options.Path, s.plan.Name())
+			continue
+		}
+		// The root module and a single file have no path, and are imported by their names.
+		name := m.outlines[0].name
+		stored := seclib.Module{Path: cmp.Or(m.Path, name.text)}
+		if m.Path == "" && slices.ContainsFunc(modules, func(other seclib.Module) bool { return other.Path == stored.Path }) {
+			s.diagnostics.Errorf(diag.InvalidLibrary, name.at, "this module would be imported as `%s`, which is the path of a module that it uses", name.text)
+		}
+		for _, file := range m.outlines {
+			stored.Files = append(stored.Files, seclib.File{Name: path.Base(file.file.Name), Text: file.file.Text})
+		}
+		modules = append(modules, stored)
+	}
+	return modules
+}

@@ -1,0 +1,178 @@
+package manifest
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/diag"
+)
+
+// The names that have a meaning in a project.
+const (
+	Folder         = ".sec" // of the manifest
+	StateFolder    = Folder + "/state"
+	OutputFolder   = "bin"
+	CommandFolder  = "cmd"
+	TestFolder     = "tests"
+	InternalFolder = "internal"
+
+	SourceExtension = ".sec"
+	TestSuffix      = "_test.sec"
+
+	fileName = "sec.toml"
+)
+
+// HoldsNoSource reports whether the folder at an import path is one that no module may be in.
+func HoldsNoSource(importPath string) bool {
+	return IsWithin(importPath, OutputFolder) || IsWithin(importPath, Folder) || importPath == CommandFolder || path.Base(importPath) == InternalFolder
+}
+
+// Listing is what a folder holds that matters to a build, in order of name.
+type Listing struct {
+	Sources []string // with the test files
+	Err     error
+
+	folders []string // with the links
+	links   []string
+}
+
+// HasProduction reports whether any source is not a test file.
+func (l *Listing) HasProduction() bool {
+	return slices.ContainsFunc(l.Sources, func(name string) bool { return !IsTestFile(name) })
+}
+
+// HasTests reports whether any source is a test file.
+func (l *Listing) HasTests() bool { return slices.ContainsFunc(l.Sources, IsTestFile) }
+
+// IsTestFile reports whether a file is compiled only when its module is under test.
+func IsTestFile(name string) bool { return strings.HasSuffix(name, TestSuffix) }
+
+// Tree lists each folder below a root at most once, and minds letter case on every host.
+// It is not safe for concurrent use.
+type Tree struct {
+	Root     string
+	listings map[string]*Listing
+}
+
+// List returns what the folder at an import path holds.
+func (t *Tree) List(importPath string) *Listing {
+	if listed := t.listings[importPath]; listed != nil {
+		return listed
+	}
+	entries, err := os.ReadDir(filepath.Join(t.Root, importPath))
+	listed := &Listing{Err: err}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case entry.IsDir():
+			listed.folders = append(listed.folders, name)
+		case path.Ext(name) == SourceExtension && name[0] != '.': // editors keep their locks and backups in hidden files
+			listed.Sources = append(listed.Sources, name)
+		case entry.Type()&fs.ModeSymlink != 0:
+			listed.folders, listed.links = append(listed.folders, name), append(listed.links, name)
+		}
+	}
+	if t.listings == nil {
+		t.listings = map[string]*Listing{}
+	}
+	t.listings[importPath] = listed
+	return listed
+}
+
+func (t *Tree) hasFolder(importPath string) bool {
+	reached := ""
+	for component := range strings.SplitSeq(importPath, "/") {
+		if _, found := slices.BinarySearch(t.List(reached).folders, component); !found {
+			return false
+		}
+		reached = path.Join(reached, component)
+	}
+	return true
+}
+
+// HasModule reports whether a path names a folder with production source, or one that may not be read.
+func (t *Tree) HasModule(importPath string) bool {
+	return t.hasFolder(importPath) && (t.List(importPath).HasProduction() || errors.Is(t.List(importPath).Err, fs.ErrPermission))
+}
+
+// Nearest returns the path if it names a folder, or else the most similar one that does, or "".
+func (t *Tree) Nearest(importPath string) (reached string) {
+	for component := range strings.SplitSeq(importPath, "/") {
+		if names := t.List(reached).folders; !slices.Contains(names, component) {
+			if component, _ = diag.Suggest(component, names); component == "" {
+				return ""
+			}
+		}
+		reached = path.Join(reached, component)
+	}
+	return reached
+}
+
+// all returns the paths of the root and the folders below it. It follows no link, and of the
+// hidden folders enters only the root's `.sec`.
+func (t *Tree) all() []string {
+	paths := []string{""}
+	for i := 0; i < len(paths); i++ {
+		listed := t.List(paths[i])
+		for _, name := range listed.folders {
+			_, isLink := slices.BinarySearch(listed.links, name)
+			if below := path.Join(paths[i], name); !isLink && (name[0] != '.' || below == Folder) {
+				paths = append(paths, below)
+			}
+		}
+	}
+	return paths
+}
+
+// Modules returns the import paths of the folders that hold source, in order. It leaves out what
+// is in a folder named `testdata`.
+func (t *Tree) Modules() []string {
+	paths := slices.DeleteFunc(t.all(), func(importPath string) bool {
+		return len(t.List(importPath).Sources) == 0 || HoldsNoSource(importPath) || strings.Contains("/"+importPath+"/", "/testdata/")
+	})
+	slices.Sort(paths)
+	return paths
+}
+
+// CheckLayout applies the rules for the project's folders, which tree lists.
+func (m *Manifest) CheckLayout(tree *Tree, problems *config.Problems) {
+	for _, importPath := range tree.all() {
+		listed, folder := tree.List(importPath), filepath.Join(m.Root, importPath)
+		if importPath != "" && slices.Contains(listed.folders, Folder) && exists(Path(folder)) {
+			problems.Errorf(diag.ProjectLayout, config.Place{}, "a project has one manifest, but there is another in `%s`", Path(folder)).
+				Helpf("move that project out of this one, or make it a target here")
+		}
+		if len(listed.Sources) == 0 || !HoldsNoSource(importPath) {
+			continue
+		}
+		file := filepath.Join(folder, listed.Sources[0])
+		if IsWithin(importPath, OutputFolder) || IsWithin(importPath, Folder) {
+			first, _, _ := strings.Cut(importPath, "/")
+			problems.Errorf(diag.ProjectLayout, config.Place{}, "the folder `%s` holds no source, but there is `%s`", first, file)
+		} else {
+			problems.Errorf(diag.ProjectLayout, config.Place{}, "no source lies directly in `%s`, but there is `%s`", path.Base(importPath), file).
+				Helpf("move it into a folder of its own below `%s`", folder)
+		}
+	}
+	for _, target := range m.Targets {
+		target.checkSource(tree)
+	}
+}
+
+func (t *Target) checkSource(tree *Tree) {
+	if t.Source != "" && (!tree.hasFolder(t.Source) || errors.Is(tree.List(t.Source).Err, fs.ErrNotExist)) {
+		problem := t.source.Errorf("`%s` is %s, but the project has no such folder", t.source.Path(), t.source.Shown())
+		if nearest := tree.Nearest(t.Source); nearest != "" && nearest != t.Source {
+			problem.Helpf("did you mean `%s`?", nearest)
+		} else if path.Ext(t.Source) == SourceExtension {
+			problem.Helpf("name the folder of the file: \"%s\"", path.Dir(t.Source))
+		}
+	} else if listed := tree.List(t.Source); listed.Err == nil && !listed.HasProduction() && (t.Kind != Test || !listed.HasTests()) {
+		t.source.Errorf("`%s` is %s, but that folder holds no `.sec` file", t.source.Path(), t.source.Shown())
+	}
+}
