@@ -240,11 +240,9 @@ func TestMath(t *testing.T) {
 					worst, worstResult, worstArguments = ulps, got, in
 				}
 			}
-			report := t.Logf
 			if worst > b.ulps {
-				report = t.Errorf
+				t.Errorf("%s%v in float%d gives %v, off by %.3f ulp", b.name, worstArguments[:b.arity], b.bits, worstResult, worst)
 			}
-			report("%s%v in float%d gives %v: %.3f ulp", b.name, worstArguments[:b.arity], b.bits, worstResult, worst)
 		}
 	})
 }

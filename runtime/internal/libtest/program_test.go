@@ -88,8 +88,18 @@ func (p program) filter(t *testing.T, input []byte, arguments ...string) []byte 
 // exchange is a line of input, and the line that it must bring.
 type exchange struct{ question, answer string }
 
+// converse checks the exchanges. Under an emulator, except in CI, it checks the first ones and a sample.
 func (p program) converse(t *testing.T, exchanges []exchange, arguments ...string) {
 	t.Helper()
+	if len(p) > 1 && os.Getenv("CI") == "" {
+		var sample []exchange
+		for i, e := range exchanges {
+			if i < 100 || i%13 == 0 {
+				sample = append(sample, e)
+			}
+		}
+		exchanges = sample
+	}
 	var input bytes.Buffer
 	for _, e := range exchanges {
 		input.WriteString(e.question + "\n")

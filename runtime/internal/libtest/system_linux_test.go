@@ -155,7 +155,7 @@ func (p program) testOddNames(t *testing.T) {
 	must(t, err)
 	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
 	slices.Sort(lines)
-	expect(t, strings.Join(lines, ", "), "InvalidData, None 1, None 3, folder Directory, link SymbolicLink, pipe NamedPipe")
+	expect(t, strings.Join(lines, ", "), "InvalidData, InvalidUtf8, None 1, None 3, folder Directory, link SymbolicLink, pipe NamedPipe")
 }
 
 func (p program) testChildren(t *testing.T) {
