@@ -25,7 +25,7 @@ func TestAModuleIsTheUnionOfItsLayers(t *testing.T) {
 		layers     []string
 		want       []string
 	}{
-		{"os/process", []string{"portable", "posix", "linux"}, []string{"portable/os/process/exit.sec", "linux/os/process/id.sec"}},
+		{"random", []string{"portable", "posix", "linux"}, []string{"portable/random/random.sec", "linux/random/entropy.sec"}},
 		{"os/process", []string{"portable"}, []string{"portable/os/process/exit.sec"}},
 		{"os", []string{"portable"}, nil},
 		{"absent", []string{"portable"}, nil},
