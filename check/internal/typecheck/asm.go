@@ -48,7 +48,8 @@ func (b *body) register(name ast.Name, used map[Register]bool) (Register, bool) 
 	physical := Register{Float: register.Float, Physical: register.Physical}
 	switch {
 	case !ok:
-		b.errorf(diag.InvalidAssembly, name.Span, "`%s` is not a register that `asm` can use on %s", name.Text, b.Plan.Name())
+		b.errorf(diag.InvalidAssembly, name.Span, "`%s` is not a register that `asm` can use on %s", name.Text, b.Plan.Name()).
+			Note("an operand names one register; classes of registers, immediates, memory and symbols are not implemented yet")
 	case used[physical]:
 		b.errorf(diag.InvalidAssembly, name.Span, "the register `%s` is named twice", name.Text)
 	case used != nil:
@@ -97,7 +98,7 @@ func (b *body) asmInputs(statement *ast.Asm, result *typed.Asm) {
 		value := b.value(b.expr(input.Value, want))
 		if ok && !b.suitsRegister(typeOf(value), register) {
 			b.errorf(diag.InvalidAssembly, input.Name.To(input.Value.Extent()), "`%s` does not go in `%s`", typeOf(value), input.Name.Text).
-				Note("an operand is a plain integer, float or `RawPtr` of exactly the register's width")
+				Note("an operand is a plain integer, float or `RawPtr` of exactly the register's width; those of 128 bits are not implemented yet")
 		}
 		result.Inputs = append(result.Inputs, value)
 		result.Assembly.Inputs = append(result.Assembly.Inputs, typed.AsmOperand{Register: strings.ToLower(input.Name.Text), Type: typeOf(value)})

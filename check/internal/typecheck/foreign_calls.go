@@ -99,7 +99,10 @@ func (b *body) extraArgument(expr ast.Expr) typed.Node {
 	switch t := typeOf(node); {
 	case isInvalid(node) || t.Kind == types.RawPointer || t.IsExtern() && t.Kind == types.Enum:
 		return node
-	case !t.Foreign || isLongDouble(t):
+	case t.IsExtern() || isLongDouble(t):
+		b.notImplemented(expr.Extent(), "passing `"+t.String()+"` for `...` is")
+		return b.invalid(expr.Extent(), node)
+	case !t.Foreign:
 		b.errorf(diag.InvalidForeign, expr.Extent(), "`%s` cannot be passed for `...`", t).Helpf("convert it to a `c::` type or a `RawPtr`")
 		return b.invalid(expr.Extent(), node)
 	case t.Kind == types.Float:

@@ -153,6 +153,8 @@ func (e *env) checkBoundary(t *types.Type, span source.Span, isResult bool) bool
 			d.Helpf("pass its `Ptr` and its length")
 		} else if t.Kind == types.Bool {
 			d.Helpf("use `c::bool`")
+		} else if t.Is(types.Integer) && t.Carrier().Bits == 128 {
+			d.Note("passing 128-bit integers is not implemented yet")
 		}
 		return false
 	default:

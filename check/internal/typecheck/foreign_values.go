@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
@@ -36,10 +37,9 @@ func (b *body) readBits(unit typed.Node, f *types.Field, span source.Span) typed
 
 // writeBits checks that a value fits a bit-field, and then changes just those bits of the unit.
 func (b *body) writeBits(unit typed.Node, f *types.Field, value typed.Node, span source.Span) typed.Node {
-	one, t := big.NewInt(1), f.Type
+	one := big.NewInt(1)
 	size := new(big.Int).Lsh(one, uint(f.BitWidth))
 	low, high := new(big.Int), new(big.Int).Sub(size, one)
-	mask := new(big.Int).Lsh(high, uint(f.BitOffset))
 	if f.Declared.Signed {
 		low.Neg(size.Rsh(size, 1))
 		high.Rsh(high, 1)
@@ -55,6 +55,14 @@ func (b *body) writeBits(unit typed.Node, f *types.Field, value typed.Node, span
 		failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", "OutOfRange", span), typed.ReasonOverflow)
 		value = &typed.RequireWithin{Base: at(span, f.Declared), Operand: value, Low: low, High: high, Failure: failure}
 	}
+	return b.storeBits(unit, f, value, span)
+}
+
+// storeBits is writeBits for a value that is known to fit.
+func (b *body) storeBits(unit typed.Node, f *types.Field, value typed.Node, span source.Span) typed.Node {
+	one, t := big.NewInt(1), f.Type
+	mask := new(big.Int).Lsh(one, uint(f.BitWidth))
+	mask.Lsh(mask.Sub(mask, one), uint(f.BitOffset))
 	bitwise := func(operator ast.Operator, left, right typed.Node) typed.Node {
 		return &typed.Binary{Base: at(span, t), Operator: operator, Left: left, Right: right, At: span}
 	}
@@ -89,14 +97,16 @@ func (b *body) assignBits(target operand, statement *ast.Assign) typed.Node {
 func (b *body) externLiteral(t *types.Type, expr *ast.Init) typed.Node {
 	declaration, held := b.hold(&typed.Zero{Base: at(expr.Span, t)})
 	steps, fields := []typed.Node{declaration}, t.Fields()
-	given := make([]bool, len(fields))
-	named, complete := 0, false
+	store := func(index int, value typed.Node, span source.Span) typed.Node {
+		if fields[index].Declared != nil {
+			return b.writeBits(field(held, index, expr.Span), &fields[index], value, span)
+		}
+		return &typed.Assign{Base: b.void(expr.Span), Place: field(held, index, expr.Span), Value: value}
+	}
+	given, complete := make([]bool, len(fields)), false
 	for _, item := range expr.Items {
 		if item.Name.Text == "" {
-			if named > 0 {
-				return b.unimplemented(item.Value.Extent(), "a spread after a field of a C struct is")
-			}
-			steps, complete = append(steps, &typed.Assign{Base: b.void(expr.Span), Place: held, Value: b.spreadStruct(item.Value, t)}), true
+			steps, complete = append(steps, b.spreadExtern(held, given, item.Value)...), true
 			continue
 		}
 		index := b.fieldIndex(t, item.Name)
@@ -105,13 +115,9 @@ func (b *body) externLiteral(t *types.Type, expr *ast.Init) typed.Node {
 			return b.invalidOf(t, expr.Span)
 		case given[index] || fields[index].Flexible:
 			return b.fail(diag.InvalidLiteral, item.Name.Span, "the field `%s` cannot be given here", item.Name.Text)
-		case fields[index].Declared != nil:
-			value := b.initializer(item.Value, fields[index].Declared)
-			steps = append(steps, b.writeBits(field(held, index, expr.Span), &fields[index], value, item.Value.Extent()))
-		default:
-			steps = append(steps, &typed.Assign{Base: b.void(expr.Span), Place: field(held, index, expr.Span), Value: b.initializer(item.Value, fields[index].Type)})
 		}
-		given[index], named = true, named+1
+		value := b.initializer(item.Value, cmp.Or(fields[index].Declared, fields[index].Type))
+		steps, given[index] = append(steps, store(index, value, item.Value.Extent())), true
 	}
 	if t.Carrier().Shape().IsUnion && len(expr.Items) != 1 {
 		return b.fail(diag.InvalidLiteral, expr.Span, "the literal of a C union names exactly one member")
@@ -122,4 +128,25 @@ func (b *body) externLiteral(t *types.Type, expr *ast.Init) typed.Node {
 		}
 	}
 	return sequence(expr.Span, steps, take(held))
+}
+
+// spreadExtern overwrites a C struct with a spread, but for the fields that its literal has named.
+func (b *body) spreadExtern(target typed.Node, named []bool, spread ast.Expr) []typed.Node {
+	t, span := typeOf(target), spread.Extent()
+	declaration, next := b.hold(b.spreadStruct(spread, t))
+	if isInvalid(next) {
+		return []typed.Node{declaration}
+	}
+	steps := []typed.Node{declaration}
+	for i, f := range t.Fields() {
+		from, to := field(target, i, span), field(next, i, span)
+		switch {
+		case !named[i]:
+		case f.Declared != nil:
+			steps = append(steps, b.storeBits(to, &f, b.readBits(from, &f, span), span))
+		default:
+			steps = append(steps, &typed.Assign{Base: b.void(span), Place: to, Value: take(from)})
+		}
+	}
+	return append(steps, &typed.Assign{Base: b.void(span), Place: target, Value: take(next)})
 }
