@@ -46,6 +46,11 @@ func (p *parser) report(id diag.ID, span source.Span, message, help string) {
 	p.diagnostics.Add(newError(id, span, message, help))
 }
 
+// reportOperator is report for the current token, which stands in place of another.
+func (p *parser) reportOperator(meant, message, help string) {
+	p.diagnostics.Add(newError(diag.DeclarationOperator, p.here(), message, help).Replace(diag.Automatic, meant))
+}
+
 func (p *parser) failOn(fault *scan.Fault) {
 	if fault != nil {
 		p.fail(fault.ID, p.offsets(fault.Start, fault.End), fault.Message, fault.Help)
@@ -106,7 +111,7 @@ func (p *parser) expected(what string) {
 }
 
 func (p *parser) semicolon() *diag.Diagnostic {
-	return newError(diag.Semicolon, p.here(), "Sec has no semicolons", "remove the `;`")
+	return newError(diag.Semicolon, p.here(), "Sec has no semicolons", "remove the `;`").Replace(diag.ExplicitSafe, "")
 }
 
 // skipSemicolons reports the terminators after a statement or declaration, and reads on.

@@ -187,6 +187,7 @@ func (p *parser) topDeclaration(start source.Span, attributes []ast.Attribute) a
 
 // rejectDeclaration explains why the current token starts no declaration or member.
 func (p *parser) rejectDeclaration(what string) {
+	p.rejectTest()
 	if advice, ok := foreignWords[p.word()]; ok {
 		p.reject(diag.SyntaxError, "Sec has no `"+p.word()+"`", advice)
 	}
@@ -210,6 +211,17 @@ func (p *parser) rejectDeclaration(what string) {
 		p.reject(diag.MisplacedSyntax, "a statement cannot stand outside a function", "")
 	}
 	p.expected(what)
+}
+
+// rejectTest explains a test that is not at module level, or whose name is no plain string.
+func (p *parser) rejectTest() {
+	switch {
+	case p.word() != "test":
+	case p.onLineAt(p.index+1, scan.String):
+		p.reject(diag.MisplacedSyntax, "a `test` stands only at module level", "a test inside a test is written `testing.Run(name, fn() void { ... })`")
+	case len(p.open) == 0 && !p.tokens[p.index+1].StartsLine && strings.HasSuffix(p.file.Name, "_test.sec"):
+		p.reject(diag.SyntaxError, "the name of a test is a plain string literal", "write `test \"name\" { }`")
+	}
 }
 
 func (p *parser) test(start source.Span, attributes []ast.Attribute) ast.Decl {

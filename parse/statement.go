@@ -84,6 +84,7 @@ func (p *parser) statement() ast.Stmt {
 			return p.attributedLet()
 		}
 	case scan.Ident:
+		p.rejectTest()
 		if statement := p.wordStatement(); statement != nil {
 			return statement
 		}
@@ -274,10 +275,10 @@ func (p *parser) binding() ast.Binding {
 	case scan.DefineMove:
 		binding.Move = true
 	case scan.Assign:
-		p.report(diag.DeclarationOperator, p.here(), "a variable gets its first value with `:=`", "write `let "+name+" := ...`")
+		p.reportOperator(":=", "a variable gets its first value with `:=`", "write `let "+name+" := ...`")
 	case scan.Move:
 		binding.Move = true
-		p.report(diag.DeclarationOperator, p.here(), "without a type, a move into a new variable is `:<-`", "write `let "+name+" :<- ...`")
+		p.reportOperator(":<-", "without a type, a move into a new variable is `:<-`", "write `let "+name+" :<- ...`")
 	default:
 		if p.token.StartsLine {
 			p.failIfUnreadable()
@@ -297,10 +298,10 @@ func (p *parser) typedInitializer(binding ast.Binding) ast.Binding {
 	case p.atOnLine(scan.Move):
 		binding.Move = true
 	case p.at(scan.Assign):
-		p.report(diag.DeclarationOperator, p.here(), "a variable gets its first value with `:=`", "replace `=` with `:=`")
+		p.reportOperator(":=", "a variable gets its first value with `:=`", "replace `=` with `:=`")
 	case p.at(scan.DefineMove):
 		binding.Move = true
-		p.report(diag.DeclarationOperator, p.here(), "after a type, a move into a new variable is `<-`", "replace `:<-` with `<-`")
+		p.reportOperator("<-", "after a type, a move into a new variable is `<-`", "replace `:<-` with `<-`")
 	default:
 		return binding
 	}

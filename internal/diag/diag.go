@@ -45,6 +45,46 @@ type Diagnostic struct {
 	Notes    []string
 	Help     []string
 	Category string // of a platform diagnostic, whose message starts with it too
+
+	Arguments map[string]string // what the message is made from, for tools
+	Fixes     []Fix
+}
+
+// Applicability says how freely a tool may apply a fix.
+type Applicability string
+
+// The applicabilities.
+const (
+	Automatic    Applicability = "automatic"     // it keeps the meaning
+	ExplicitSafe Applicability = "explicit-safe" // it is safe, but applied only on request
+	Suggestion   Applicability = "suggestion"    // it is a guess
+)
+
+// Fix is a replacement of some source text that would end a diagnostic.
+type Fix struct {
+	Title         string
+	Applicability Applicability
+	Span          source.Span
+	Replacement   string
+}
+
+// With records a part of the message under a name, for tools.
+func (d *Diagnostic) With(name string, value fmt.Stringer) *Diagnostic {
+	if d.Arguments == nil {
+		d.Arguments = map[string]string{}
+	}
+	d.Arguments[name] = value.String()
+	return d
+}
+
+// Replace adds a fix that replaces the diagnostic's own span. People read the help instead.
+func (d *Diagnostic) Replace(applicability Applicability, replacement string) *Diagnostic {
+	title := "replace with `" + replacement + "`"
+	if replacement == "" {
+		title = "remove this"
+	}
+	d.Fixes = append(d.Fixes, Fix{title, applicability, d.Span, replacement})
+	return d
 }
 
 // NoteAt adds a note that points at span.

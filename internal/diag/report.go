@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -42,7 +43,20 @@ type Entry struct {
 	Related   []Note            `json:"related"`
 	Notes     []string          `json:"notes"`
 	Help      []string          `json:"help"`
-	Fixes     [0]struct{}       `json:"fixes"`
+	Fixes     []Repair          `json:"fixes"`
+}
+
+// Repair is a fix as a list of edits.
+type Repair struct {
+	Title         string        `json:"title"`
+	Applicability Applicability `json:"applicability"`
+	Edits         []Edit        `json:"edits"`
+}
+
+// Edit replaces the text of a location.
+type Edit struct {
+	Location    *Location `json:"span"`
+	Replacement string    `json:"replacement"`
 }
 
 // Report is a sorted list of entries without duplicates.
@@ -64,8 +78,14 @@ func NewReport(diagnostics []*Diagnostic, files *source.FileSet, shownAs func(*s
 		definition, _ := Lookup(d.ID)
 		entry := Entry{
 			ID: d.ID, Name: definition.Name, Severity: d.Severity, Message: d.Message, Primary: locate(d.Span),
-			Arguments: map[string]string{}, Related: []Note{},
+			Arguments: map[string]string{}, Related: []Note{}, Fixes: []Repair{},
 			Notes: append([]string{}, d.Notes...), Help: append([]string{}, d.Help...),
+		}
+		maps.Copy(entry.Arguments, d.Arguments)
+		for _, fix := range d.Fixes {
+			if location := locate(fix.Span); location != nil {
+				entry.Fixes = append(entry.Fixes, Repair{fix.Title, fix.Applicability, []Edit{{location, fix.Replacement}}})
+			}
 		}
 		if d.Category != "" {
 			entry.Arguments["category"] = d.Category

@@ -204,7 +204,7 @@ func (b *body) checkCoverage(match *typed.Match) {
 			b.errorf(diag.InvalidPattern, arm.Span, "`_` would hide the errors of a `Result`").Helpf("write `Err(_)`")
 		case !covered.covers(steps...) || isWildcard && emptyLeft && !sawEmpty:
 		case isWildcard && i == len(match.Arms)-1:
-			b.warningf(diag.UnreachableArm, arm.Span, "nothing is left for `_` to match")
+			b.warningf(diag.NeedlessWildcard, arm.Span, "nothing is left for `_` to match")
 		default:
 			b.errorf(diag.UnreachableArm, arm.Span, "earlier arms cover all that this one matches")
 		}

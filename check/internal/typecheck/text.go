@@ -97,6 +97,7 @@ func (b *body) join(span, operatorAt source.Span, operands ...typed.Node) typed.
 			return b.invalid(span)
 		default:
 			b.errorf(diag.InvalidTextOperand, span, "`+` cannot join `%s` and `%s`", typeOf(operands[0]), typeOf(operands[1])).
+				With("left", typeOf(operands[0])).With("right", typeOf(operands[1])).
 				Helpf("use an interpolated string, or `ToString()` under `try`")
 			return b.invalid(span)
 		}
