@@ -11,6 +11,7 @@ import (
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
@@ -31,6 +32,9 @@ func (s *session) compile() error {
 			return err
 		}
 		return s.compileIR(module)
+	}
+	if at := s.options.place; at.isProduct && at.target.Kind == manifest.Test {
+		return s.compileTests()
 	}
 	wanted := forProgramOrLibrary
 	switch s.options.Emit {

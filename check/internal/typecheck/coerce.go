@@ -155,6 +155,7 @@ func (b *body) widenError(value typed.Node) typed.Node {
 			Note("an `error` holds at most %d bytes, and nothing that is move-only or a reference", types.ErrorValueBytes)
 		return b.invalidOf(b.Types.Error, span, value)
 	}
+	b.noteWidened(t)
 	return intrinsic(typed.WidenError, b.Types.Error, span, value)
 }
 

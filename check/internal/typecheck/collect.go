@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -14,11 +15,11 @@ import (
 func (c *Checker) collect() {
 	for _, input := range c.Modules {
 		m := &module{
-			path: input.Path, name: path.Base(input.Path), library: input.Library,
+			path: input.Path, name: path.Base(input.Path), library: input.Library, imports: input.Imports,
 			scope: map[string]*entity{}, excluded: map[string][]ast.Decl{},
 		}
-		for _, syntax := range input.Files {
-			m.files = append(m.files, &file{module: m, syntax: syntax, scope: map[string]*entity{}})
+		for _, syntax := range productionFirst(input.Files) {
+			m.files = append(m.files, &file{module: m, syntax: syntax, isTest: isTestFile(syntax), scope: map[string]*entity{}})
 			m.name = syntax.Module.Text
 		}
 		c.modules[m.path], c.entry = m, m
@@ -64,6 +65,7 @@ func (c *Checker) collectModule(m *module) {
 			}
 		}
 		c.fileEnv(f).collectImports()
+		c.fileEnv(f).offerTesting()
 	}
 	for _, next := range append(primary, extensions...) {
 		next.env.collectImpl(next.impl)
@@ -81,7 +83,7 @@ func (e *env) collectImports() {
 			continue
 		}
 		found := &entity{name: path.Base(spec.Path.Value), span: spec.Span, file: e.file}
-		if m := e.modules[spec.Path.Value]; m != nil && m != e.entry {
+		if m := e.modules[cmp.Or(e.file.module.imports[spec.Path.Value], spec.Path.Value)]; m != nil && m != e.entry {
 			found.kind, found.module, found.name = moduleEntity, m, m.name
 		}
 		if spec.Alias.Text != "" {
@@ -146,7 +148,7 @@ func (e *env) collectDecl(decl ast.Decl) {
 		e.notImplemented(decl.Name.Span, "hardware declarations are")
 		e.declare(decl.Name, entity{})
 	case *ast.Test:
-		e.notImplemented(decl.Title.Span, "tests are")
+		e.collectTest(decl)
 	case *ast.CAlias:
 		e.notImplemented(decl.Span, "`@cAlias` is")
 	}
@@ -350,6 +352,7 @@ func (e *env) collectImpl(impl *ast.Impl) {
 		return
 	}
 	e.checkImplGenerics(impl, decl)
+	e.checkTestImpl(impl, decl)
 	switch {
 	case decl.builtin != nil:
 	case impl.Extends && decl.primary == nil:

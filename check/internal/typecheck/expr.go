@@ -98,6 +98,9 @@ func (b *body) compound(expr ast.Expr, want *types.Type) typed.Node {
 	case *ast.Is:
 		return b.stateTest(expr)
 	case *ast.Call:
+		if node := b.testingCall(expr); node != nil {
+			return node
+		}
 		return b.call(expr, want)
 	case *ast.Init:
 		return b.structLiteral(expr, want)
@@ -112,6 +115,9 @@ func (b *body) compound(expr ast.Expr, want *types.Type) typed.Node {
 	case *ast.Try:
 		return b.try(expr, want, true)
 	case *ast.CompilerCall:
+		if node := b.testIntrinsic(expr); node != nil {
+			return node
+		}
 		return b.compilerCall(expr)
 	case *ast.Spawn:
 		return b.unimplemented(span, "`spawn` is")
@@ -296,7 +302,7 @@ func (b *body) entity(found *entity, arguments []*types.Type, span source.Span) 
 	case staticEntity:
 		return valueOf(b.global(b.staticOf(found.static, arguments), span))
 	case functionEntity:
-		op.kind, op.meaning = functionOperand, &meaning{callees: b.calleesOf(found.funcs, arguments)}
+		op.kind, op.meaning = functionOperand, &meaning{callees: b.calleesOf(b.withoutTestOnly(found.funcs), arguments)}
 	case propertyEntity:
 		op.kind, op.meaning = propertyOperand, &meaning{getter: b.calleeOf(found.getter, arguments), setter: b.calleeOf(found.setter, arguments)}
 	case variantEntity:
@@ -323,7 +329,7 @@ func (b *body) bareMember(found *entity, name *ast.Name) operand {
 			op.node = b.selfPlace(name.Span)
 		}
 		if global != nil && global.kind == functionEntity {
-			op.fallback = b.calleesOf(global.funcs, nil)
+			op.fallback = b.calleesOf(b.withoutTestOnly(global.funcs), nil)
 		}
 		return op
 	case found.isStatic():

@@ -270,6 +270,8 @@ func (c *catcher) propagation() []typed.Arm {
 			continue
 		case c.fn.Result == c.Types.Invalid:
 			arm.Body = c.invalidOf(c.Types.Never, c.keyword)
+		case c.isTestBody() && !c.inDefer:
+			arm.Body = c.endWithError(c.bindCause(&arm, cause), c.keyword)
 		case c.canPropagate(cause):
 			arm.Body = c.propagate(c.bindCause(&arm, cause), c.keyword)
 		case c.hasExplicit(func(t *types.Type) bool { return t == cause }):

@@ -20,11 +20,15 @@ type module struct {
 	scope      map[string]*entity
 	funcs      []*funcDecl
 	excluded   map[string][]ast.Decl // declarations that @target or @when left out
+	imports    map[string]string     // the import paths that lead to a module of another path
+	tests      *suite
+	errors     errorRendering // of the test harness
 }
 
 type file struct {
 	module *module
 	syntax *ast.File
+	isTest bool
 	scope  map[string]*entity // imports, and names private to the file
 }
 
@@ -122,7 +126,7 @@ func (e *env) typeArgument(name string) (*types.Type, *typeParam) {
 // lookupMember finds a name among the members of the enclosing types.
 func (e *env) lookupMember(name string) *entity {
 	for owner := e.owner; owner != nil; owner = owner.outer {
-		if found := owner.members[name]; found != nil && (owner == e.owner || found.isStatic()) {
+		if found := owner.members[name]; found != nil && (owner == e.owner || found.isStatic()) && !e.isTestOnly(found.file, owner) {
 			return found
 		}
 	}
@@ -134,7 +138,10 @@ func (e *env) lookupModule(name string) *entity {
 	if found := e.file.scope[name]; found != nil {
 		return found
 	}
-	return e.file.module.scope[name]
+	if found := e.file.module.scope[name]; found != nil && !e.isTestOnly(found.file, nil) {
+		return found
+	}
+	return nil
 }
 
 // lookupGlobal finds a name in the file, its module or the core.
@@ -208,7 +215,9 @@ func (e *env) canSee(found *entity) bool {
 }
 
 func (e *env) requireVisible(found *entity, span source.Span) {
-	if !e.canSee(found) {
+	if e.isTestOnly(found.file, found.owner) {
+		e.reportTestOnly(found, span)
+	} else if !e.canSee(found) {
 		e.errorf(diag.HiddenName, span, "`%s` is not visible here", found.name).
 			NoteAt(found.span, "its leading underscores make it private")
 	}
@@ -216,6 +225,9 @@ func (e *env) requireVisible(found *entity, span source.Span) {
 
 // moduleMember finds a name that is written after a module's qualifier.
 func (e *env) moduleMember(m *module, name ast.Name) *entity {
+	if m == e.harness() {
+		return e.testingMember(name)
+	}
 	found := m.scope[name.Text]
 	for _, f := range m.files {
 		if private := f.scope[name.Text]; found == nil && private != nil && private.kind != moduleEntity {
@@ -237,6 +249,14 @@ func (e *env) moduleMember(m *module, name ast.Name) *entity {
 }
 
 func (e *env) reportUnknown(name *ast.Name, locals []string) {
+	if found := e.file.module.scope[name.Text]; found != nil && e.isTestOnly(found.file, nil) {
+		e.reportTestOnly(found, name.Span)
+		return
+	}
+	if name.Text == "testing" {
+		e.errorf(diag.MisplacedTesting, name.Span, "`testing` exists only in files whose names end in `_test.sec`")
+		return
+	}
 	if what := missingFeature(name.Text); what != "" {
 		e.notImplemented(name.Span, what)
 		return
@@ -295,29 +315,33 @@ var missingFromLibrary = map[string]string{
 // missingFeature names the part of Sec that a core name belongs to, if secc lacks it.
 func missingFeature(name string) string {
 	switch name {
-	case "list", "map", "set":
-		return "heap collections (`" + name + "`) are"
-	case "date", "time", "datetime", "duration", "Instant":
-		return "time values are"
 	case "any", "vector", "matrix", "tensor", "tensor_view":
 		return "the type `" + name + "` is"
 	case "Arena":
 		return "arenas are"
-	case "Task", "Thread", "Mutex", "Atomic", "atomic", "Channel", "Sender", "Receiver", "ThreadLocal", "Context":
+	case "Task", "TaskContext", "TaskError", "TaskID", "TaskObserver", "TaskOutcome", "TaskSpawnError", "TaskStatus",
+		"Thread", "ThreadConfig", "ThreadContext", "ThreadID", "ThreadLocal", "ThreadObserver", "ThreadPriority", "ThreadSetting",
+		"ThreadSpawnError", "ThreadStartError", "ThreadStartMode", "ThreadStatus", "ThreadStorage", "ThreadTermination",
+		"ThreadTerminationKind", "CpuSet", "Context", "ContextError", "ContextSource", "Process", "Command",
+		"Mutex", "MutexGuard", "Atomic", "atomic", "MemoryOrder", "CompareExchangeResult",
+		"Channel", "ChannelCapability", "ChannelOptions", "ChannelRevocableSendResult", "ChannelRevokeResult", "ChannelSendResult",
+		"ChannelStatistics", "ChannelTryReceiveResult", "ChannelTrySendResult", "Sender", "SenderID", "Receiver":
 		return "concurrency (`" + name + "`) is"
-	case "Interrupt", "Platform":
+	case "Interrupt", "Platform", "Peripheral", "HardwareInstance", "MappedHardwareRegion":
 		return "hardware access is"
 	case "config":
 		return "manifest parameters are"
-	case "testing":
-		return "tests are"
 	}
 	return ""
 }
 
 func suggest(d *diag.Diagnostic, name string, candidates []string) {
-	if near, ok := diag.Suggest(name, candidates); ok {
-		d.Helpf("did you mean `%s`?", near)
+	near, ok := diag.Suggest(name, candidates)
+	if !ok {
+		return
+	}
+	if d.Helpf("did you mean `%s`?", near); int(d.Span.End-d.Span.Start) == len(name) {
+		d.Replace(diag.Suggestion, near)
 	}
 }
 
