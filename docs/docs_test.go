@@ -83,11 +83,11 @@ func (f fence) source() (name, text string) {
 		text = imports + " fn __Example() Result[void, error] {" + text[len(imports):] + "\nreturn Ok() }\n" +
 			"fn main() int { try __Example() { Err(_) => return 1 }\nreturn 0 }\n"
 	}
-	if !moduleLine.MatchString(text) {
-		text = "module main " + text
-	}
 	if testLine.MatchString(text) {
 		name = "example_test.sec"
+	}
+	if !moduleLine.MatchString(text) {
+		text = "module main " + text
 	}
 	return name, text
 }
