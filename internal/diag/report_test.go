@@ -35,7 +35,7 @@ func TestEveryIDIsRegistered(t *testing.T) {
 			t.Fatal(err)
 		}
 		ast.Inspect(file, func(node ast.Node) bool {
-			if constant, ok := node.(*ast.ValueSpec); ok {
+			if constant, ok := node.(*ast.ValueSpec); ok && constant.Type != nil {
 				count++
 				if _, found := Lookup(ID(strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`))); !found {
 					t.Errorf("%s of %s is not in the registry", constant.Names[0], name)

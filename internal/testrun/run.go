@@ -111,7 +111,9 @@ func (p *process) run(ctx context.Context) error {
 	defer remove()
 	output := &decoder{onOutput: p.report.output, onFrame: p.handle}
 	command.Stdout, command.Stderr, command.WaitDelay = lockedWriter{&p.lock, output}, p.options.Stderr, lingerTime
-	if _, isFile := p.options.Stderr.(*os.File); !isFile {
+	if isSameFile(p.options.Stdout, p.options.Stderr) {
+		command.Stderr = command.Stdout // one pipe keeps the two in order
+	} else if _, isFile := p.options.Stderr.(*os.File); !isFile {
 		command.Stderr = lockedWriter{&p.lock, p.options.Stderr}
 	}
 	p.stop = stop
@@ -134,6 +136,18 @@ func (p *process) run(ctx context.Context) error {
 	}
 	p.abandonRunning(command.ProcessState)
 	return nil
+}
+
+func isSameFile(a, b io.Writer) bool {
+	var infos []os.FileInfo
+	for _, stream := range []io.Writer{a, b} {
+		if file, isFile := stream.(*os.File); isFile {
+			if info, err := file.Stat(); err == nil {
+				infos = append(infos, info)
+			}
+		}
+	}
+	return len(infos) == 2 && os.SameFile(infos[0], infos[1])
 }
 
 type lockedWriter struct {
