@@ -46,7 +46,7 @@ func Selected(attributes []ast.Attribute, plan *platform.Plan, diagnostics *diag
 
 // Check checks all of the user's modules, and the library as far as they reach into it.
 func Check(input Input) *mir.Program {
-	p := &provider{bodies: map[*typed.Func]*mir.Body{}}
+	p := &provider{bodies: map[*typed.Func]*mir.Body{}, waiting: map[*typed.Func]bool{}}
 	program := &mir.Program{Provider: p}
 	p.Checker = typecheck.New(typecheck.Config{
 		Plan: input.Plan, Files: input.Files, Modules: input.Modules, Assembler: input.Assembler,
@@ -56,14 +56,16 @@ func Check(input Input) *mir.Program {
 		},
 	})
 	program.Types = p.Types
-	var bodies []*mir.Body
-	for _, fn := range p.CheckUserCode() {
+	var bodies, unused []*mir.Body
+	funcs := p.CheckUserCode()
+	for _, fn := range funcs {
 		bodies = append(bodies, p.analysed(fn))
 	}
 	for _, fn := range p.UnusedGenerics() {
-		p.analysed(fn)
+		unused = append(unused, p.analysed(fn))
 	}
-	borrow.Check(program, bodies, input.Diagnostics)
+	p.CheckTakers(funcs)
+	borrow.Check(program, bodies, unused, input.Diagnostics)
 	effects.Check(program, bodies, input.Diagnostics)
 	program.Roots, program.Externs = p.Exports(), p.Externs()
 	return program
@@ -73,6 +75,8 @@ func Check(input Input) *mir.Program {
 type provider struct {
 	*typecheck.Checker
 	bodies map[*typed.Func]*mir.Body
+	// waiting has the functions whose Takers are being analysed, and says which of them were needed meanwhile.
+	waiting map[*typed.Func]bool
 }
 
 // Body implements mir.Provider.
@@ -96,9 +100,14 @@ func (p *provider) analysed(fn *typed.Func) *mir.Body {
 	if body := p.bodies[fn]; body != nil {
 		return body
 	}
+	isRecursive := p.analyseTakers(fn)
 	found := &diag.List{}
 	body := cfg.Build(fn, p.Types, found)
 	ownership.Check(body, p.Types, found)
+	if isRecursive && len(fn.Takes) > 0 {
+		found.Errorf(diag.ConsumedReceiverPart, fn.Span, "`%s` leaves a field of `self` moved out, so it cannot call itself", fn.Name).
+			Helpf("use a loop, or assign the field a new value before the method returns")
+	}
 	if !fn.Library {
 		prove.Report(body, found)
 	}
@@ -110,4 +119,20 @@ func (p *provider) analysed(fn *typed.Func) *mir.Body {
 	fn.HasErrors = fn.HasErrors || found.ErrorCount() > 0
 	p.bodies[fn] = body
 	return body
+}
+
+// analyseTakers finds out which fields the methods that a function calls take. It reports whether
+// one of them had to be judged without knowing that of the function itself.
+func (p *provider) analyseTakers(fn *typed.Func) (isRecursive bool) {
+	p.waiting[fn] = false
+	for _, taker := range fn.Takers {
+		if _, isWaiting := p.waiting[taker]; isWaiting {
+			p.waiting[taker] = true
+		} else if p.Complete(taker) && taker.Body != nil {
+			p.analysed(taker)
+		}
+	}
+	isRecursive = p.waiting[fn]
+	delete(p.waiting, fn)
+	return isRecursive
 }

@@ -21,6 +21,7 @@ const (
 	BorrowEscapes    ID = "S6102"
 	FrozenPlace      ID = "S6103"
 	FragileStaticUse ID = "S6104"
+	ArenaInUse       ID = "S6200"
 )
 
 func flowDefinitions() []Definition {
@@ -34,7 +35,7 @@ func flowDefinitions() []Definition {
 		{MoveOfDeferred, "ownership.move-of-deferred", Error, "A place is moved or discarded while a registered `defer` names it."},
 		{ImmovablePart, "ownership.immovable-part", Error, "A part of `self` or of a capture that cannot be moved from is moved."},
 		{FieldNotRestored, "ownership.field-not-restored", Error, "A field of `self`, or a capture, is moved out and put back on only some exits."},
-		{ConsumedReceiverPart, "ownership.consumed-receiver-field", Error, "A method leaves a field of `self` moved out, which is not implemented."},
+		{ConsumedReceiverPart, "ownership.consumed-receiver-field", Error, "A method that leaves a field of `self` moved out is used where it cannot take that field."},
 		{UncoveredState, "match.uncovered-state", Error, "A `match` has no arm for a state that its variable can have."},
 		{NeverEmpty, "control-flow.never-empty", Warning, "An `empty` test or arm can never hold."},
 		{DeferInLoop, "control-flow.defer-in-loop", Warning, "A `defer` in a loop takes stack on every pass, until the function exits."},
@@ -44,5 +45,6 @@ func flowDefinitions() []Definition {
 		{BorrowEscapes, "borrow.escapes", Error, "A reference leaves the function, but what it points at does not last."},
 		{FrozenPlace, "borrow.frozen-place", Error, "The source of a running loop, or the subject of a guard, is changed."},
 		{FragileStaticUse, "borrow.static-changed-by-call", Error, "A call may change a static while a borrow of its contents is live."},
+		{ArenaInUse, "borrow.arena-in-use", Error, "An arena is reset, replaced, moved or destroyed while storage from it is in use."},
 	}
 }

@@ -60,3 +60,8 @@ func FitsInline(closure *types.Type, wordBytes int) bool {
 	layout, word := closure.Layout(), int64(wordBytes)
 	return layout.Size <= 3*word && !closure.NeedsCleanup()
 }
+
+// NeedsHeap reports whether making a callable allocates a block for its captures.
+func (c *Callable) NeedsHeap(wordBytes int) bool {
+	return c.Closure != nil && !c.InFrame && !FitsInline(c.Closure.Type(), wordBytes)
+}

@@ -132,6 +132,9 @@ type (
 	Callable struct {
 		Func    *typed.Func
 		Closure *Operand
+		// InFrame is set by the borrow check if the value, and every copy of it, ends before the
+		// function returns or makes it again. Captures that are not inline then need no heap.
+		InFrame bool
 	}
 	// MakeView is as typed.MakeView.
 	MakeView struct {

@@ -56,6 +56,7 @@ type Func struct {
 	Library       bool    // its own checks are trusted not to fail, unless it is Transparent
 	Transparent   bool    // always inlined; a panic in it is reported at the call
 	NoInline      bool
+	Allocates     bool // it counts as an allocation, even where it needs no heap
 	Extern        bool // defined elsewhere, under Symbol
 	Exported      bool // C can call it, under Export
 	Foreign       bool // an extern with the C convention, or exported
@@ -68,6 +69,12 @@ type Func struct {
 	HasErrors bool // it may hold Invalid nodes and types, and is never lowered
 	// Instance describes the type arguments, for notes on errors that only this instance has.
 	Instance string
+
+	// Takes lists the fields that a method leaves moved out of its receiver, each as a path of
+	// field indices. The ownership analysis fills it in.
+	Takes [][]int
+	// Takers are the methods that the body calls and that may have Takes, so that they must be analysed first.
+	Takers []*Func
 }
 
 // Local is a variable, a parameter or a value that the checker has named.

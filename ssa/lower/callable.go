@@ -8,8 +8,9 @@ import (
 )
 
 // A callable is the address of a descriptor and three words. These hold the captures, or the
-// address of a heap block with a count and then the captures. The descriptor holds two functions:
-// the call, which takes the callable's address first, and for a block, the release of one count.
+// address of a block, on the heap or in a frame, with a count and then the captures.
+// The descriptor holds two functions: the call, which takes the callable's address first, and
+// for a block that has something to give back, the release of one count.
 //
 // A consuming call is a call and then a release, whatever the lambda's own capability. A lambda
 // that consumes its captures frees the block during the call and leaves null in its place.
@@ -63,21 +64,28 @@ func (f *function) callable(place *mir.Place, callable *mir.Callable) {
 			to = f.temporary(to.typ)
 		}
 		for _, captures := range parts {
-			f.storeCaptures(to, captures)
+			f.storeCaptures(to, captures, callable.InFrame)
 		}
-		descriptor := f.symbol(entity{kind: callableDescriptor, function: callable.Func})
+		descriptor := f.symbol(entity{kind: callableDescriptor, function: callable.Func, inFrame: callable.InFrame})
 		f.MakeClosure(f.address(to), descriptor)
 		f.store(field, to)
 	})
 }
 
-func (f *function) storeCaptures(callable, captures location) {
+func (f *function) storeCaptures(callable, captures location, inFrame bool) {
 	if !f.hasBlock(captures.typ) {
 		f.store(callable.part(captures.typ, f.wordBytes), captures)
 		return
 	}
-	block := f.allocate(f.blockSize(captures.typ))
-	f.emitAux(ssa.OpCheck, ssa.Void, int64(typed.ReasonOutOfMemory), f.isNotNull(block))
+	var block ssa.Value
+	if inFrame {
+		u := f.program.Types
+		shape := types.Shape{Fields: []types.Field{{Type: u.Uint}, {Type: captures.typ}}}
+		block = f.SlotAddress(f.newSlot(u.Synthetic(types.Struct, "captures", shape)))
+	} else {
+		block = f.allocate(f.blockSize(captures.typ))
+		f.emitAux(ssa.OpCheck, ssa.Void, int64(typed.ReasonOutOfMemory), f.isNotNull(block))
+	}
 	f.Store(block, 0, f.Word(1), 0)
 	f.store(f.capturesInBlock(captures.typ, block), captures)
 	f.write(callable, f.wordBytes, block)
@@ -136,9 +144,9 @@ func writtenParameters(function *typed.Func) []*typed.Local {
 }
 
 // thunk is the body of a descriptor's call.
-func (f *function) thunk(target *typed.Func) {
+func (f *function) thunk(target *typed.Func, inFrame bool) {
 	callable := location{base: f.nextParameter(), alignment: f.wordBytes}
-	args, after := f.passCaptures(callable, target)
+	args, after := f.passCaptures(callable, target, inFrame)
 	for _, param := range writtenParameters(target) {
 		args = f.pass(args, f.receive(param.Type))
 	}
@@ -155,7 +163,7 @@ func (f *function) thunk(target *typed.Func) {
 }
 
 // passCaptures returns the arguments that give a lambda its closure, and what must follow the call.
-func (f *function) passCaptures(callable location, target *typed.Func) (args []ssa.Value, after func()) {
+func (f *function) passCaptures(callable location, target *typed.Func, inFrame bool) (args []ssa.Value, after func()) {
 	closure, consumed := closureOf(target)
 	after = func() {}
 	if closure == nil {
@@ -167,7 +175,7 @@ func (f *function) passCaptures(callable location, target *typed.Func) (args []s
 		captures = f.capturesInBlock(closure, block)
 		if consumed {
 			after = func() {
-				f.free(block, f.blockSize(closure))
+				f.freeBlock(block, closure, inFrame)
 				f.write(callable, f.wordBytes, f.Zero(ssa.Ptr))
 			}
 		}
@@ -182,8 +190,14 @@ func (f *function) passCaptures(callable location, target *typed.Func) (args []s
 	return []ssa.Value{address}, after
 }
 
+func (f *function) freeBlock(block ssa.Value, closure *types.Type, inFrame bool) {
+	if !inFrame {
+		f.free(block, f.blockSize(closure))
+	}
+}
+
 // releaseBlock is the body of a descriptor's release.
-func (f *function) releaseBlock(target *typed.Func) {
+func (f *function) releaseBlock(target *typed.Func, inFrame bool) {
 	closure, consumed := closureOf(target)
 	block := f.nextParameter()
 	var last ssa.Value
@@ -194,7 +208,7 @@ func (f *function) releaseBlock(target *typed.Func) {
 	}
 	f.when(last, func() {
 		f.drop(f.capturesInBlock(closure, block))
-		f.free(block, f.blockSize(closure))
+		f.freeBlock(block, closure, inFrame)
 	})
 	f.Return()
 }

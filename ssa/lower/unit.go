@@ -20,8 +20,8 @@ const (
 	declaredFunction entityKind = iota // function
 	foreignSymbol                      // function: an extern with the C convention
 	foreignEntry                       // function: where C calls it
-	callableThunk                      // function
-	callableRelease                    // function
+	callableThunk                      // function, inFrame
+	callableRelease                    // the same
 	retainGlue                         // typ, byAddress
 	dropGlue                           // the same
 	equalGlue                          // the same
@@ -31,7 +31,7 @@ const (
 	staticInitial      // static: a read-only copy of a mutable one's first value
 	constantBytes      // text, alignment
 	errorDescriptor    // typ
-	callableDescriptor // function
+	callableDescriptor // function, inFrame
 	methodTable        // table
 )
 
@@ -39,6 +39,7 @@ const (
 type entity struct {
 	kind      entityKind
 	byAddress bool
+	inFrame   bool
 	alignment int64
 	function  *typed.Func
 	typ       *types.Type
@@ -211,9 +212,9 @@ func (u *unit) define(symbol ssa.Symbol) {
 	case foreignEntry:
 		f.foreignEntry(e.function)
 	case callableThunk:
-		f.thunk(e.function)
+		f.thunk(e.function, e.inFrame)
 	case callableRelease:
-		f.releaseBlock(e.function)
+		f.releaseBlock(e.function, e.inFrame)
 	default:
 		f.glue(e)
 	}
@@ -238,9 +239,9 @@ func (u *unit) data(e entity) *ssa.Data {
 		return data
 	case callableDescriptor:
 		data := u.newTable(descriptorRelease + 1)
-		u.setEntry(data, descriptorCall, entity{kind: callableThunk, function: e.function})
-		if closure, _ := closureOf(e.function); u.hasBlock(closure) {
-			u.setEntry(data, descriptorRelease, entity{kind: callableRelease, function: e.function})
+		u.setEntry(data, descriptorCall, entity{kind: callableThunk, function: e.function, inFrame: e.inFrame})
+		if closure, _ := closureOf(e.function); u.hasBlock(closure) && (!e.inFrame || closure.NeedsCleanup()) {
+			u.setEntry(data, descriptorRelease, entity{kind: callableRelease, function: e.function, inFrame: e.inFrame})
 		}
 		return data
 	default:

@@ -27,6 +27,13 @@ func (al *aliasing) taint(t *types.Type) {
 	})
 }
 
+// expose notes that a static can change while a loan on it is live.
+func (al *aliasing) expose(l *loan) {
+	if al.taint(l.static.Type); !l.isDirect() && l.t.Kind != types.Invalid {
+		al.taint(l.t)
+	}
+}
+
 // noter returns a visitor that notes what the accesses of a body put out of the check's sight.
 func (al *aliasing) noter(body *mir.Body) func(*mir.Place, mir.Access, source.Span) {
 	return func(place *mir.Place, access mir.Access, _ source.Span) {

@@ -7,10 +7,12 @@
 package borrow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
 )
@@ -26,6 +28,14 @@ type checker struct {
 	entries  []*typed.Func
 	statics  staticUses
 	aliasing aliasing
+	// holdingStatics are those that the program names and that can hold references.
+	holdingStatics []*typed.Static
+	isHolding      map[*typed.Static]bool
+	// followsCallbacks says that the program's own code has facts about statics, so that every library
+	// function that can call it has to pass them on.
+	followsCallbacks bool
+	reached          []*function // all that have a body
+	typeFacts
 }
 
 // A function is what the checker keeps of one instance between analyses of it.
@@ -39,27 +49,53 @@ type function struct {
 }
 
 // Check reports the borrow errors of bodies, which are all the program's own function instances
-// and have been through the ownership analysis. It also marks the parameters that are Unaliased.
-func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
+// and have been through the ownership analysis, and of the opaque bodies of its unused generics.
+// It also marks the parameters that are Unaliased, and the closures that stay InFrame.
+func Check(program *mir.Program, bodies, unused []*mir.Body, diagnostics *diag.List) {
 	bodies = slices.DeleteFunc(slices.Clone(bodies), func(body *mir.Body) bool { return body == nil })
-	c := &checker{program: program, bodies: bodies, functions: make(map[*typed.Func]*function, len(bodies))}
-	for _, body := range slices.Backward(bodies) {
-		f := &function{body: body, isChecked: true, isStale: true}
-		c.functions[body.Func], c.stack = f, append(c.stack, f)
+	c := &checker{
+		program: program, bodies: bodies, functions: make(map[*typed.Func]*function, len(bodies)),
+		isHolding: map[*typed.Static]bool{}, typeFacts: newTypeFacts(),
+	}
+	checked := slices.Concat(bodies, unused)
+	for _, body := range checked {
+		f := &function{body: body, isChecked: true}
+		c.functions[body.Func], c.reached = f, append(c.reached, f)
 	}
 	for _, body := range bodies {
 		c.survey(body)
 	}
-	c.solve()
-	for _, body := range bodies {
+	c.solveAll()
+	if slices.ContainsFunc(c.reached, (*function).involvesStatics) {
+		c.followsCallbacks = true
+		maps.DeleteFunc(c.functions, func(_ *typed.Func, f *function) bool { return f.body == nil })
+		c.solveAll()
+	}
+	c.checkInitialLoans(diagnostics)
+	for _, body := range checked {
 		for _, report := range c.functions[body.Func].reports {
 			if body.Func.Instance != "" {
 				report.Note("%s", body.Func.Instance)
 			}
 			diagnostics.Add(report)
 		}
-		c.markUnaliased(body)
 	}
+	keeping := newKeeping(c)
+	for _, body := range bodies {
+		c.markUnaliased(body)
+		keeping.placeClosures(body)
+	}
+}
+
+func (f *function) involvesStatics() bool {
+	return f.isChecked && slices.ContainsFunc(f.summary.facts, func(f fact) bool { return f.involvesStatics() })
+}
+
+func (c *checker) solveAll() {
+	for _, f := range slices.Backward(c.reached) {
+		f.isScanned, f.isStale, f.callers, c.stack = false, true, nil, append(c.stack, f)
+	}
+	c.solve()
 }
 
 // survey notes what a body does that matters to the analysis of others.
@@ -67,7 +103,11 @@ func (c *checker) survey(body *mir.Body) {
 	if body.Func.Exported {
 		c.entries = append(c.entries, body.Func)
 	}
-	noteAccess := mir.Visitor(c.aliasing.noter(body))
+	noteAliases := c.aliasing.noter(body)
+	noteAccess := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
+		noteAliases(place, access, span)
+		c.noteStatic(place.Static)
+	})
 	eachStatement(body, func(statement mir.Statement) {
 		noteAccess.Statement(statement)
 		assign, ok := statement.(*mir.Assign)
@@ -119,6 +159,21 @@ func signatureKey(callable *types.Type) string {
 	return types.Key(all)
 }
 
+// canBeValueOf reports whether a function with the right signature also has a capability that suits a callable type.
+func canBeValueOf(fn *typed.Func, callable *types.Type) bool {
+	if callable.Kind == types.Reference {
+		callable = callable.Element
+	}
+	return fn.Kind != typed.Lambda || closureOf(fn).Signature.Capability <= callable.Carrier().Signature.Capability
+}
+
+func closureOf(lambda *typed.Func) *types.Type {
+	if t := lambda.Params[0].Type; t.Kind == types.Reference {
+		return t.Element
+	}
+	return lambda.Params[0].Type
+}
+
 // eachCallee calls see with every function that a value may call.
 func (c *checker) eachCallee(value mir.Value, see func(*typed.Func)) {
 	switch v := value.(type) {
@@ -126,7 +181,9 @@ func (c *checker) eachCallee(value mir.Value, see func(*typed.Func)) {
 		see(v.Func)
 	case *mir.CallValue:
 		for _, fn := range c.callables[signatureKey(v.Callee.Type())] {
-			see(fn)
+			if canBeValueOf(fn, v.Callee.Type()) {
+				see(fn)
+			}
 		}
 	case *mir.CallView:
 		if view := v.View.Type().Carrier(); view.Kind == types.View {
@@ -142,12 +199,15 @@ func (c *checker) eachCallee(value mir.Value, see func(*typed.Func)) {
 // callee returns what is known of a function so far.
 func (c *checker) callee(fn *typed.Func) *function {
 	f := c.functions[fn]
-	if f == nil {
-		f = &function{}
-		c.functions[fn] = f
-		if canCarryLoans(fn) {
-			f.body = c.program.Body(fn)
-			f.isStale = f.body != nil
+	if f != nil {
+		return f
+	}
+	f = &function{}
+	c.functions[fn] = f
+	isOpaque := fn.Symbol == "" && fn.Kind != typed.Initializer
+	if f.summary.facts = c.arenaFacts(fn); !isOpaque && !isArenaMethod(fn) && (canCarryLoans(fn) || c.followsCallbacks && mayCallBack(fn)) {
+		if f.body = c.program.Body(fn); f.body != nil {
+			f.isStale, c.reached = true, append(c.reached, f)
 		}
 	}
 	return f
@@ -157,7 +217,7 @@ func (c *checker) callee(fn *typed.Func) *function {
 func (c *checker) solve() {
 	for len(c.stack) > 0 {
 		f := c.stack[len(c.stack)-1]
-		if !f.isScanned {
+		if !f.isScanned && f.body != nil {
 			f.isScanned = true
 			c.scan(f)
 			continue
@@ -191,9 +251,19 @@ func (c *checker) scan(f *function) {
 			c.stack = append(c.stack, callee)
 		}
 	}
+	seeDestructors := func(place *mir.Place, _ mir.Access, _ source.Span) { c.eachDestructor(place.Type, see) }
 	eachStatement(f.body, func(statement mir.Statement) {
 		if assign, ok := statement.(*mir.Assign); ok {
 			c.eachCallee(assign.Value, see)
+			switch call := assign.Value.(type) {
+			case *mir.CallValue:
+				c.eachDestructor(call.Callee.Type(), see)
+			case *mir.Call:
+				if item := droppedItem(call.Func); item != nil {
+					c.eachDestructor(item, see)
+				}
+			}
 		}
+		eachDestroyed(f.body, statement, seeDestructors)
 	})
 }

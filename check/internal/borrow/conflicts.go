@@ -33,6 +33,14 @@ func (a *analysis) eachLiveLoan(except mir.LocalID, see func(l *loan, by mir.Loc
 				for _, named := range l.deferral.Named {
 					enqueue(named.Place.Local)
 				}
+			case l.isAllotted:
+				cells := a.holders[l.local].cells
+				if cells != queue[i] { // cells that point at each other matter only to those who hold one
+					see(l, queue[i])
+				}
+				if cells != 0 {
+					enqueue(cells)
+				}
 			case l.restricts():
 				see(l, queue[i])
 				if h.role() != ancestor && l.isOnLocal() && l.t.HoldsReference() {
@@ -50,20 +58,19 @@ func (a *analysis) checkBefore(statement mir.Statement, following []mir.Statemen
 	case *mir.Assign:
 		a.checkValue(s)
 	case *mir.Dead:
-		a.checkEnd(s.Local, s.Span)
-	case *mir.RenewedDrop:
-		if s.Renew.Active {
-			a.checkEnd(s.Renew.Local, s.Drop.Span)
-		}
-	case *mir.Drop:
-		if isReplaced(s, following) {
-			a.checkAccess(&s.Place, mir.Writes, s.Span)
-		} else if s.Place.Static == nil && len(s.Place.Steps) == 0 {
-			a.checkEnd(s.Place.Local, s.Span)
-		}
-		if a.lendsStatic {
-			a.checkStatics(s.Span, func(see func(*typed.Func)) { a.eachDestructor(s.Place.Type, see) })
-		}
+		a.checkEnd(s.Local, s.Span, (*loan).isDirect)
+	case *mir.Drop, *mir.Discard, *mir.RenewedDrop, *mir.Abandon:
+		eachDestroyed(a.body, s, func(place *mir.Place, access mir.Access, span source.Span) {
+			switch drop, isDrop := s.(*mir.Drop); {
+			case access == mir.Discards:
+				a.checkAccess(place, access, span)
+			case isDrop && isReplaced(drop, following):
+				a.checkAccess(place, mir.Writes, span)
+			case place.Static == nil && len(place.Steps) == 0:
+				a.checkEnd(place.Local, span, func(l *loan) bool { return !l.outlasts(0) })
+			}
+			a.checkDestructors(place, span)
+		})
 	default:
 		mir.Visitor(a.checkAccess).Statement(statement)
 	}
@@ -82,6 +89,8 @@ func (a *analysis) checkValue(assign *mir.Assign) {
 	if a.body.Locals[assign.Place.Local].Alias != nil && len(assign.Place.Steps) == 0 {
 		return // the accesses through a snapshot are checked instead
 	}
+	a.isCarrying = a.movedArena(assign) != nil
+	defer func() { a.isCarrying = false }()
 	switch v := assign.Value.(type) {
 	case *mir.Borrow:
 		access := mir.BorrowAccess(assign.Place.Type)
@@ -101,9 +110,7 @@ func (a *analysis) checkValue(assign *mir.Assign) {
 		}
 	case *mir.Call, *mir.CallValue, *mir.CallView:
 		mir.Visitor(a.checkOperand).Value(assign)
-		if a.lendsStatic {
-			a.checkStatics(assign.Span, func(see func(*typed.Func)) { a.eachCallee(assign.Value, see) })
-		}
+		a.checkStatics(assign.Span, func(see func(*typed.Func)) { a.eachCallee(assign.Value, see) })
 	default:
 		mir.Visitor(a.checkOperand).Value(assign)
 	}
@@ -132,9 +139,9 @@ func (a *analysis) checkOperand(place *mir.Place, access mir.Access, span source
 
 func (a *analysis) mayBeLent(place *mir.Place) bool {
 	if place.Static != nil {
-		return a.lendsStatic
+		return a.lentStatics.all > 0
 	}
-	return a.holders[place.Local].isLent || a.body.Locals[place.Local].Alias != nil && len(place.Steps) > 0
+	return a.holders[place.Local].lent.all > 0 || a.body.Locals[place.Local].Alias != nil && len(place.Steps) > 0
 }
 
 func (a *analysis) checkBorrow(assign *mir.Assign, place *mir.Place, access mir.Access, except mir.LocalID) {
@@ -153,8 +160,11 @@ func (a *analysis) checkPath(p path, place *mir.Place, access mir.Access, span s
 	if p.isRaw {
 		access = mir.Reads
 	}
+	if lent := a.lendingOf(&p); lent.all == 0 || lent.exclusive == 0 && !changes(access) {
+		return
+	}
 	a.eachLiveLoan(except, func(l *loan, by mir.LocalID) {
-		if l.overlaps(&p) && forbids(a.kindFor(l, by), l, &p, access) {
+		if l.restricts() && l.overlaps(&p) && forbids(a.kindFor(l, by), l, &p, access) && (!l.isAllotted || !a.isCarrying) {
 			a.reportConflict(place, access, span, l, by)
 		}
 	})
@@ -177,8 +187,11 @@ func changes(access mir.Access) bool {
 // forbids reports whether a loan that acts as kind rules out an access that overlaps it.
 func forbids(kind loanKind, l *loan, p *path, access mir.Access) bool {
 	replaces := access == mir.Writes || access == mir.Destroys || access == mir.Discards
-	if replaces && l.isIndirectAfter(len(p.steps)) {
+	if replaces && kind != guarded && l.outlasts(len(p.steps)) {
 		return false // what a reference pointed at is not touched
+	}
+	if l.isAllotted {
+		return replaces || access == mir.Moves
 	}
 	if kind == iterated {
 		extra := len(p.steps) - len(l.steps)
@@ -187,20 +200,32 @@ func forbids(kind loanKind, l *loan, p *path, access mir.Access) bool {
 	return kind == exclusive || changes(access)
 }
 
-// checkEnd reports the loans that outlive a local.
-func (a *analysis) checkEnd(local mir.LocalID, span source.Span) {
-	if !a.holders[local].isLent {
+// checkEnd reports the loans that outlive a local, among those that its end affects.
+func (a *analysis) checkEnd(local mir.LocalID, span source.Span, isAffected func(*loan) bool) {
+	if a.holders[local].lent.all == 0 {
 		return
 	}
 	a.eachLiveLoan(noHolder, func(l *loan, by mir.LocalID) {
-		if l.local != local || !l.isOnLocal() || l.kind > exclusive || by == local {
+		if l.local != local || l.static != nil || l.kind > exclusive || !isAffected(l) {
+			return
+		}
+		if by == local && !a.readsWhenDestroyed(a.body.Locals[local].Type) {
 			return
 		}
 		var report *diag.Diagnostic
-		if name := a.body.Describe(&mir.Place{Local: local}); name != "" {
+		name := a.body.Describe(&mir.Place{Local: local})
+		switch {
+		case name != "" && by == local:
+			a.errorf(diag.BorrowOutlives, l.span, "`%s` cannot hold a borrow of itself, which a `free` in it could follow", name).
+				NoteAt(span, "`%s` is destroyed here", name).Helpf("keep what is borrowed in a variable of its own, declared earlier")
+			return
+		case name != "" && !l.isDirect():
+			report = a.errorf(diag.BorrowOutlives, l.span, "this borrow outlives `%s`, whose `free` can change what it points at", name).
+				NoteAt(span, "`%s` is destroyed here", name).Helpf("finish with the borrow first, or copy the value instead")
+		case name != "":
 			report = a.errorf(diag.BorrowOutlives, l.span, "`%s` does not live as long as this borrow of it", name).
 				NoteAt(span, "`%s` ends here", name).Helpf("declare `%s` earlier, or in an outer scope, or copy the value instead", name)
-		} else {
+		default:
 			report = a.errorf(diag.BorrowOutlives, l.span, "this temporary value does not live as long as the borrow of it").
 				Note("a temporary ends with its statement").Helpf("store the value in a variable first, and borrow that")
 		}
@@ -230,6 +255,10 @@ func (a *analysis) quoted(place *mir.Place) string {
 
 func (a *analysis) noteHolder(report *diag.Diagnostic, by mir.LocalID) {
 	switch {
+	case by == a.lasting():
+		report.Note("the borrow has been stored in a static, so it lasts for the rest of the run")
+	case by > a.lasting():
+		report.Note("the borrow has been stored in an arena, in a place that is still needed")
 	case a.isMadeUp(by):
 		report.Note("the borrow has been stored through a parameter, so it lasts beyond the function")
 	case by == mir.Result:
@@ -248,6 +277,10 @@ func (a *analysis) reportConflict(place *mir.Place, access mir.Access, span sour
 	action, lent := verbs[access]+" "+a.quoted(place), "it"
 	if l.place != nil && a.quoted(l.place) != a.quoted(place) {
 		lent = a.quoted(l.place)
+	}
+	if l.isAllotted {
+		a.reportAllotted(action, span, l, by)
+		return
 	}
 	switch l.kind {
 	case iterated:
@@ -279,8 +312,12 @@ func (a *analysis) reportEscape(l *loan, to destination, span source.Span) {
 	}
 	what := "a capture of this lambda"
 	switch {
+	case l.restricts() && l.isAllotted:
+		what = "storage from the arena in " + a.quoted(&mir.Place{Local: l.local})
 	case l.restricts():
 		what = a.quoted(&mir.Place{Local: l.local})
+	case a.body.Func.Kind == typed.Destructor:
+		what = "`self`, which is being destroyed,"
 	case to == toStatic:
 		what = "what the parameter " + a.quoted(&mir.Place{Local: l.local}) + " points at"
 	}

@@ -22,13 +22,16 @@ type analysis struct {
 	holders []holder
 	active  []mir.LocalID // the holders that have loans at the current point
 	pins    map[*mir.Deferral]mir.LocalID
-	epoch   int32
-	queue   []mir.LocalID
-	joined  []held
+	// handedOver gives, for the untyped storage of a pack, the array whose elements go there.
+	handedOver  map[mir.LocalID]*mir.Place
+	lentStatics lending
+	epoch       int32
+	queue       []mir.LocalID
+	joined      []held
 
-	isFinal     bool // the states are solved: errors and the summary can be read off
-	lendsStatic bool // some loan is on a static
-	reported    map[source.Span]bool
+	isFinal    bool // the states are solved: errors and the summary can be read off
+	isCarrying bool // the statement being checked moves an arena to another local
+	reported   map[source.Span]bool
 }
 
 type blockFacts struct {
@@ -48,7 +51,7 @@ type held struct {
 func (c *checker) analyse(f *function) {
 	f.reports = nil
 	a := &analysis{checker: c, function: f, body: f.body}
-	if !a.findHolders() {
+	if !a.findHolders() && !c.followsCallbacks {
 		return
 	}
 	a.order = mir.ReversePostorder(a.body.Written)
@@ -80,6 +83,15 @@ func (a *analysis) region(parameter mir.LocalID) mir.LocalID {
 	return mir.LocalID(len(a.body.Locals)) + parameter - 1
 }
 
+// lasting returns the holder of the fragile loans that have been stored in statics, and so never end.
+func (a *analysis) lasting() mir.LocalID {
+	return mir.LocalID(len(a.body.Locals) + len(a.body.Func.Params))
+}
+
+func (a *analysis) whole(local mir.LocalID) *mir.Place {
+	return &mir.Place{Local: local, Type: a.body.Locals[local].Type}
+}
+
 func (a *analysis) isMadeUp(h mir.LocalID) bool { return int(h) >= len(a.body.Locals) }
 
 // enter sets up the state at the function's entry.
@@ -102,6 +114,7 @@ func (a *analysis) enter() {
 			regions = append(regions, held{a.region(parameter), set{hold(a.newLoan(loan{path: given, kind: beyond}), within)}})
 		}
 	}
+	a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
 	entry := &a.blocks[0]
 	entry.entry, entry.isReached, entry.isStale = append(parameters, regions...), true, true
 }
@@ -113,6 +126,11 @@ func mayHoldReferences(t *types.Type) bool {
 
 func (a *analysis) setLoans(id mir.LocalID, loans set) {
 	h := &a.holders[id]
+	if len(loans) == len(h.loans) && (len(loans) == 0 || &loans[0] == &h.loans[0]) {
+		return
+	}
+	a.count(h.loans, -1)
+	a.count(loans, 1)
 	h.loans = loans
 	switch {
 	case len(loans) > 0 && h.slot == 0:
@@ -173,15 +191,24 @@ func (a *analysis) flowOut(from *blockFacts) {
 	}
 }
 
+// restore makes a state the current one. It is cheap for the holders that do not change.
+func (a *analysis) restore(state []held) {
+	a.epoch++
+	for _, e := range state {
+		a.setLoans(e.holder, e.loans)
+		a.holders[e.holder].mark = a.epoch
+	}
+	for i := len(a.active) - 1; len(a.active) > len(state); i-- {
+		if id := a.active[i]; a.holders[id].mark != a.epoch {
+			a.setLoans(id, nil)
+		}
+	}
+}
+
 // run takes the state from the start of a block to its end.
 func (a *analysis) run(id mir.BlockID) {
-	for len(a.active) > 0 {
-		a.setLoans(a.active[len(a.active)-1], nil)
-	}
 	facts, block, mentions := &a.blocks[id], &a.body.Written[id], a.mentionsOf(id)
-	for _, e := range facts.entry {
-		a.setLoans(e.holder, e.loans)
-	}
+	a.restore(facts.entry)
 	for _, h := range facts.liveIn {
 		a.holders[h].isLive = true
 	}
@@ -194,7 +221,7 @@ func (a *analysis) run(id mir.BlockID) {
 		for ; len(mentions) > 0 && int(mentions[0].statement) == i; mentions = mentions[1:] {
 			a.pass(mentions)
 		}
-		if assign, ok := statement.(*mir.Assign); ok && checks {
+		if assign, ok := statement.(*mir.Assign); ok && checks && a.movedArena(assign) == nil {
 			a.checkAccess(&assign.Place, mir.Writes, assign.Span)
 		}
 	}
@@ -228,16 +255,21 @@ func (a *analysis) pass(mentions []mention) {
 func (a *analysis) apply(statement mir.Statement) {
 	switch s := statement.(type) {
 	case *mir.Assign:
-		loans := a.valueOf(s)
+		loans := a.carryCells(s, a.valueOf(s))
 		mir.Visitor(a.vacate).Value(s)
 		a.store(s, loans)
-	case *mir.Drop, *mir.Discard, *mir.RenewedDrop:
-		mir.Visitor(a.vacate).Statement(s)
+	case *mir.Drop, *mir.Discard, *mir.RenewedDrop, *mir.Abandon:
+		eachDestroyed(a.body, s, func(place *mir.Place, access mir.Access, span source.Span) {
+			if len(a.freedParts(place.Type)) > 0 {
+				a.destroy(s, place.Type, a.read(place), span)
+			}
+			a.vacate(place, access, span)
+		})
 	case *mir.Vacant:
 		a.setLoans(s.Local, nil)
 	case *mir.Dead:
 		a.setLoans(s.Local, nil)
-		if a.holders[s.Local].isLent {
+		if a.holders[s.Local].lent.all > 0 {
 			a.strip(func(h holding) bool {
 				l := &a.loans[h.loan()]
 				return l.restricts() && l.static == nil && l.local == s.Local
@@ -250,6 +282,16 @@ func (a *analysis) apply(statement mir.Statement) {
 		}
 	case *mir.Retire:
 		a.setLoans(a.pinOf(s.Deferral), nil)
+	}
+}
+
+// eachDestroyed visits what a statement destroys.
+func eachDestroyed(body *mir.Body, statement mir.Statement, visit mir.Visitor) {
+	switch s := statement.(type) {
+	case *mir.Drop, *mir.Discard, *mir.RenewedDrop:
+		visit.Statement(s)
+	case *mir.Abandon:
+		visit(&mir.Place{Local: s.Local, Type: body.Locals[s.Local].Type}, mir.Destroys, s.Span)
 	}
 }
 
@@ -268,8 +310,11 @@ func (a *analysis) pinOf(deferral *mir.Deferral) mir.LocalID {
 
 // vacate notes that a whole local loses its value. A loan on it that is still live has been
 // reported, and is forgotten so that it is not reported again.
-func (a *analysis) vacate(place *mir.Place, access mir.Access, _ source.Span) {
-	if access != mir.Moves && access != mir.Discards && access != mir.Destroys || place.Static != nil {
+func (a *analysis) vacate(place *mir.Place, access mir.Access, span source.Span) {
+	if access != mir.Moves && access != mir.Discards && access != mir.Destroys {
+		return
+	}
+	if a.replaceArenas(place, span); place.Static != nil {
 		return
 	}
 	local := place.Local
@@ -277,7 +322,7 @@ func (a *analysis) vacate(place *mir.Place, access mir.Access, _ source.Span) {
 		return
 	}
 	a.setLoans(local, nil)
-	if a.holders[local].isLent {
+	if a.holders[local].lent.all > 0 {
 		a.strip(func(h holding) bool { l := &a.loans[h.loan()]; return l.isOnLocal() && l.local == local })
 	}
 }

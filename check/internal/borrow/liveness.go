@@ -9,18 +9,20 @@ import (
 )
 
 // A holder is a local that can hold loans. After the locals come the made-up holders: one for
-// what each parameter points at, and one for each `defer`.
+// what each parameter points at, one for all statics, one for each `defer`, and one for what is
+// stored in the cells of each root's arenas.
 type holder struct {
 	holds bool
 	// isKept says that its loans matter even where it is not live: it is borrowed, or a `defer` names it.
 	isKept bool
 	isLive bool
-	isLent bool // some loan has it as its root
+	lent   lending // of the loans that have it as their root
 	// definition is the assignment of a temporary; for one that is passed on as a view, the first one.
 	definition *mir.Assign
 
 	loans set
-	slot  int32 // one more than its index in analysis.active, or 0
+	cells mir.LocalID // the holder for the cells of its arenas, or 0
+	slot  int32       // one more than its index in analysis.active, or 0
 	mark  int32
 }
 
@@ -32,9 +34,6 @@ type mention struct {
 	isLast       bool // the holder is not live after it
 }
 
-// usesWhenDestroyed reports whether destroying a value can follow a reference in it.
-func usesWhenDestroyed(t *types.Type) bool { return !t.IsTrivial() && t.HoldsReference() }
-
 func (a *analysis) mentionsOf(block mir.BlockID) []mention {
 	return a.mentions[a.blocks[block].first:a.blocks[block].end]
 }
@@ -42,7 +41,7 @@ func (a *analysis) mentionsOf(block mir.BlockID) []mention {
 // findHolders reports whether there is anything to analyse.
 func (a *analysis) findHolders() (found bool) {
 	locals := a.body.Locals
-	a.holders = make([]holder, len(locals), len(locals)+len(a.body.Func.Params))
+	a.holders = make([]holder, len(locals), len(locals)+len(a.body.Func.Params)+1)
 	for i := range locals {
 		if holds(locals[i].Type) {
 			a.holders[i].holds, found = true, true
@@ -60,6 +59,8 @@ func (a *analysis) findHolders() (found bool) {
 		switch v := assign.Value.(type) {
 		case *mir.Freeze:
 			h.holds, found = true, true
+		case *mir.Intrinsic:
+			a.noteHandOver(v)
 		case *mir.MakeView:
 			assign = a.definitionOf(&v.Object)
 		case *mir.Upcast:
@@ -125,7 +126,7 @@ func (f *mentionFinder) access(place *mir.Place, access mir.Access, span source.
 			f.add(place.Local, false)
 		}
 	case mir.Destroys, mir.Discards:
-		if usesWhenDestroyed(place.Type) || !isDirect() {
+		if f.usesWhenDestroyed(place.Type) || !isDirect() {
 			f.add(place.Local, false)
 		}
 	case mir.Shares, mir.Excludes:
@@ -159,6 +160,8 @@ func (a *analysis) findMentions() {
 				}
 			case *mir.Vacant:
 				f.add(s.Local, true)
+			case *mir.Abandon:
+				f.access(a.whole(s.Local), mir.Destroys, s.Span)
 			case *mir.Assign:
 				a.eachPacked(s, func(source *mir.Place) { f.add(source.Local, false) })
 				visit.Statement(statement)

@@ -32,7 +32,12 @@ type loan struct {
 	place    *mir.Place // as it is written, if it is
 	origin   int32      // the loan that this one narrows, or itself
 	deferral *mir.Deferral
+	// isAllotted says that the holder points not at the place, but at storage from an arena in it.
+	isAllotted bool
 }
+
+// isGiven reports whether the loan stands for some of the caller's.
+func (l *loan) isGiven() bool { return l.kind == outside || l.kind == beyond }
 
 func (l *loan) restricts() bool { return l.kind < outside }
 
@@ -122,16 +127,12 @@ type loanKey struct {
 	number    int32
 	kind      loanKind
 	steps     string
+	allots    bool
 }
 
 func (a *analysis) newLoan(l loan) int32 {
 	l.origin = int32(len(a.loans))
 	a.loans = append(a.loans, l)
-	if l.static != nil {
-		a.lendsStatic = true
-	} else if l.restricts() {
-		a.holders[l.local].isLent = true
-	}
 	return l.origin
 }
 
@@ -179,7 +180,34 @@ func (a *analysis) narrow(h holding, n narrowing, kind loanKind) holding {
 		return hold(h.loan(), n.role)
 	}
 	l.kind = kind
-	id := a.loanAt(loanKey{number: l.origin, kind: kind, steps: stepsKey(l.steps)}, l)
+	return hold(a.derived(nil, l), n.role)
+}
+
+// derived returns a changed copy of a loan, which a statement may have made.
+func (a *analysis) derived(by mir.Statement, l loan) int32 {
+	id := a.loanAt(loanKey{statement: by, number: l.origin, kind: l.kind, steps: stepsKey(l.steps), allots: l.isAllotted}, l)
 	a.loans[id].origin = l.origin
-	return hold(id, n.role)
+	return id
+}
+
+// A lending counts how often the loans on one root are held at the current point, so that most
+// accesses need no search.
+type lending struct{ all, exclusive int32 }
+
+func (a *analysis) lendingOf(p *path) *lending {
+	if p.static != nil {
+		return &a.lentStatics
+	}
+	return &a.holders[p.local].lent
+}
+
+func (a *analysis) count(loans set, change int32) {
+	for _, h := range loans {
+		if l := &a.loans[h.loan()]; l.restricts() {
+			lent := a.lendingOf(&l.path)
+			if lent.all += change; l.kind == exclusive {
+				lent.exclusive += change
+			}
+		}
+	}
 }

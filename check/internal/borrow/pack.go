@@ -10,7 +10,7 @@ import (
 // through: the pack holds the loans of its elements, and a reference to one of them borrows the pack.
 
 func isPack(t *types.Type) bool {
-	return t.Origin != nil && len(t.Arguments) == 1 && t.Origin.Name == "_Pack"
+	return isCore(t, "_Pack")
 }
 
 // holds reports whether a value of a type can hold loans.
@@ -26,6 +26,9 @@ func (a *analysis) packedFrom(pointer *mir.Operand) *mir.Place {
 			definition = a.definitionOf(&v.Operand)
 			continue
 		case *mir.Borrow:
+			if elements := a.handedOver[v.Place.Local]; elements != nil {
+				return elements
+			}
 			return &v.Place
 		case *mir.Intrinsic:
 			if v.Operation == typed.SliceData && v.Arguments[0].Kind != mir.Constant {
@@ -35,6 +38,19 @@ func (a *analysis) packedFrom(pointer *mir.Operand) *mir.Place {
 		break
 	}
 	return nil
+}
+
+// noteHandOver notes a store of the elements that a callee destroys, into the untyped storage that its pack points at.
+func (a *analysis) noteHandOver(store *mir.Intrinsic) {
+	if store.Operation != typed.Store || a.body.Func.Library || store.Arguments[1].Kind != mir.Move {
+		return
+	}
+	if storage := a.packedFrom(&store.Arguments[0]); storage != nil {
+		if a.handedOver == nil {
+			a.handedOver = map[mir.LocalID]*mir.Place{}
+		}
+		a.handedOver[storage.Local] = &store.Arguments[1].Place
+	}
 }
 
 // eachPacked calls see with what the pack that an assignment builds is made from, if it builds one.

@@ -2,6 +2,7 @@ package borrow
 
 import (
 	"math"
+	"slices"
 
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/typed"
@@ -20,11 +21,13 @@ const (
 
 // A step goes to the fields, variants or elements from low up to high.
 type step struct {
-	kind      stepKind
-	low, high int64
+	kind       stepKind
+	isFreed    bool // it starts from a value that has a `free` of its own
+	isGrowable bool // it starts from a collection
+	low, high  int64
 }
 
-var anyElement = step{elements, 0, math.MaxInt64}
+var anyElement = step{kind: elements, high: math.MaxInt64}
 
 func (s step) isIndirect() bool { return s.kind >= throughShared }
 
@@ -54,26 +57,44 @@ func (a *analysis) pathOf(place *mir.Place) path {
 		if p.isRaw = p.isRaw || s.Kind == mir.Referent && !p.t.Carrier().IsReference(); p.isRaw {
 			break
 		}
-		switch s.Kind {
-		case mir.Field:
-			p.steps = append(p.steps, step{field, s.Index, s.Index + 1})
-		case mir.Payload, mir.ErrorValue:
-			p.steps = append(p.steps, step{payload, s.Index, s.Index + 1})
-		case mir.Referent:
-			p.follow()
-		case mir.Element, mir.ElementAt:
-			if p.t.Is(types.Slice) {
-				p.follow()
-			}
-			if s.Kind == mir.Element {
-				p.steps = append(p.steps, anyElement)
-			} else {
-				p.steps = append(p.steps, step{elements, s.Index, s.Index + 1})
-			}
-		}
-		p.t = s.Type
+		p.take(s)
 	}
 	return p
+}
+
+func (p *path) take(s mir.Step) {
+	next := step{isFreed: hasOwnFree(p.t), isGrowable: p.t.IsCollection(), low: s.Index, high: s.Index + 1}
+	switch s.Kind {
+	case mir.Field:
+		if p.t.Carrier().Shape().IsUnion { // the members of a C union share their bytes
+			next.low, next.high = 0, math.MaxInt64
+		}
+	case mir.Payload, mir.ErrorValue:
+		next.kind = payload
+	case mir.Referent:
+		p.follow()
+		p.t = s.Type
+		return
+	case mir.Element, mir.ElementAt:
+		if next.kind = elements; p.t.Is(types.Slice) {
+			p.follow()
+			next.isFreed = false
+		}
+		if s.Kind == mir.Element {
+			next.low, next.high = 0, math.MaxInt64
+		}
+	}
+	p.steps, p.t = append(p.steps, next), s.Type
+}
+
+// hasOwnFree reports whether a type, or one that it is named over, has a `free` that is not a collection's.
+func hasOwnFree(t *types.Type) bool {
+	for ; t != nil && t.Kind == types.Named; t = t.Shape().Base {
+		if t.HasFree() {
+			return true
+		}
+	}
+	return t != nil && t.HasFree() && !t.IsCollection()
 }
 
 // follow goes on to what the reference at the end of the path points at.
@@ -82,7 +103,7 @@ func (p *path) follow() {
 	if reference.Mutable {
 		kind = throughExclusive
 	}
-	p.steps, p.t = append(p.steps, step{kind: kind, high: 1}), reference.Element
+	p.steps, p.t = append(p.steps, step{kind: kind, isFreed: hasOwnFree(p.t), high: 1}), reference.Element
 }
 
 // overlaps reports whether two paths can reach the same storage, if they go deep enough.
@@ -108,6 +129,26 @@ func (p *path) isIndirectAfter(steps int) bool {
 	}
 	return false
 }
+
+// outlasts reports whether the place is untouched when the value at its first steps is destroyed:
+// it lies behind a reference in that value, and no `free` can follow that reference.
+func (p *path) outlasts(steps int) bool {
+	for _, s := range p.steps[min(steps, len(p.steps)):] {
+		if s.isFreed || s.isIndirect() {
+			return !s.isFreed
+		}
+	}
+	return false
+}
+
+// startsWith reports whether the path is certain to be in another, or to go through it.
+func (p *path) startsWith(prefix *path) bool {
+	return p.static == prefix.static && p.local == prefix.local &&
+		len(p.steps) >= len(prefix.steps) && slices.Equal(p.steps[:len(prefix.steps)], prefix.steps)
+}
+
+// isConstant reports whether the place is a part of an immutable static.
+func (p *path) isConstant() bool { return p.static != nil && !p.static.Mutable && p.isDirect() }
 
 // isDirect reports whether the path stays in the storage of its root.
 func (p *path) isDirect() bool { return !p.isIndirectAfter(0) }
@@ -139,7 +180,7 @@ func innermost(t *types.Type) *types.Type {
 	return t
 }
 
-// anyPart reports whether test holds for a type or for one that it contains by value. If follow
+// anyPart reports whether test holds for a type or for one that it owns. If follow
 // is set, the walk goes on through the references and raw pointers that it accepts.
 func anyPart(t *types.Type, follow, test func(*types.Type) bool) bool {
 	seen := map[*types.Type]bool{t: true}
@@ -148,7 +189,7 @@ func anyPart(t *types.Type, follow, test func(*types.Type) bool) bool {
 		if test(t) {
 			return true
 		}
-		parts := t.Parts()
+		parts := t.Owned()
 		if follow != nil && (t.IsReference() || t.Kind == types.RawPointer) && follow(t) {
 			parts = append(parts, t.Element)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
 )
@@ -14,14 +15,21 @@ type destination = mir.LocalID
 const (
 	toCaller destination = mir.Result
 	toStatic destination = -1
+	toReset  destination = -2 // they do not leave: the arenas in their places are reset or replaced
 )
+
+// A target is a destination, and for a parameter, where in its reach a loan is stored.
+type target struct {
+	to      destination
+	isDeep  bool // not in what the parameter points at, but further on
+	inCells bool // in storage from an arena that is there
+}
 
 // A fact says that a loan may leave a function. Its loan is on a static, or stands for the caller's.
 type fact struct {
-	loan   loan
-	role   role
-	to     destination
-	isDeep bool // it is stored not in what the parameter points at, but further on
+	loan loan
+	role role
+	target
 }
 
 // A summary only grows.
@@ -32,31 +40,39 @@ func (s *summary) size() int { return len(s.facts) }
 // mostFacts is the size from which a summary stops telling parts of a parameter apart.
 const mostFacts = 64
 
-func (a *analysis) summarize(h holding, to destination, isDeep bool) {
+func (a *analysis) summarize(h holding, t target) {
+	if !a.isFinal {
+		return
+	}
 	l, r, s := a.loans[h.loan()], h.role(), &a.function.summary
 	switch {
-	case l.kind == beyond && l.local == to && !isDeep:
+	case l.kind == beyond && !l.isAllotted && t == (target{to: l.local}):
 		return
-	case l.kind == outside || l.kind == beyond:
-	case l.static != nil && l.isDirect():
-		a.aliasing.taint(l.static.Type)
-		if to == toStatic {
+	case l.isGiven():
+	case l.static == nil:
+		return
+	case t.to != toReset:
+		a.aliasing.expose(&l)
+		if t.to == toStatic && !a.isFragile(&l) {
 			return
 		}
-	default:
-		return
 	}
 	if s.size() >= mostFacts {
 		l.steps, l.t, r = nil, a.program.Types.Invalid, max(r, within)
 	}
 	isKnown := slices.ContainsFunc(s.facts, func(f fact) bool {
-		return f.to == to && f.isDeep == isDeep && f.role == r && f.loan.kind == l.kind &&
+		return f.target == t && f.role == r && f.loan.kind == l.kind && f.loan.isAllotted == l.isAllotted &&
 			f.loan.static == l.static && f.loan.local == l.local && slices.Equal(f.loan.steps, l.steps)
 	})
 	if !isKnown {
 		l.place = nil
-		s.facts = append(s.facts, fact{l, r, to, isDeep})
+		s.facts = append(s.facts, fact{l, r, t})
 	}
+}
+
+// involvesStatics reports whether a fact can matter to a caller that passes nothing mutable and gets nothing back.
+func (f *fact) involvesStatics() bool {
+	return f.to == toStatic || f.to == toReset && f.loan.static != nil
 }
 
 // canCarryLoans reports whether a function's signature lets a loan leave it.
@@ -84,70 +100,122 @@ func (a *analysis) everything(pointer set) set {
 	}
 }
 
-// A site is a call, with the loans of its arguments as they were before it.
+// A site is a call or a destruction, with the loans of its arguments as they were before it.
 type site struct {
-	assign    *mir.Assign
-	arguments []set
-	result    set
+	statement mir.Statement
+	span      source.Span
+	arguments []argument
+	// isExclusive says that the result can change what it refers to.
+	isExclusive bool
+	result      set
+}
+
+// An argument is the loans of one value.
+type argument struct {
+	loans set
+	// isConsumed says that the callee gets a reference to the value, which ends with the call.
+	isConsumed bool
+}
+
+// stored returns the loans that a callee can find in what its parameter points at, or further on.
+func (a *analysis) stored(given argument) set {
+	if given.isConsumed {
+		return given.loans.union(a.everything(given.loans))
+	}
+	return a.everything(given.loans)
 }
 
 func (a *analysis) siteOf(assign *mir.Assign, first *mir.Operand, rest []mir.Operand) site {
-	s := site{assign: assign, arguments: make([]set, 0, len(rest)+1)}
+	s := site{statement: assign, span: assign.Span, arguments: make([]argument, 0, len(rest)+1), isExclusive: a.keepsExclusive(assign.Place.Type)}
 	if first != nil {
-		s.arguments = append(s.arguments, a.operand(first))
+		s.arguments = append(s.arguments, argument{loans: a.operand(first)})
 	}
 	for i := range rest {
-		s.arguments = append(s.arguments, a.operand(&rest[i]))
+		s.arguments = append(s.arguments, argument{loans: a.operand(&rest[i])})
 	}
 	return s
 }
 
 func (a *analysis) call(assign *mir.Assign, call *mir.Call) set {
-	facts := a.callee(call.Func).summary.facts
-	if len(facts) == 0 {
+	if item := droppedItem(call.Func); item != nil && len(a.freedParts(item)) > 0 {
+		a.destroy(assign, item, a.everything(a.operand(&call.Arguments[0])), assign.Span)
+	}
+	if a.callee(call.Func).summary.size() == 0 {
 		return nil
 	}
 	s := a.siteOf(assign, nil, call.Arguments)
-	for i := range facts {
-		a.applyFact(&s, call.Func, &facts[i], s.arguments)
-	}
+	a.applySummary(&s, call.Func, s.arguments, true)
 	return s.result
 }
 
-// applyFact passes loans on as one fact of a callee says.
-func (a *analysis) applyFact(s *site, callee *typed.Func, f *fact, arguments []set) {
-	if int(f.loan.local) > len(arguments) || int(f.to) > len(arguments) { // only after an error
-		return
+// destroy passes loans on as the destructors of a value do.
+func (a *analysis) destroy(statement mir.Statement, t *types.Type, loans set, span source.Span) {
+	a.eachDestructor(t, func(fn *typed.Func) {
+		if a.callee(fn).summary.size() > 0 {
+			a.applySummary(&site{statement: statement, span: span}, fn, []argument{{loans, true}}, false)
+		}
+	})
+}
+
+// applySummary passes loans on as a callee does. Those from the arguments to the result may be left out.
+func (a *analysis) applySummary(s *site, callee *typed.Func, arguments []argument, withResult bool) {
+	facts := a.callee(callee).summary.facts
+	for _, resets := range [...]bool{true, false} { // a reset does not end what the call itself allocates
+		for i := range facts {
+			f := &facts[i]
+			fits := int(f.loan.local) <= len(arguments) && int(f.to) <= len(arguments) // unless there was an error
+			if fits && resets == (f.to == toReset) && (withResult || f.to != toCaller || f.loan.static != nil) {
+				a.applyFact(s, f, a.loansOf(s, callee, f, arguments), arguments)
+			}
+		}
 	}
-	staysExclusive := f.to != toCaller || s.assign.Place.Type.HoldsMutableReference()
-	var loans set
-	switch f.loan.kind {
-	case outside:
+}
+
+// loansOf returns the caller's loans that a fact is about.
+func (a *analysis) loansOf(s *site, callee *typed.Func, f *fact, arguments []argument) (loans set) {
+	staysExclusive := f.to != toCaller || s.isExclusive || f.loan.isAllotted
+	switch {
+	case f.loan.kind == beyond:
+		loans = a.stored(arguments[f.loan.local-1]).atLeast(f.role)
+	case f.loan.kind != outside:
+		l := f.loan
+		if l.span = s.span; !staysExclusive {
+			l.kind = shared
+		}
+		key := loanKey{statement: s.statement, kind: l.kind, steps: l.static.Symbol + "." + stepsKey(l.steps), allots: l.isAllotted}
+		return set{hold(a.loanAt(key, l), f.role)}
+	case !arguments[f.loan.local-1].isConsumed:
 		n := narrowing{to: f.loan.t, steps: f.loan.steps, role: f.role}
 		if t := callee.Params[f.loan.local-1].Type.Carrier(); t.IsReference() {
 			n.from = t.Element
 		}
-		loans = a.passOn(arguments[f.loan.local-1], n, staysExclusive)
-	case beyond:
-		loans = a.everything(arguments[f.loan.local-1]).atLeast(f.role)
-	default:
-		l := f.loan
-		l.span = s.assign.Span
-		if !staysExclusive {
-			l.kind = shared
-		}
-		key := loanKey{statement: s.assign, kind: l.kind, steps: l.static.Symbol + "." + stepsKey(l.steps)}
-		loans = set{hold(a.loanAt(key, l), f.role)}
+		loans = a.passOn(arguments[f.loan.local-1].loans, n, staysExclusive)
 	}
-	switch {
-	case f.to == toCaller:
+	if f.loan.isAllotted {
+		return a.allot(s, loans)
+	}
+	return loans
+}
+
+func (a *analysis) applyFact(s *site, f *fact, loans set, arguments []argument) {
+	switch f.to {
+	case toCaller:
 		s.result = s.result.union(loans)
-	case f.to == toStatic:
-		a.storeInStatic(loans, s.assign.Span)
-	case f.isDeep:
-		a.storeThrough(a.everything(arguments[f.to-1]), loans, s.assign.Span)
+	case toStatic:
+		a.storeInStatic(loans, s.span)
+	case toReset:
+		a.reset(loans, s.span)
 	default:
-		a.storeThrough(arguments[f.to-1], loans, s.assign.Span)
+		var pointer set
+		if given := arguments[f.to-1]; f.isDeep {
+			pointer = a.stored(given)
+		} else if !given.isConsumed {
+			pointer = given.loans
+		}
+		if f.inCells {
+			pointer = a.allot(s, pointer)
+		}
+		a.storeThrough(pointer, loans, s.span)
 	}
 }
 
@@ -171,45 +239,56 @@ func (a *analysis) passOn(argument set, n narrowing, staysExclusive bool) set {
 func (a *analysis) unknownCall(assign *mir.Assign, first *mir.Operand, rest []mir.Operand) set {
 	s := a.siteOf(assign, first, rest)
 	_, isValue := assign.Value.(*mir.CallValue)
+	for i := range rest {
+		if t := rest[i].Type().Carrier(); t.IsReference() && t.Mutable && a.holdsArena(t.Element) {
+			a.reset(s.arguments[i+1].loans, s.span)
+		}
+	}
 	a.eachCallee(assign.Value, func(fn *typed.Func) {
 		arguments := s.arguments
 		if isValue && fn.Kind != typed.Lambda {
 			arguments = arguments[1:]
+		} else if isValue {
+			arguments[0].isConsumed = !first.Type().IsReference() && fn.Params[0].Type.IsReference()
 		}
-		for _, f := range a.callee(fn).summary.facts {
-			if f.to != toCaller || f.loan.static != nil {
-				a.applyFact(&s, fn, &f, arguments)
-			}
-		}
+		a.applySummary(&s, fn, arguments, false)
 	})
-	typeOf := func(i int) *types.Type {
-		if i == 0 {
-			return first.Type()
-		}
-		return rest[i-1].Type()
+	if isValue && !first.Type().IsReference() {
+		a.destroy(assign, first.Type(), s.arguments[0].loans, s.span)
 	}
-	offered := func(i int, wanted *types.Type) set {
-		loans := a.everything(s.arguments[i]).atLeast(within)
-		// A lambda cannot hand out a reference to its own captures.
-		if isClosure := isValue && i == 0 && first.Type().IsReference(); !isClosure && mayPointInto(wanted, typeOf(i)) {
-			loans = loans.union(a.passOn(s.arguments[i], narrowing{role: within}, wanted.HoldsMutableReference()))
-		}
-		return loans
-	}
-	for i := range s.arguments {
-		if len(s.arguments[i]) == 0 {
+	for i, given := range s.arguments {
+		if len(given.loans) == 0 {
 			continue
 		}
-		if result := assign.Place.Type; result.HoldsReference() {
-			s.result = s.result.union(offered(i, result))
+		from := first.Type()
+		if i > 0 {
+			from = rest[i-1].Type()
 		}
-		for to := 1; isValue && to < len(s.arguments); to++ {
-			if t := typeOf(to).Carrier(); to != i && i > 0 && t.IsReference() && t.Kind != types.View && canTakeLoans(t) {
-				a.storeThrough(s.arguments[to], offered(i, t.Element), assign.Span)
+		if result := assign.Place.Type; result.HoldsReference() {
+			s.result = s.result.union(a.offered(given.loans, from, result, isValue && i == 0))
+		}
+		for to := 1; isValue && i > 0 && to < len(s.arguments); to++ {
+			if t := rest[to-1].Type().Carrier(); to != i && t.IsReference() && t.Kind != types.View && canTakeLoans(t) {
+				a.storeThrough(s.arguments[to].loans, a.offered(given.loans, from, t.Element, false), s.span)
 			}
 		}
 	}
 	return s.result
+}
+
+// offered returns the loans that an unknown callee can put in a value of the wanted type, from an argument or from itself.
+func (a *analysis) offered(given set, from, wanted *types.Type, isCallee bool) set {
+	loans := a.everything(given).atLeast(within)
+	switch {
+	case isCallee && from.IsReference():
+		// A lambda cannot hand out a reference to its own captures, but it can one that it reaches through them.
+		if a.keepsExclusive(from.Element) {
+			loans = loans.union(a.passOn(given, narrowing{role: ancestor}, a.keepsExclusive(wanted)))
+		}
+	case mayPointInto(wanted, from):
+		loans = loans.union(a.passOn(given, narrowing{role: within}, a.keepsExclusive(wanted)))
+	}
+	return loans
 }
 
 // mayPointInto reports whether a reference in a value of one type can be made from an argument of another.
@@ -217,7 +296,9 @@ func mayPointInto(value, argument *types.Type) bool {
 	if !argument.Carrier().IsReference() {
 		return true
 	}
-	isOpaque := func(t *types.Type) bool { return t.Kind == types.Interface || t.Kind == types.Function }
+	isOpaque := func(t *types.Type) bool {
+		return t.Kind == types.Interface || t.Kind == types.Function || t.Kind == types.Error || isArena(t)
+	}
 	owns := func(t *types.Type) bool { return t.Mutable || t.Kind == types.RawPointer }
 	return anyPart(value, nil, func(reference *types.Type) bool {
 		switch {

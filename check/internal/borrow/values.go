@@ -20,6 +20,10 @@ func (a *analysis) valueOf(assign *mir.Assign) set {
 		return a.unknownCall(assign, &v.View, v.Arguments)
 	case *mir.Freeze:
 		return a.freeze(assign, v)
+	case *mir.Intrinsic:
+		if v.Operation == typed.Store {
+			a.storeRaw(a.operand(&v.Arguments[1]), assign.Span)
+		}
 	}
 	result := assign.Place.Type
 	if !holds(result) {
@@ -58,19 +62,6 @@ func (a *analysis) isLiteralText(place *mir.Place, result *types.Type) bool {
 	return false
 }
 
-// forged returns the loans of a reference that is made from a raw pointer. In the program's own
-// code there are none. The library makes one to hand out a part of its first argument that has any.
-func (a *analysis) forged() set {
-	if !a.body.Func.Library || len(a.blocks[0].entry) == 0 {
-		return nil
-	}
-	first := a.blocks[0].entry[0]
-	if t := a.body.Locals[first.holder].Type; t.Kind == types.Reference && t.Element.HoldsReference() {
-		return a.contents(first.loans)
-	}
-	return first.loans.atLeast(within)
-}
-
 func (a *analysis) operand(operand *mir.Operand) set {
 	if operand.Kind == mir.Constant {
 		return nil
@@ -104,7 +95,11 @@ func (a *analysis) contents(pointer set) (all set) {
 	for _, h := range pointer {
 		switch l := &a.loans[h.loan()]; {
 		case h.role() == ancestor || !mayHoldReferences(l.t):
-		case l.kind == outside || l.kind == beyond:
+		case l.isAllotted:
+			if cells := a.holders[l.local].cells; cells != 0 {
+				all = all.union(a.holders[cells].loans)
+			}
+		case l.isGiven():
 			all = all.union(a.holders[a.region(l.local)].loans)
 		case l.isOnLocal():
 			all = all.union(a.holders[l.local].loans)
@@ -150,7 +145,9 @@ func (a *analysis) borrowedPath(assign *mir.Assign, place *mir.Place) path {
 		p.follow()
 	}
 	if slice, ok := assign.Value.(*mir.Subslice); ok && !p.isRaw {
-		p.steps = append(p.steps, a.rangeOf(slice))
+		part := a.rangeOf(slice)
+		part.isGrowable = place.Type.IsCollection()
+		p.steps = append(p.steps, part)
 		if element := assign.Place.Type.Carrier().Element; element != nil {
 			p.t = element
 		}
@@ -174,7 +171,7 @@ func (a *analysis) rangeOf(slice *mir.Subslice) step {
 	if !isLowKnown || !isHighKnown {
 		return anyElement
 	}
-	return step{elements, low, high}
+	return step{kind: elements, low: low, high: high}
 }
 
 func (a *analysis) borrow(assign *mir.Assign, place *mir.Place) set {
@@ -188,22 +185,16 @@ func (a *analysis) borrow(assign *mir.Assign, place *mir.Place) set {
 	} else if p.isRaw {
 		return a.forged()
 	}
-	last := len(p.steps)
-	for last > 0 && !p.steps[last-1].isIndirect() {
-		last--
+	n := a.narrowingOf(place, &p)
+	if place.Type.Is(types.Slice) && assign.Place.Type.Is(types.Slice) {
+		n.from = place.Type.Carrier().Element
 	}
-	n := narrowing{from: a.referentOf(place, assign), to: p.t, steps: p.steps[last:]}
 	if _, isSubslice := assign.Value.(*mir.Subslice); isSubslice || !isDefinite(n.steps) || assign.Place.Type.Is(types.StringView) {
 		n.role = within
 	}
 	pointer, loans := a.reach(place, &p)
-	loans = loans.union(pointer.mapped(func(h holding) holding {
-		if h.role() == exact && a.loans[h.loan()].kind == outside {
-			return a.narrow(h, n, outside)
-		}
-		return hold(h.loan(), max(h.role(), within))
-	}))
-	if p.has(throughShared) || p.static != nil && (!p.static.Mutable || place.Initial) {
+	loans = loans.union(a.narrowed(pointer, n))
+	if p.has(throughShared) || p.isConstant() || place.Initial {
 		return loans // nothing can change the place by this path
 	}
 	own := loan{path: p, span: assign.Span, place: place}
@@ -213,27 +204,39 @@ func (a *analysis) borrow(assign *mir.Assign, place *mir.Place) set {
 	return loans.union(set{hold(a.loanAt(loanKey{statement: assign}, own), n.role)})
 }
 
-// referentOf returns the type behind the last reference that a borrow follows, or nil.
-func (a *analysis) referentOf(place *mir.Place, assign *mir.Assign) (referent *types.Type) {
-	if place.Type.Is(types.Slice) && assign.Place.Type.Is(types.Slice) {
-		return place.Type.Carrier().Element
+// narrowingOf returns the way to a place from the last reference that it follows.
+func (a *analysis) narrowingOf(place *mir.Place, p *path) narrowing {
+	last := len(p.steps)
+	for last > 0 && !p.steps[last-1].isIndirect() {
+		last--
 	}
+	n := narrowing{to: p.t, steps: p.steps[last:]}
 	if place.Static != nil {
-		return nil
+		return n
 	}
 	at := a.body.Locals[place.Local].Type
 	for _, s := range place.Steps {
 		if at.Carrier().IsReference() {
-			referent = at.Carrier().Element
+			n.from = at.Carrier().Element
 		}
 		at = s.Type
 	}
-	return referent
+	return n
+}
+
+// narrowed returns the loans of a reference to a part of what a pointer points at.
+func (a *analysis) narrowed(pointer set, n narrowing) set {
+	return pointer.mapped(func(h holding) holding {
+		if h.role() == exact && a.loans[h.loan()].kind == outside {
+			return a.narrow(h, n, outside)
+		}
+		return hold(h.loan(), max(h.role(), within))
+	})
 }
 
 func (a *analysis) freeze(assign *mir.Assign, frozen *mir.Freeze) set {
 	l := loan{path: a.pathOf(&frozen.Place), kind: iterated, span: assign.Span, place: &frozen.Place}
-	if l.isRaw || l.has(throughShared) {
+	if l.isRaw || l.has(throughShared) && !frozen.Guard {
 		return nil
 	}
 	if frozen.Guard {
@@ -256,15 +259,17 @@ func (a *analysis) store(assign *mir.Assign, loans set) {
 	if p.isRaw {
 		if keeper := a.body.Locals[place.Local].Keeper; place.Static == nil && keeper != 0 {
 			a.addLoans(keeper, loans)
+		} else {
+			a.storeRaw(loans, assign.Span)
 		}
 		return
 	}
 	pointer, ancestors := a.reach(place, &p)
-	if (p.static != nil || a.holders[p.local].isLent) && isDefinite(p.steps) {
+	if a.lendingOf(&p).all > 0 && isDefinite(p.steps) {
 		// The references that were in the place are gone, so nothing conflicts with what they reached.
 		isEnded := func(h holding) bool {
 			l := &a.loans[h.loan()]
-			return l.restricts() && l.overlaps(&p) && l.isIndirectAfter(len(p.steps))
+			return l.kind <= iterated && l.startsWith(&p) && l.isIndirectAfter(len(p.steps))
 		}
 		a.strip(isEnded)
 		if rest := loans.without(isEnded); len(rest) < len(loans) {
@@ -279,7 +284,7 @@ func (a *analysis) store(assign *mir.Assign, loans set) {
 	case !p.isDirect():
 		a.storeThrough(pointer, loans, assign.Span)
 	case p.local == mir.Result:
-		a.setLoans(mir.Result, a.escape(loans, toCaller, false, assign.Span))
+		a.setLoans(mir.Result, a.escape(loans, target{to: toCaller}, assign.Span))
 	case len(p.steps) == 0:
 		a.setLoans(p.local, loans)
 	default:
@@ -304,35 +309,41 @@ func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
 	for _, h := range pointer {
 		switch l := a.loans[h.loan()]; {
 		case h.role() == ancestor || !mayHoldReferences(l.t):
-		case l.kind == outside || l.kind == beyond:
-			if a.body.Locals[l.local].Type.HoldsMutableReference() {
-				a.addLoans(a.region(l.local), a.escape(loans, l.local, l.kind == beyond, span))
+		case l.isAllotted:
+			a.storeInCell(&l, loans, span)
+		case l.isGiven():
+			if a.keepsExclusive(a.body.Locals[l.local].Type) {
+				a.addLoans(a.region(l.local), a.escape(loans, target{to: l.local, isDeep: l.kind == beyond}, span))
 			}
-		case l.kind != exclusive || !l.isDirect():
+		case l.kind != exclusive:
 		case l.static != nil:
 			a.storeInStatic(loans, span)
-		default:
+		case l.isDirect():
 			a.addLoans(l.local, loans)
 		}
 	}
 }
 
-func (a *analysis) storeInStatic(loans set, span source.Span) { a.escape(loans, toStatic, false, span) }
+// storeInStatic lets loans last for good. Only the fragile ones go on to forbid anything.
+func (a *analysis) storeInStatic(loans set, span source.Span) {
+	a.addLoans(a.lasting(), a.escape(loans, target{to: toStatic}, span).without(func(h holding) bool {
+		l := &a.loans[h.loan()]
+		return !l.isAllotted && (l.static == nil || !a.isFragile(l))
+	}))
+}
 
-// escape returns those of some loans that may leave the function for a destination, and reports the rest.
-func (a *analysis) escape(loans set, to destination, isDeep bool, span source.Span) set {
-	isLambda := a.body.Func.Kind == typed.Lambda
+// escape returns those of some loans that may leave the function for a target, and reports the rest.
+func (a *analysis) escape(loans set, t target, span source.Span) set {
+	kind := a.body.Func.Kind
 	return loans.without(func(h holding) bool {
 		l := &a.loans[h.loan()]
-		isOwnCapture := isLambda && l.kind == outside && l.local == 1 && h.role() != ancestor && a.body.Locals[1].Type.IsReference()
-		isGiven := to == toStatic && l.kind == outside && a.body.Locals[l.local].Type.IsReference()
-		if l.isOnLocal() || isOwnCapture || isGiven {
-			a.reportEscape(l, to, span)
+		isReferent := l.kind == outside && a.body.Locals[l.local].Type.IsReference()
+		isOwn := isReferent && l.local == 1 && h.role() != ancestor && (kind == typed.Lambda || kind == typed.Destructor && (t.to != 1 || t.isDeep))
+		if l.isOnLocal() || isOwn || isReferent && t.to == toStatic && h.role() != ancestor {
+			a.reportEscape(l, t.to, span)
 			return true
 		}
-		if a.isFinal {
-			a.summarize(h, to, isDeep)
-		}
+		a.summarize(h, t)
 		return false
 	})
 }

@@ -44,6 +44,8 @@ type builder struct {
 	records *recordList
 
 	construction construction
+	// receivers are where the receivers were found that a call is going to take fields from.
+	receivers map[*typed.Borrow]mir.Place
 }
 
 // localFacts is what the code built so far does with a local.

@@ -150,7 +150,7 @@ func (b *builder) freeze(place mir.Place, span source.Span, isGuard bool) frost 
 // stillFrozen makes a frost last to the current point.
 func (b *builder) stillFrozen(f *frost) {
 	place := &f.value.Place
-	if place.Static != nil && !place.Static.Mutable || place.Static == nil && b.locals[place.Local].changes == f.changes {
+	if place.Static != nil && !place.Static.Mutable && b.indirection(place) < 0 || place.Static == nil && b.locals[place.Local].changes == f.changes {
 		return
 	}
 	if f.token == 0 {

@@ -56,6 +56,11 @@ func (b *builder) control(destination *mir.Place, node typed.Node) bool {
 			return false
 		}
 		b.truth(destination, node)
+	case *typed.Call:
+		if len(n.Func.Takes) == 0 {
+			return false
+		}
+		b.takingCall(destination, n)
 	case *typed.Invalid:
 		for _, part := range n.Parts {
 			if typed.IsPlace(part) {
@@ -140,6 +145,9 @@ func (b *builder) borrow(node *typed.Borrow) mir.Value {
 	place := b.place(node.Place)
 	if _, isLiteral := node.Place.(*typed.Constant); isLiteral && mir.BorrowAccess(node.Type) == mir.Shares {
 		b.consume(place.Local) // a literal has no count to give back
+	}
+	if _, isWanted := b.receivers[node]; isWanted {
+		b.receivers[node] = place
 	}
 	b.lent(&place, node.Type)
 	return &mir.Borrow{Place: place, Implicit: node.Implicit}

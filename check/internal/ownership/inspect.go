@@ -218,7 +218,8 @@ func contains(outer, inner source.Span) bool {
 	return outer.Start <= inner.Start && inner.End <= outer.End
 }
 
-// checkRestored reports the fields that the function leaves moved out of its receiver.
+// checkRestored notes the fields that a method always leaves moved out of its receiver, and reports
+// the other parts of a receiver or a closure that may be gone.
 func (a *analysis) checkRestored(s state, exit point) {
 	if a.receiver == nil {
 		return
@@ -229,17 +230,20 @@ func (a *analysis) checkRestored(s state, exit point) {
 			continue
 		}
 		index = p.end - 1
+		if fn := a.body.Func; condition == gone && fn.Kind == typed.Method && !fn.Library {
+			var path []int
+			for _, step := range p.place.Steps[1:] {
+				path = append(path, int(step.Index))
+			}
+			fn.Takes = append(fn.Takes, path)
+			continue
+		}
 		name, span := a.body.Describe(&p.place), a.body.Func.Span
 		if cause := a.causeOf(p, exit); cause != nil {
 			span = cause.span
 		}
-		if condition == gone && a.body.Func.Kind == typed.Method {
-			a.errorf(diag.ConsumedReceiverPart, span, "a method that leaves `%s` moved out is not implemented yet", name).
-				Helpf("assign `%s` a new value before the method returns", name)
-		} else {
-			a.errorf(diag.FieldNotRestored, span, "`%s` is moved out here, and is not put back on every way out of the function", name).
-				Helpf("assign `%s` a new value before each `return`, and each `try` that can propagate", name)
-		}
+		a.errorf(diag.FieldNotRestored, span, "`%s` is moved out here, and is not put back on every way out of the function", name).
+			Helpf("assign `%s` a new value before each `return`, and each `try` that can propagate", name)
 	}
 }
 

@@ -206,8 +206,8 @@ func (b *body) setProperty(target operand, statement *ast.Assign) typed.Node {
 	} else {
 		value = b.combined(b.getProperty(target), statement)
 	}
-	if len(steps) > 0 {
-		// The getter must be done with the receiver before the setter borrows it.
+	if len(steps) > 0 || target.node != nil && isQuiet(target.node) && !isQuiet(value) && !isInvalid(value) {
+		// The getter and the value must be done with the receiver before the setter borrows it.
 		declaration, held := b.hold(value)
 		steps, value = append(steps, declaration), take(held)
 	}

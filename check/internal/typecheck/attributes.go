@@ -49,6 +49,8 @@ var attributeRules = map[string]attributeRule{
 	"noInline":      {places: onFunction | onSpecialMember, library: true},
 	"helper":        {places: onFunction, hasArguments: true, library: true},
 	"discardable":   {places: onFunction, library: true},
+	"allocates":     {places: onFunction, library: true},
+	"consuming":     {places: onFunction, library: true},
 	"parentheses":   {places: onProperty, library: true},
 }
 
@@ -57,6 +59,7 @@ type attributes struct {
 	forbidden                                       typed.Effects
 	interruptSafe, noCopy, unsupported              bool
 	transparent, noInline, discardable, parentheses bool
+	allocates, consuming                            bool
 	exported                                        bool
 	symbol, helper                                  string
 	stack                                           ast.Expr
@@ -109,6 +112,10 @@ func (a *attributes) apply(attribute ast.Attribute) {
 		a.noInline = true
 	case "discardable":
 		a.discardable = true
+	case "allocates":
+		a.allocates = true
+	case "consuming":
+		a.consuming = true
 	case "parentheses":
 		a.parentheses = true
 	case "export":

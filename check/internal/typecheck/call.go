@@ -191,6 +191,8 @@ func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Nod
 		return slice
 	case method.decl.owner.selfByValue:
 		return retype(b.scalar(receiver), self)
+	case method.decl.attributes.consuming: // it ends as a temporary does
+		receiver = b.move(receiver, span)
 	case method.decl.owner.builtin != nil:
 		receiver = b.lasting(b.aligned(receiver))
 	}
@@ -347,7 +349,7 @@ func (b *body) construct(expr *ast.New) typed.Node {
 	t := b.valueType(expr.Type)
 	op := operand{kind: functionOperand, span: expr.Span, label: "new " + t.String(), meaning: &meaning{}}
 	if decl := b.declOf(t); decl != nil {
-		op.callees = b.calleesOf(decl.inits, t.Arguments)
+		op.callees = b.calleesOf(b.withoutTestOnly(decl.inits), t.Arguments)
 	}
 	takesNothing := func(c *callee) bool { return b.arityProblem(c.signature, &argumentList{}, false) == "" }
 	switch {

@@ -73,7 +73,9 @@ type instance struct {
 	receivers []receiverUse
 	mutates   bool // its own statements change `self`
 	modeKnown bool
-	selfUses  []*typed.Variable
+	// takes says that it moves a field out of `self`: in its own statements, or once takesKnown, in any way.
+	takes, takesKnown bool
+	selfUses          []*typed.Variable
 }
 
 func (c *Checker) funcEnv(decl *funcDecl, arguments []*types.Type) *env {
@@ -188,6 +190,7 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 		Name: name, Span: decl.name.Span, Kind: decl.typedKind(), Result: inst.signature.Result,
 		Forbidden: decl.attributes.forbidden, InterruptSafe: decl.attributes.interruptSafe,
 		Library: decl.file.module.library, Transparent: decl.attributes.transparent, NoInline: decl.attributes.noInline,
+		Allocates: decl.attributes.allocates,
 	}
 	if len(decl.params) > 0 {
 		fn.Instance = "in `" + name + "`"

@@ -223,6 +223,12 @@ func (b *body) typeQuery(name string, call *ast.CompilerCall) typed.Node {
 		return b.boolean(carrier.IsCollection() && carrier.Bound() > 0, span)
 	case "IsMap":
 		return b.boolean(carrier.Collection() == types.Map, span)
+	case "IsTrivial":
+		return b.boolean(t.IsTrivial(), span)
+	case "HasDefault":
+		return b.boolean(b.hasDefault(t), span)
+	case "Default":
+		return b.requireDefault(t, span, "a value is needed")
 	case "IsStored":
 		return b.boolean(t.Stored() != nil, span)
 	case "NeedsCleanup":

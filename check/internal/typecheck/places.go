@@ -228,7 +228,7 @@ func (b *body) noteMove(place typed.Node) {
 		b.closure.note(place, false)
 	case *typed.Variable:
 		if b.isSelf(from) {
-			b.instance.mutates = true
+			b.instance.mutates, b.instance.takes = true, true
 		} else if v := b.variableOf(from.Local); v != nil {
 			v.constant, v.target = nil, nil // later uses must be seen by the ownership analysis
 		}

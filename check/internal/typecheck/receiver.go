@@ -51,6 +51,54 @@ func (c *Checker) isMutating(method *instance) bool {
 	return false
 }
 
+// mayTakeFields reports whether a method moves a field out of its receiver, itself or through the
+// methods that it calls on it. Whether it puts that back is for the ownership analysis to find.
+func (c *Checker) mayTakeFields(method *instance) bool {
+	if method.takesKnown || method.Library {
+		return method.takes && !method.Library
+	}
+	reached, seen, complete := []*instance{method}, map[*instance]bool{method: true}, true
+	for i := 0; i < len(reached); i++ {
+		next := reached[i]
+		if c.typeCheck(next); next.takes {
+			method.takes, method.takesKnown = true, true
+			return true
+		}
+		complete = complete && next.state != inProgress
+		for _, use := range next.receivers {
+			if use.onSelf && !next.takesKnown && !use.callee.Library && !seen[use.callee] {
+				seen[use.callee], reached = true, append(reached, use.callee)
+			}
+		}
+	}
+	for _, next := range reached {
+		next.takesKnown = next.takesKnown || complete
+	}
+	return false
+}
+
+// CheckTakers reports the methods that implement an interface although they leave fields moved out.
+// It needs the results of the ownership analysis.
+func (c *Checker) CheckTakers(methods []*typed.Func) {
+	reported := map[*funcDecl]bool{}
+	for _, fn := range methods {
+		if len(fn.Takes) == 0 {
+			continue
+		}
+		decl := c.instances[fn].decl
+		t := c.typeInstance(decl.owner, decl.owner.opaqueArguments())
+		for _, iface := range c.conformances(t) {
+			for _, r := range c.interfaceOf(iface).requirements {
+				if !reported[decl] && c.implementation(t, r) == decl {
+					reported[decl] = true
+					c.Diagnostics.Errorf(diag.BrokenConformance, fn.Span, "`%s` leaves a field of `self` moved out, so it cannot implement `%s`", r.name.Text, iface).
+						NoteAt(r.name.Span, "the requirement is here").Helpf("assign the field a new value before the method returns")
+				}
+			}
+		}
+	}
+}
+
 // settle fixes the kind of an instance's own `self` and of the receivers that it borrows.
 func (c *Checker) settle(inst *instance) {
 	if inst.Kind == typed.Method && !inst.decl.owner.selfByValue && c.isMutating(inst) {
@@ -68,6 +116,9 @@ func (c *Checker) settle(inst *instance) {
 			use.body.report = report
 			use.body.requireMutable(use.borrow.Place, use.borrow.Span, "call the mutating method `"+use.callee.decl.name.Text+"` on")
 			use.body.report = previous
+			if fn := use.body.fn; !inst.opaque && c.mayTakeFields(use.callee) {
+				fn.Takers = append(fn.Takers, use.callee.Func)
+			}
 		}
 	}
 	if inst.decl == nil {
