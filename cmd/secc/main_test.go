@@ -43,7 +43,7 @@ func runScripts(t *testing.T, folder string) {
 			env.Setenv("SECC", path)
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "example": exampleCommand},
 	})
 }
 
@@ -57,6 +57,13 @@ func statusCommand(script *testscript.TestScript, _ bool, arguments []string) {
 	if script.Check(err); strconv.Itoa(status) != arguments[0] {
 		script.Fatalf("status %d, want %s", status, arguments[0])
 	}
+}
+
+// exampleCommand is `example NAME`: it copies that project, less what builds have left in it, to the script's folder.
+func exampleCommand(script *testscript.TestScript, _ bool, arguments []string) {
+	script.Check(os.CopyFS(script.MkAbs("."), os.DirFS(filepath.Join("..", "..", "examples", arguments[0]))))
+	script.Check(os.RemoveAll(script.MkAbs("bin")))
+	script.Check(os.RemoveAll(script.MkAbs(".sec/state")))
 }
 
 func TestRunPassesSignalsOn(t *testing.T) {

@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("secc {{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version") // without cobra's -v, which elsewhere means --verbose
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newCheckCommand(), newBuildCommand(), newRunCommand(), newTestCommand(), newCleanCommand(), newLinkCommand(), newDisasmCommand(), newDiagnosticsCommand(), &cobra.Command{
+	root.AddCommand(newCheckCommand(), newBuildCommand(), newRunCommand(), newTestCommand(), newInitCommand(), newCleanCommand(), newLinkCommand(), newDisasmCommand(), newDiagnosticsCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,

@@ -17,6 +17,7 @@ import (
 const (
 	Folder         = ".sec" // of the manifest
 	StateFolder    = Folder + "/state"
+	DeviceFolder   = Folder + "/devices"
 	OutputFolder   = "bin"
 	CommandFolder  = "cmd"
 	TestFolder     = "tests"
@@ -139,10 +140,19 @@ func (t *Tree) Modules() []string {
 	return paths
 }
 
-// CheckLayout applies the rules for the project's folders, which tree lists.
+// CheckLayout applies the rules for the project's folders, which tree lists, and for the sources
+// of its targets. The problems are those that the manifest was read with.
 func (m *Manifest) CheckLayout(tree *Tree, problems *config.Problems) {
+	CheckFolders(tree, problems)
+	for _, target := range m.Targets {
+		target.checkSource(tree)
+	}
+}
+
+// CheckFolders applies the rules that hold for the folders of any project.
+func CheckFolders(tree *Tree, problems *config.Problems) {
 	for _, importPath := range tree.all() {
-		listed, folder := tree.List(importPath), filepath.Join(m.Root, importPath)
+		listed, folder := tree.List(importPath), filepath.Join(tree.Root, importPath)
 		if importPath != "" && slices.Contains(listed.folders, Folder) && exists(Path(folder)) {
 			problems.Errorf(diag.ProjectLayout, config.Place{}, "a project has one manifest, but there is another in `%s`", Path(folder)).
 				Helpf("move that project out of this one, or make it a target here")
@@ -158,9 +168,6 @@ func (m *Manifest) CheckLayout(tree *Tree, problems *config.Problems) {
 			problems.Errorf(diag.ProjectLayout, config.Place{}, "no source lies directly in `%s`, but there is `%s`", path.Base(importPath), file).
 				Helpf("move it into a folder of its own below `%s`", folder)
 		}
-	}
-	for _, target := range m.Targets {
-		target.checkSource(tree)
 	}
 }
 

@@ -117,8 +117,9 @@ func readFile(name string, problems *config.Problems) (string, bool) {
 	return string(data), err == nil
 }
 
-// Parse is Read for the text that the manifest has or is about to have.
-func Parse(root, text string, problems *config.Problems) *Manifest {
+// Parse is Read for the text that the manifest has or is about to have, and any device files that
+// the project is about to get.
+func Parse(root, text string, problems *config.Problems, newDevices ...platform.DeviceFile) *Manifest {
 	top := config.Parse(Path(root), text, problems)
 	if top == nil || !checkFormatVersion(top.Get("manifest_version")) {
 		return nil
@@ -146,7 +147,7 @@ func Parse(root, text string, problems *config.Problems) *Manifest {
 	m.checkHardware()
 	checkFormat(top.Get("format"))
 	top.Get("analysis").Only("lsp_depth").Get("lsp_depth").Choice("interactive", "standard", "deep")
-	if m.Platform = platform.ReadProject(top, readDevices(root, problems)); problems.Failed() {
+	if m.Platform = platform.ReadProject(top, append(readDevices(root, problems), newDevices...)); problems.Failed() {
 		return nil
 	}
 	return m
@@ -259,7 +260,7 @@ func (m *Manifest) readVariants(list *config.Value) (keys []string) {
 }
 
 func readDevices(root string, problems *config.Problems) (files []platform.DeviceFile) {
-	folder := filepath.Join(root, Folder, "devices")
+	folder := filepath.Join(root, DeviceFolder)
 	entries, _ := os.ReadDir(folder) // a project need not have any
 	for _, entry := range entries {
 		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".toml") && name[0] != '.' {
