@@ -17,6 +17,9 @@ var standardModules = []string{
 	"platform/cpu", "platform/irq", "platform/mmio", "random", "str", "temporal/clock",
 }
 
+// omittedLibraries are the first components of the paths of the parts of Sec's library that secc lacks.
+var omittedLibraries = []string{"encoding", "hw", "log", "net", "temporal", "unicode"}
+
 // followImports opens what the active imports of a module name.
 func (l *loader) followImports(m *module) {
 	for _, file := range m.outlines {
@@ -117,7 +120,8 @@ func (l *loader) reportUnknown(from *module, importPath string, at source.Span) 
 		return
 	}
 	nearest := l.tree.Nearest(importPath)
-	if first, _, _ := strings.Cut(importPath, "/"); first == "platform" {
+	first, _, _ := strings.Cut(importPath, "/")
+	if first == "platform" {
 		nearest = ""
 	} else if nearest == importPath {
 		l.diagnostics.Errorf(diag.UnknownModule, at, "the folder `%s` holds no `.sec` file, so it is no module", importPath)
@@ -126,6 +130,9 @@ func (l *loader) reportUnknown(from *module, importPath string, at source.Span) 
 	problem := l.diagnostics.Errorf(diag.UnknownModule, at, "there is no module `%s`", importPath)
 	if nearest == "" {
 		nearest = l.suggestModule(from, importPath)
+	}
+	if slices.Contains(omittedLibraries, first) {
+		problem.Note("this part of Sec's library is not implemented yet")
 	}
 	switch {
 	case nearest != "":
