@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -96,18 +97,21 @@ func grammar[G any]() func() *participle.Parser[G] {
 	})
 }
 
-// owners maps the first token of each window being parsed to its parser. participle shows a
-// hand-written production nothing but the tokens, so this is its way back.
-var owners sync.Map
+// participle shows a hand-written production nothing but the tokens, whose only pointers are strings.
+// So the file name of a window's first token, which nothing reads, points at the parser.
 
-func firstToken(tokens *lexer.PeekingLexer) *lexer.Token { return &tokens.Range(0, 1)[0] }
+func setOwner(tokens *lexer.PeekingLexer, p *parser) {
+	tokens.Range(0, 1)[0].Pos.Filename = unsafe.String((*byte)(unsafe.Pointer(p)), 1)
+}
+
+func ownerOf(tokens *lexer.PeekingLexer) *parser {
+	return (*parser)(unsafe.Pointer(unsafe.StringData(tokens.Range(0, 1)[0].Pos.Filename)))
+}
 
 // apply parses one production, which starts at the current token and ends before the index end.
 func apply[G any](p *parser, production func() *participle.Parser[G], end int) *G {
 	tokens, _ := lexer.Upgrade(&window{parser: p, cursor: p.index, end: end}) // a window never fails
-	key := firstToken(tokens)
-	owners.Store(key, p)
-	defer owners.Delete(key)
+	setOwner(tokens, p)
 	result, err := production().ParseFromLexer(tokens, participle.AllowTrailing(true))
 	if mismatch := (*participle.UnexpectedTokenError)(nil); errors.As(err, &mismatch) {
 		p.seek(mismatch.Unexpected.Pos.Offset)
@@ -135,8 +139,7 @@ func expectation(mismatch *participle.UnexpectedTokenError) string {
 // byHand runs a hand-written production at the grammar's place. If that reads nothing and returns
 // false, the grammar tries its next alternative.
 func byHand(tokens *lexer.PeekingLexer, read func(*parser) bool) error {
-	owner, _ := owners.Load(firstToken(tokens))
-	p := owner.(*parser)
+	p := ownerOf(tokens)
 	p.seek(tokens.Peek().Pos.Offset)
 	if !read(p) {
 		return participle.NextMatch

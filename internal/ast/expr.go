@@ -83,9 +83,9 @@ type (
 	Number struct {
 		source.Span
 		Digits   *big.Int
-		Exponent int  // saturates at ±1e9
-		Real     bool // written with a point or an exponent
-		Suffix   byte // 0, or one of "iugmtr"
+		Exponent int64 // saturates at ±2^40
+		Real     bool  // written with a point or an exponent
+		Suffix   byte  // 0, or one of "iugmtr"
 	}
 	// Character is a literal such as 'a'.
 	Character struct {

@@ -108,11 +108,18 @@ type Table struct {
 }
 
 // Value is a constant. Its type says which field holds it: Integer for every type that has a
-// Stored form and for a raw address, Float for a float (already rounded), Text for a string.
+// Stored form and for a raw address, Float for a float (already rounded), Decimal for a decimal, Text for a string.
 type Value struct {
 	Integer *big.Int
 	Float   float64
+	Decimal *Decimal
 	Text    string
+}
+
+// Decimal is the number Coefficient over ten to the Scale.
+type Decimal struct {
+	Coefficient *big.Int
+	Scale       int32
 }
 
 // Reason is the number of a panic's reason.

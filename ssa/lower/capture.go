@@ -169,22 +169,31 @@ func (c *capturer) constant(t *types.Type) *typed.Value {
 		return &typed.Value{Float: float64(math.Float32frombits(binary.LittleEndian.Uint32(c.to)))}
 	case carrier.Kind == types.Float:
 		return &typed.Value{Float: math.Float64frombits(binary.LittleEndian.Uint64(c.to))}
+	case carrier.Kind == types.Decimal:
+		scaleAt := carrier.Layout().Offsets[1]
+		return &typed.Value{Decimal: &typed.Decimal{Coefficient: decodeInteger(c.to[:scaleAt], true), Scale: int32(c.number(scaleAt, 4))}}
 	case t.Stored() == nil:
 		return nil
 	}
-	digits := slices.Clone(c.to)
+	return &typed.Value{Integer: decodeInteger(c.to, isSigned(t))}
+}
+
+func decodeInteger(stored []byte, signed bool) *big.Int {
+	digits := slices.Clone(stored)
 	slices.Reverse(digits)
 	number := new(big.Int).SetBytes(digits)
-	if isSigned(t) && digits[0] >= 0x80 {
+	if signed && digits[0] >= 0x80 {
 		number.Sub(number, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
 	}
-	return &typed.Value{Integer: number}
+	return number
 }
 
 func zeroConstant(t *types.Type) *typed.Value {
 	switch {
 	case t.Stored() != nil:
 		return &typed.Value{Integer: new(big.Int)}
+	case t.Is(types.Decimal):
+		return &typed.Value{Decimal: &typed.Decimal{Coefficient: new(big.Int)}}
 	case t.Is(types.Float) || t.Is(types.String):
 		return &typed.Value{}
 	default:

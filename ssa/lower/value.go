@@ -45,6 +45,9 @@ func (f *function) literal(t *types.Type, value *typed.Value) location {
 	switch {
 	case len(result.scalars) == 1:
 		result.scalars[0] = f.scalarLiteral(f.scalarType(t), value)
+	case t.Is(types.Decimal):
+		result.scalars[0] = f.BigInt(f.scalarType(t), value.Decimal.Coefficient)
+		result.scalars[1] = f.Int(ssa.I32, int64(value.Decimal.Scale))
 	case t.Is(types.String) || t.Is(types.StringView):
 		copy(result.scalars, f.text(value.Text))
 		result.scalars[2] = f.Zero(ssa.Ptr)

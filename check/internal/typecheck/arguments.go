@@ -138,7 +138,7 @@ func (b *body) needsContext(expr ast.Expr) bool {
 		}
 		return isName(expr.Callee, "Ok") || isName(expr.Callee, "Err") || isName(expr.Callee, "fill") && b.lookupGlobal("fill") == nil
 	default:
-		return b.literalOf(expr).class != notLiteral
+		return b.literalOf(expr).class != notLiteral || isQuantityLiteral(expr)
 	}
 }
 

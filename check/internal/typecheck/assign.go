@@ -176,19 +176,10 @@ func (b *body) assigned(statement *ast.Assign, t *types.Type) typed.Node {
 // combined applies the operator of a compound assignment to the old value.
 func (b *body) combined(current typed.Node, statement *ast.Assign) typed.Node {
 	t, operator := typeOf(current), statement.Operator
-	var right typed.Node
-	switch {
-	case operator == ast.Add && b.joinsText(current):
+	if operator == ast.Add && b.joinsText(current) {
 		return b.coerce(b.finishText(b.join(statement.Span, statement.OperatorAt, current, b.summand(statement.Value, nil))), t)
-	case isShift(operator):
-		right = b.indexOperand(statement.Value)
-	default:
-		right = b.operand(statement.Value, t)
 	}
-	if b.region != nil && len(b.contractsOf(t)) > 0 {
-		b.region.overflowConverts = true
-	}
-	return b.coerce(b.arithmetic(operator, current, right, statement.Span, statement.OperatorAt), t)
+	return b.compoundOperation(current, statement)
 }
 
 func (b *body) setProperty(target operand, statement *ast.Assign) typed.Node {

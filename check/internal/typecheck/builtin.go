@@ -75,9 +75,9 @@ func (b *body) builtinMember(node typed.Node, name ast.Name, span source.Span) (
 	method := operand{kind: builtinOperand, span: span, label: name.Text, node: node}
 	isSequence := t.Item() != nil || b.isPack(t)
 	switch name.Text {
-	case "len", "ptr":
-		if isSequence || t.Is(types.String) {
-			name.Text = map[string]string{"len": "Len", "ptr": "Ptr"}[name.Text]
+	case "len", "ptr", "scale":
+		if name.Text != "scale" && (isSequence || t.Is(types.String)) || name.Text == "scale" && t.Is(types.Decimal) {
+			name.Text = map[string]string{"len": "Len", "ptr": "Ptr", "scale": "Scale"}[name.Text]
 			b.report.Add(&diag.Diagnostic{ID: diag.OldSpelling, Severity: diag.Information, Span: name.Span, Message: "this is now spelled `" + name.Text + "`"})
 			return b.valueMember(node, name, span), true
 		}

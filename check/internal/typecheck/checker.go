@@ -53,6 +53,7 @@ type Config struct {
 type Checker struct {
 	Config
 	Types *types.Universe
+	units unitTable
 
 	modules     map[string]*module
 	core, entry *module
@@ -130,6 +131,7 @@ func New(config Config) *Checker {
 		literals:         map[*ast.Binary]literal{},
 	}
 	c.selfParam = c.newTypeParam(ast.Generic{Name: ast.Name{Text: "Self"}}, nil)
+	c.units = newUnitTable()
 	c.collect()
 	c.markCollections()
 	return c
@@ -144,6 +146,7 @@ func (c *Checker) CheckUserCode() []*typed.Func {
 			c.linked[decl.linkName()] = []*funcDecl{decl}
 		}
 	}
+	c.checkUnits()
 	for _, decl := range c.userTypes {
 		c.checkTypeDecl(decl)
 	}

@@ -82,6 +82,8 @@ func (b *body) coerce(node typed.Node, t *types.Type) typed.Node {
 		return b.widenError(b.value(node))
 	case types.View:
 		return b.makeView(node, t)
+	case types.Named:
+		return b.changeUnit(node, t)
 	case types.Function:
 		if from.Kind == types.Closure {
 			return &typed.Callable{Base: at(span, t), Func: b.lambdas[from], Closure: b.value(node)}
@@ -103,6 +105,8 @@ func (c *Checker) assignable(from, to *types.Type) bool {
 	switch to.Kind {
 	case types.Error:
 		return c.isErrorType(from)
+	case types.Named:
+		return c.convertsImplicitly(from, to)
 	case types.Reference, types.Slice:
 		// A binder or a generic can make a plain reference to a `T[]`, which a program would write as the slice.
 		if from.Kind == types.Reference && from.Element.Kind == types.Struct && from.Element.Collection() == types.GrowableArray && c.slicesReference(from, to) {
@@ -138,6 +142,7 @@ func (b *body) reportMismatch(node typed.Node, t *types.Type) {
 		d.Helpf("write `Some(...)` around it")
 	case (b.isResult(from) || b.isOption(from)) && from.Arguments[0] == t:
 		d.Helpf("unwrap it with `try` or `match`")
+	case b.explainUnits(d, from, t):
 	case from.Is(types.Decimal) && t.Is(types.Float):
 		d.Helpf("a fraction without a type is a `decimal`; declare it as `%s`", t)
 	case isNumber(from) && isNumber(t) || from.Carrier() == t.Carrier():

@@ -138,7 +138,7 @@ func (e *env) collectDecl(decl ast.Decl) {
 	case *ast.Let:
 		e.collectLet(decl)
 	case *ast.UnitDecl:
-		e.notImplemented(decl.Name.Span, "units are")
+		e.collectUnit(decl)
 	case *ast.Metadata:
 		e.errorf(diag.InvalidDeclaration, decl.Span, "`%s: ...` is valid only in the impl of a unit", decl.Name.Text).
 			Helpf("fields belong in the declaration of the type")
@@ -402,8 +402,8 @@ func (e *env) checkImplGenerics(impl *ast.Impl, decl *typeDecl) {
 // implTarget finds the type that an impl adds to; it is nil after an error.
 func (e *env) implTarget(impl *ast.Impl) *typeDecl {
 	span := impl.Target.Extent()
-	if _, isUnit := impl.Target.(*ast.Unit); isUnit {
-		e.notImplemented(span, "units are")
+	if unit, isUnit := impl.Target.(*ast.Unit); isUnit {
+		e.collectUnitImpl(impl, unit)
 		return nil
 	}
 	name, isName := impl.Target.(*ast.Name)
@@ -454,7 +454,7 @@ func (e *env) builtinImpl(name string, generics []ast.Generic) *typeDecl {
 	u := e.Types
 	decl := &typeDecl{file: e.file, members: map[string]*entity{}, origin: &types.Origin{Name: name, Module: "core"}}
 	switch name {
-	case "_Integer", "_SignedInteger", "_Float":
+	case "_Integer", "_SignedInteger", "_Float", "_Decimal":
 		generics = []ast.Generic{{Name: ast.Name{Text: "Self"}}}
 		decl.builtin = func(arguments []*types.Type) *types.Type { return arguments[0] }
 	case "_Slice", "_MutableSlice":
@@ -470,7 +470,7 @@ func (e *env) builtinImpl(name string, generics []ast.Generic) *typeDecl {
 	for _, generic := range generics {
 		decl.params = append(decl.params, e.newTypeParam(generic, nil))
 	}
-	decl.selfByValue = name != "string"
+	decl.selfByValue = name != "string" && name != "_Decimal"
 	e.builtinImpls[name] = decl
 	return decl
 }

@@ -1,6 +1,8 @@
 package typecheck
 
 import (
+	"slices"
+
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
@@ -10,8 +12,11 @@ import (
 
 // compare applies a comparison to checked operands, which it never consumes.
 func (b *body) compare(relation ast.Operator, left, right typed.Node, span source.Span) typed.Node {
+	right = b.inUnitOf(right, typeOf(left))
 	t, other := typeOf(left), typeOf(right)
 	switch {
+	case b.isTemporal(t):
+		return b.compareTemporal(relation, left, right, span)
 	case isText(t) && isText(other) && (t == other || t.Kind != types.Named && other.Kind != types.Named):
 		return b.compareText(relation, left, right, span)
 	case t.Kind == types.Reference && other.Kind == types.Reference && t.Element == other.Element && isEquality(relation):
@@ -23,8 +28,7 @@ func (b *body) compare(relation ast.Operator, left, right typed.Node, span sourc
 		!isEquality(relation) && !isOrdered(t):
 		return b.undefinedOperator(relation, span, left, right)
 	case t.Is(types.Decimal):
-		order := b.callCore("_CompareDecimal", span, nil, retype(b.value(left), t.Carrier()), retype(b.value(right), t.Carrier()))
-		return b.compare(relation, order, integer(0, b.Types.Int, span), span)
+		return b.compareDecimal(relation, left, right, span)
 	case t.Stored() == nil && !t.Is(types.Float) && !t.Is(types.RawPointer):
 		left, right = b.borrow(b.aligned(b.fixed(left, right)), false), b.borrow(b.aligned(right), false)
 		return b.expecting(relation, intrinsic(typed.Equal, b.Types.Bool, span, left, right))
@@ -142,6 +146,9 @@ func (b *body) ofOneType(common *types.Type, exprs ...ast.Expr) ([]typed.Node, *
 		}
 		class = max(class, b.literalOf(expr).class)
 	}
+	if i := slices.IndexFunc(exprs, isQuantityLiteral); common == nil && i >= 0 {
+		common = b.defaultTypeOf(exprs[i])
+	}
 	if common == nil && class != notLiteral {
 		common = class.defaultType(b.Types)
 	}
@@ -167,7 +174,7 @@ func (b *body) inRange(subject, low, high typed.Node, exclusive bool, span sourc
 	}
 	var steps []typed.Node
 	for i, part := range parts {
-		if part != nil && !quiet && constantOf(part) == nil && isOrdered(typeOf(part)) {
+		if part != nil && !quiet && constantOf(part) == nil && (isOrdered(typeOf(part)) || b.isDuration(typeOf(part))) {
 			declaration, held := b.hold(b.value(part))
 			steps, parts[i] = append(steps, declaration), held
 		}

@@ -208,6 +208,10 @@ func (b *body) completeFields(result *typed.Struct, given []bool, spread typed.N
 		default:
 			value = b.fieldDefault(t.Carrier(), i, result.Span)
 		}
+		if value == nil && b.isSealed(t) {
+			b.errorf(diag.InvalidLiteral, result.Span, "`%s` is opaque, so it has no literal", t)
+			return false
+		}
 		if value == nil {
 			b.errorf(diag.NoDefaultValue, result.Span, "the field `%s` is left out, and `%s` has no default value", f.Name, f.Type)
 			complete = false

@@ -88,7 +88,7 @@ func (e *env) defineNamed(t *types.Type, definition *ast.NamedDef, shape *types.
 	info := &namedType{contracts: slices.Clone(e.contractsOf(base))}
 	info.own = len(info.contracts)
 	for i, syntax := range definition.Contracts {
-		if next, ok := e.contract(syntax, base.Carrier()); ok {
+		if next, ok := e.contract(syntax, e.plainQuantity(base)); ok {
 			next.index = i
 			info.contracts = append(info.contracts, next)
 		}
@@ -102,20 +102,18 @@ func (e *env) defineNamed(t *types.Type, definition *ast.NamedDef, shape *types.
 	}
 }
 
+// contract reads one contract on a carrier, which has its unit if it is a quantity.
 func (e *env) contract(syntax ast.Contract, carrier *types.Type) (contract, bool) {
 	word := syntax.Word.Text
 	result := contract{span: syntax.Span}
-	kind := carrier.Kind
+	kind := carrier.Carrier().Kind
 	switch {
 	case kind == types.Invalid:
 		return result, false
 	case word == "regex":
 		e.notImplemented(syntax.Span, "the `regex` contract is")
 		return result, false
-	case kind == types.Decimal:
-		e.notImplemented(syntax.Span, "this contract on `"+carrier.String()+"` is")
-		return result, false
-	case word == "range" && (kind == types.Integer || kind == types.Float):
+	case word == "range" && isNumber(carrier):
 		return e.rangeContract(syntax, carrier)
 	case word == "in" && isConstantType(carrier):
 		return e.listContract(syntax, carrier)
@@ -125,7 +123,7 @@ func (e *env) contract(syntax ast.Contract, carrier *types.Type) (contract, bool
 		result.kind = oddContract
 	case word == "even" && kind == types.Integer:
 		result.kind = evenContract
-	case word == "finite" && kind == types.Float:
+	case word == "finite" && (kind == types.Float || kind == types.Decimal):
 		result.kind = finiteContract
 	case word == "unique" && kind != types.Slice && carrier.Item() != nil && carrier.Collection() != types.Map && carrier.Item().HasEquality():
 		result.kind = uniqueContract
@@ -273,7 +271,7 @@ func (e *env) checkSatisfiable(info *namedType, carrier *types.Type) bool {
 		}
 	}
 	switch carrier.Kind {
-	case types.Integer, types.Float:
+	case types.Integer, types.Float, types.Decimal:
 		satisfiable = len(nearestToZero(contracts, carrier)) > 0
 	case types.String, types.Array, types.Struct:
 		satisfiable = lengthsSatisfiable(contracts, carrier)
@@ -341,9 +339,12 @@ func nearestToZero(contracts []contract, carrier *types.Type) []*typed.Value {
 	for _, c := range contracts {
 		candidates = append(candidates, c.entries...)
 	}
-	if carrier.Kind == types.Integer {
+	switch carrier.Kind {
+	case types.Integer:
 		candidates = append(candidates, integerCandidates(contracts, carrier)...)
-	} else {
+	case types.Decimal:
+		candidates = append(candidates, decimalCandidates(contracts, carrier)...)
+	default:
 		candidates = append(candidates, floatCandidates(contracts, carrier)...)
 	}
 	var best []*typed.Value
@@ -367,6 +368,8 @@ func compareMagnitudes(value *typed.Value, best []*typed.Value) int {
 		return -1
 	case value.Integer != nil:
 		return value.Integer.CmpAbs(best[0].Integer)
+	case value.Decimal != nil:
+		return compareDecimals(decimalMagnitude(value.Decimal), decimalMagnitude(best[0].Decimal))
 	}
 	return big.NewFloat(math.Abs(value.Float)).Cmp(big.NewFloat(math.Abs(best[0].Float)))
 }

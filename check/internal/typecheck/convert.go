@@ -2,7 +2,6 @@ package typecheck
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
@@ -15,7 +14,7 @@ import (
 // conversion checks T(e) and T(e, mode).
 func (b *body) conversion(t *types.Type, call *ast.Call, want *types.Type) typed.Node {
 	span := call.Span
-	if len(call.Arguments) != 1 && (len(call.Arguments) != 2 || !isNumber(t)) {
+	if len(call.Arguments) != 1 && (len(call.Arguments) != 2 || !isNumber(t) && !b.isDuration(t)) {
 		d := b.errorf(diag.WrongArguments, span, "`%s(...)` is a conversion, and takes one value", t)
 		if t.Is(types.Struct) {
 			d.Helpf("build one with `%s { ... }` or `new %s(...)`", t, t)
@@ -28,9 +27,20 @@ func (b *body) conversion(t *types.Type, call *ast.Call, want *types.Type) typed
 	asResult := b.conversionResult(t, call, want)
 	operand := b.conversionOperand(call.Arguments[0], t, len(call.Arguments) == 2)
 	convert := func() typed.Node { return b.convertNode(operand, t, span) }
-	if len(call.Arguments) == 2 {
+	switch toUnit := bareUnit(call.Callee) != nil; {
+	case len(call.Arguments) == 2 && toUnit:
+		rate := b.scalingOperand(call.Arguments[1], typeOf(operand))
+		if typeOf(rate) != b.coreType("RoundingMode") {
+			return b.exchange(operand, rate, t, span)
+		}
+		convert = func() typed.Node { return b.convertRounded(operand, b.value(rate), t, span) }
+	case len(call.Arguments) == 2:
 		mode := b.initializer(call.Arguments[1], b.coreType("RoundingMode"))
 		convert = func() typed.Node { return b.convertRounded(operand, mode, t, span) }
+	case toUnit:
+		if converted := b.callConversion(operand, b.unitOf(t), span); converted != nil {
+			return converted
+		}
 	}
 	if asResult != nil {
 		return b.capturedAs(asResult, span, convert)
@@ -56,6 +66,13 @@ func (b *body) conversionResult(t *types.Type, call *ast.Call, want *types.Type)
 func (b *body) conversionOperand(expr ast.Expr, t *types.Type, rounded bool) typed.Node {
 	info := b.literalOf(expr)
 	number, negative := signedNumber(expr)
+	if literal, ok := quantityLiteralOf(expr); ok {
+		// Only a literal that needs no conversion is shaped; any other has its own carrier.
+		if own := b.silent().literalType(literal, nil); rounded || b.unitOf(own) != b.unitOf(t) {
+			t = nil
+		}
+		return b.shapeQuantity(literal, b.literalType(literal, t), expr.Extent())
+	}
 	switch {
 	case info.class == notLiteral:
 		if b.needsContext(expr) {
@@ -66,11 +83,8 @@ func (b *body) conversionOperand(expr ast.Expr, t *types.Type, rounded bool) typ
 		return b.literal(expr, info, t.Carrier(), false)
 	case info.class == wholeLiteral && info.pure:
 		return b.exactOperand(expr)
-	case info.class == fractionLiteral && number != nil && !t.Is(types.String):
-		// With at most 15 digits, the nearest float lies on the same side of every half as the decimal does.
-		if _, exact := exactValue(number).Float64(); exact || t.Is(types.Integer) && number.Digits.BitLen() < 50 && number.Exponent <= 0 {
-			return b.shapeFloat(number, negative, b.Types.Float64, expr.Extent())
-		}
+	case info.class == fractionLiteral && number != nil && decimalLiteralValue(number, negative, b.Types.Decimal) == nil:
+		return b.literal(expr, info, b.Types.Decimal128, false)
 	}
 	return b.literal(expr, info, nil, false)
 }
@@ -84,6 +98,12 @@ func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typ
 	if b.defining[t] && t.Kind == types.Named {
 		return b.fail(diag.NotConstant, span, "the contracts of `%s` need a value of that type", t)
 	}
+	if b.changesMeasure(from, t) {
+		return b.convertQuantity(node, nil, t, span)
+	}
+	if b.isDuration(t) && isNumber(from) {
+		return b.toDuration(node, nil, t, span)
+	}
 	met := 0
 	var result typed.Node
 	if from.Carrier() == t.Carrier() && t.Kind != types.Parameter {
@@ -93,7 +113,7 @@ func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typ
 		if len(b.contractsOf(t)) > 0 {
 			b.provenCheck("ConversionError")
 		}
-		if result = node; from.Stored() != nil && from != t {
+		if result = node; (from.Stored() != nil || isNumber(from)) && from != t {
 			result = b.scalar(node)
 		}
 		result = b.value(result)
@@ -103,7 +123,15 @@ func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typ
 			d.Helpf("write `*` before the reference")
 		}
 		return b.invalid(span, node)
-	} else if b.isResult(typeOf(result)) || isInvalid(result) {
+	} else if b.isResult(typeOf(result)) {
+		return result
+	}
+	return b.finishConversion(result, t, met, span)
+}
+
+// finishConversion makes a value of t from one of its carrier, for which the first `met` contracts hold.
+func (b *body) finishConversion(result typed.Node, t *types.Type, met int, span source.Span) typed.Node {
+	if isInvalid(result) {
 		return result
 	}
 	if value := constantOf(result); value != nil && !b.checkContracts(value, t, span) {
@@ -124,8 +152,6 @@ func (b *body) convertCarrier(node typed.Node, t *types.Type, span source.Span) 
 	switch {
 	case t.Kind == types.String && (isNumber(from) || from.Kind == types.Char || from.Kind == types.Rune):
 		return b.defaultText(node, span)
-	case from.Kind == types.Decimal && (isNumber(to) || to.Kind == types.Bool) || to.Kind == types.Decimal && isNumber(from):
-		return b.unimplemented(span, "conversions of decimals are")
 	case to.Kind == types.String && isTextEnum:
 		return b.enumText(node, span)
 	case to.Kind == types.Enum:
@@ -140,7 +166,7 @@ func (b *body) convertCarrier(node typed.Node, t *types.Type, span source.Span) 
 		to.Kind == types.Rune && (from.Kind == types.Integer || from.Kind == types.Char):
 		return b.convertInteger(b.scalar(node), t, span)
 	case isNumber(to) && isNumber(from):
-		return b.convertFloat(b.scalar(node), t, span)
+		return b.convertNumber(b.numberConversion(node, nil, t, span))
 	}
 	return nil
 }
@@ -156,12 +182,12 @@ func (b *body) exactConversion(value typed.Node, to *types.Type) {
 
 // missingTry is the warning for a conversion between built-in types that may panic.
 func (b *body) missingTry(from, to *types.Type, span source.Span) *diag.Diagnostic {
-	if b.inLibrary() || b.region != nil || to.Kind == types.Named || b.constantOf != nil {
+	if b.inLibrary() || b.region != nil || to.Kind == types.Named && !b.isQuantity(to) || b.constantOf != nil {
 		return nil
 	}
 	d := &diag.Diagnostic{ID: diag.UncheckedConversion, Severity: diag.Warning, Span: span,
 		Message: fmt.Sprintf("converting `%s` to `%s` can fail, and then panics", from, to)}
-	if to.Kind == types.Integer {
+	if to.Kind == types.Integer && !from.Is(types.Decimal) {
 		return d.Helpf("write `try` before it, or use `%s.Wrap` or `%s.Saturate`", to, to)
 	}
 	return d.Helpf("write `try` before it")
@@ -208,13 +234,9 @@ func (b *body) convertInteger(value typed.Node, t *types.Type, span source.Span)
 	return sequence(span, []typed.Node{declaration, require}, intrinsic(typed.Cast, to, span, take(held)))
 }
 
-// convertFloat converts where at least one side is a binary float.
+// convertFloat converts a run-time value where at least one side is a binary float.
 func (b *body) convertFloat(value typed.Node, t *types.Type, span source.Span) typed.Node {
 	from, to := typeOf(value), t.Carrier()
-	if constant := constantOf(value); constant != nil {
-		b.exactConversion(value, to)
-		return b.foldFloatConversion(constant, from, to, span)
-	}
 	significand := big.NewInt(1 << 53)
 	if to.Bits == 32 {
 		significand = big.NewInt(1 << 24)
@@ -240,71 +262,45 @@ func (b *body) convertFloat(value typed.Node, t *types.Type, span source.Span) t
 	return sequence(span, []typed.Node{declaration}, choice)
 }
 
-func (b *body) foldFloatConversion(value *typed.Value, from, to *types.Type, span source.Span) typed.Node {
-	result, exact := typed.Value{}, false
-	switch {
-	case value.Integer != nil:
-		wide, accuracy := new(big.Float).SetInt(value.Integer).Float64()
-		result.Float = roundFloat(wide, to.Bits)
-		exact = accuracy == big.Exact && result.Float == wide
-	case to.Kind == types.Float:
-		result.Float = roundFloat(value.Float, to.Bits)
-		exact = result.Float == value.Float || math.IsNaN(value.Float)
-	case !math.IsNaN(value.Float) && !math.IsInf(value.Float, 0):
-		whole, accuracy := big.NewFloat(value.Float).Int(nil)
-		result.Integer, exact = whole, accuracy == big.Exact && fits(whole, to)
-	}
-	if !exact {
-		b.errorf(diag.ConstantFailure, span, "`%s` cannot hold %s exactly", to, spellValue(value, from)).
-			Helpf("to round it, pass a `RoundingMode` as well")
-		return b.invalid(span)
-	}
-	return &typed.Constant{Base: at(span, to), Value: result}
-}
-
+// convertRounded is T(e, mode).
 func (b *body) convertRounded(node, mode typed.Node, t *types.Type, span source.Span) typed.Node {
-	from, to := typeOf(node).Carrier(), t.Carrier()
-	switch {
-	case isInvalid(node):
-		return b.invalid(span, node)
+	switch from := typeOf(node); {
+	case isInvalid(node) || typeOf(mode) != b.coreType("RoundingMode"):
+		return b.invalid(span, node, mode)
 	case !isNumber(from):
-		return b.fail(diag.UndefinedConversion, span, "`%s` cannot be rounded to `%s`", typeOf(node), t)
-	case from.Kind == types.Decimal || to.Kind == types.Decimal:
-		return b.unimplemented(span, "conversions of decimals are")
+		return b.fail(diag.UndefinedConversion, span, "`%s` cannot be rounded to `%s`", from, t)
+	case b.isDuration(t):
+		return b.toDuration(node, mode, t, span)
+	case b.changesMeasure(from, t):
+		return b.convertQuantity(node, mode, t, span)
 	}
-	if value, how := b.peek(node), constantOf(mode); value != nil && how != nil && to.Kind == types.Integer {
-		whole := value.Integer
-		if whole == nil && !math.IsNaN(value.Float) && !math.IsInf(value.Float, 0) {
-			whole, _ = big.NewFloat(roundWhole(value.Float, typeOf(mode).Shape().Members[how.Integer.Int64()].Name)).Int(nil)
-		}
-		if whole == nil || !fits(whole, to) {
-			return b.fail(diag.ConstantFailure, span, "%s does not round to a value of `%s`", spellValue(value, from), to)
-		}
-		b.provenCheck("ConversionError")
-		return b.convertNode(bigInteger(whole, to, span), t, span)
-	}
-	call := b.callCore("_ConvertRounded", span, []*types.Type{to, from}, retype(b.scalar(node), from), mode)
-	var warning *diag.Diagnostic
-	if b.peek(node) == nil && (to.Kind != types.Float || from.Kind == types.Float && from.Bits > to.Bits) {
-		warning = b.missingTry(from, t, span)
-	}
-	return b.enforce(b.checkedResult(call, typed.ReasonOverflow, warning), t, 0, span)
+	return b.finishConversion(b.convertNumber(b.numberConversion(node, mode, t, span)), t, 0, span)
 }
 
 // lowBits checks bit[N](e).
 func (b *body) lowBits(width ast.Expr, call *ast.Call) typed.Node {
+	result, _ := b.lowBitsOf(width, call)
+	return result
+}
+
+// lowBitsOf is lowBits, and also returns the type of e.
+func (b *body) lowBitsOf(width ast.Expr, call *ast.Call) (typed.Node, *types.Type) {
 	span := call.Span
 	if len(call.Arguments) != 1 || width == nil {
-		return b.fail(diag.WrongArguments, span, "write `bit[N](value)`")
+		return b.fail(diag.WrongArguments, span, "write `bit[N](value)`"), nil
 	}
-	node := b.indexOperand(call.Arguments[0])
-	from := typeOf(node)
-	if isInvalid(node) {
-		return b.invalid(span, node)
+	node := b.unshapedOperand(call.Arguments[0])
+	switch from := typeOf(node); {
+	case isInvalid(node):
+		return b.invalid(span, node), nil
+	case from.Kind != types.Integer && from.Kind != types.Char && (!b.isQuantity(from) || !from.Is(types.Integer)):
+		return b.fail(diag.UndefinedConversion, span, "`bit[N]` takes a built-in integer, a `char` or an integer quantity, not `%s`", from), nil
 	}
-	if from.Kind != types.Integer && from.Kind != types.Char {
-		return b.fail(diag.UndefinedConversion, span, "`bit[N]` takes a built-in integer or a `char`, not `%s`", from)
-	}
+	return b.maskBits(node, width, call), typeOf(node)
+}
+
+func (b *body) maskBits(node typed.Node, width ast.Expr, call *ast.Call) typed.Node {
+	span, from := call.Span, typeOf(node)
 	most := from.Stored().Bits
 	if b.literalOf(call.Arguments[0]).class == wholeLiteral {
 		most = 256

@@ -33,12 +33,15 @@ func (e *env) defaultValue(t *types.Type, span source.Span) typed.Node {
 	case types.Float, types.String:
 		return &typed.Constant{Base: base}
 	case types.Decimal:
-		return &typed.Zero{Base: base}
+		return constantNode(decimalValue(new(big.Int), 0), t, span)
 	case types.Enum:
 		return e.enumDefault(t, span)
 	case types.Named:
 		if isCBool(t) {
 			return integer(0, t, span)
+		}
+		if e.isQuantity(t) {
+			return retype(e.defaultValue(t.Carrier(), span), t)
 		}
 		return e.namedDefault(t, span)
 	case types.Array, types.Struct, types.Union:
@@ -62,6 +65,9 @@ func isZero(node typed.Node) bool {
 	case *typed.Zero:
 		return true
 	case *typed.Constant:
+		if d := node.Decimal; d != nil {
+			return d.Coefficient.Sign() == 0 && d.Scale == 0
+		}
 		return (node.Integer == nil || node.Integer.Sign() == 0) && math.Float64bits(node.Float) == 0 && node.Text == ""
 	case *typed.Retype:
 		return isZero(node.Operand)
@@ -102,6 +108,9 @@ func (e *env) compositeDefault(t *types.Type, span source.Span) typed.Node {
 
 // fieldDefault is the value that a field has when a literal leaves it out, or nil.
 func (e *env) fieldDefault(t *types.Type, index int, span source.Span) typed.Node {
+	if e.isSealed(t) {
+		return nil
+	}
 	if decl := e.declOf(t); decl != nil && index >= decl.declaredFields {
 		return e.initialValue(e.staticOf(decl.extraFields[index-decl.declaredFields], t.Arguments), span)
 	}
@@ -179,7 +188,7 @@ func (e *env) namedDefault(t *types.Type, span source.Span) typed.Node {
 	} else if inherited != nil && !repeatsElements(contracts, carrier) {
 		return retype(inherited, t)
 	}
-	if carrier.Kind == types.Integer || carrier.Kind == types.Float {
+	if isNumber(carrier) {
 		if nearest := nearestToZero(contracts, carrier); len(nearest) == 1 {
 			return constant(nearest[0])
 		}

@@ -41,7 +41,7 @@ func repeatsConstant(array *typed.Array) bool {
 	seen := map[string]bool{}
 	for _, element := range array.Elements {
 		if value := constantOf(element); value != nil && !math.IsNaN(value.Float) {
-			key := spellValue(value, typeOf(element))
+			key := valueKey(value, typeOf(element))
 			if seen[key] {
 				return true
 			}
@@ -88,7 +88,9 @@ func (b *body) contractTests(c contract, held typed.Node, span source.Span) []ty
 	case oddContract, evenContract, multipleOfContract:
 		tests = append(tests, b.divisibilityTest(c, held, span))
 	case finiteContract:
-		tests = append(tests, against(ast.Greater, &typed.Value{Float: math.Inf(-1)}), against(ast.Less, &typed.Value{Float: math.Inf(1)}))
+		if carrier.Kind == types.Float {
+			tests = append(tests, against(ast.Greater, &typed.Value{Float: math.Inf(-1)}), against(ast.Less, &typed.Value{Float: math.Inf(1)}))
+		}
 	case uniqueContract:
 		tests = append(tests, b.callCore("_AreUnique", span, []*types.Type{carrier.Item()}, b.sharedSlice(held)))
 	default:

@@ -71,6 +71,12 @@ func (b *body) resolve(expr ast.Expr, want *types.Type) operand {
 	case *ast.FuncType, *ast.CName:
 		return b.typeOperand(typeName{typ: b.anyType(expr)}, expr.Extent())
 	}
+	if literal, ok := quantityLiteralOf(expr); ok {
+		return valueOf(b.quantityLiteral(literal, want, expr.Extent(), true))
+	}
+	if unit, ok := expr.(*ast.Unit); ok {
+		return b.postfixUnit(unit)
+	}
 	if literal := b.literalOf(expr); literal.class != notLiteral {
 		return valueOf(b.literal(expr, literal, want, true))
 	}
@@ -121,8 +127,6 @@ func (b *body) compound(expr ast.Expr, want *types.Type) typed.Node {
 		return b.compilerCall(expr)
 	case *ast.Spawn:
 		return b.unimplemented(span, "`spawn` is")
-	case *ast.Unit:
-		return b.unimplemented(span, "units are")
 	case *ast.Spread:
 		return b.fail(diag.MisplacedExpression, span, "`...` can only spread an argument, an array element or a struct")
 	case *ast.Range:

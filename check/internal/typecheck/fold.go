@@ -118,27 +118,12 @@ func roundFloat(value float64, bits int) float64 {
 	return value
 }
 
-// roundWhole rounds by a member of the core's RoundingMode.
-func roundWhole(value float64, mode string) float64 {
-	switch mode {
-	case "NearestEven":
-		return math.RoundToEven(value)
-	case "NearestAwayFromZero":
-		return math.Round(value)
-	case "TowardZero":
-		return math.Trunc(value)
-	case "AwayFromZero":
-		return math.Copysign(math.Ceil(math.Abs(value)), value)
-	case "Ceil":
-		return math.Ceil(value)
-	}
-	return math.Floor(value)
-}
-
 func compareValues(relation ast.Operator, left, right *typed.Value, t *types.Type) bool {
 	switch {
 	case left.Integer != nil:
 		return holdsRelation(relation, left.Integer.Cmp(right.Integer))
+	case left.Decimal != nil:
+		return holdsRelation(relation, compareDecimals(left.Decimal, right.Decimal))
 	case t.Is(types.String):
 		return holdsRelation(relation, strings.Compare(left.Text, right.Text))
 	case math.IsNaN(left.Float) || math.IsNaN(right.Float):
@@ -169,8 +154,21 @@ func spellValue(value *typed.Value, t *types.Type) string {
 	switch {
 	case value.Integer != nil:
 		return value.Integer.String()
+	case value.Decimal != nil:
+		return spellDecimal(value.Decimal)
 	case t.Is(types.String):
 		return strconv.Quote(value.Text)
 	}
-	return strconv.FormatFloat(value.Float, 'g', -1, t.Carrier().Bits)
+	return strings.Replace(strings.TrimPrefix(strconv.FormatFloat(value.Float, 'g', -1, t.Carrier().Bits), "+"), "Inf", "Infinity", 1)
+}
+
+// valueKey is the same text for constants that are `==`.
+func valueKey(value *typed.Value, t *types.Type) string {
+	switch d := value.Decimal; {
+	case d != nil:
+		value = fitDecimal(d.Coefficient, int64(d.Scale), t.Carrier(), math.MinInt32)
+	case t.Is(types.Float) && value.Float == 0:
+		return "0"
+	}
+	return spellValue(value, t)
 }

@@ -209,6 +209,8 @@ func (b *body) typeQuery(name string, call *ast.CompilerCall) typed.Node {
 	switch name {
 	case "Name":
 		return b.text(t.String(), span)
+	case "IsTemporal":
+		return b.boolean(b.isTemporal(t), span)
 	case "IsSigned":
 		return b.boolean(carrier.Signed, span)
 	case "IsOpenEnum":

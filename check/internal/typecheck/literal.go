@@ -184,32 +184,29 @@ func abbreviate(value *big.Int) string {
 	return value.String()
 }
 
+// withoutSigns looks through parentheses and prefix signs.
+func withoutSigns(expr ast.Expr) (operand ast.Expr, negative bool) {
+	for {
+		expr = unparenthesised(expr)
+		sign, ok := expr.(*ast.Unary)
+		if !ok || sign.Operator != ast.Add && sign.Operator != ast.Subtract {
+			return expr, negative
+		}
+		expr, negative = sign.Operand, negative != (sign.Operator == ast.Subtract)
+	}
+}
+
 // signedNumber recognises a number with any signs before it.
 func signedNumber(expr ast.Expr) (number *ast.Number, negative bool) {
-	for {
-		switch part := unparenthesised(expr).(type) {
-		case *ast.Number:
-			return part, negative
-		case *ast.Unary:
-			if part.Operator != ast.Add && part.Operator != ast.Subtract {
-				return nil, false
-			}
-			expr, negative = part.Operand, negative != (part.Operator == ast.Subtract)
-		default:
-			return nil, false
-		}
-	}
+	operand, negative := withoutSigns(expr)
+	number, _ = operand.(*ast.Number)
+	return number, negative
 }
 
 // exactValue returns a number as a fraction. An absurd exponent is limited to one that is still far out of every range.
 func exactValue(number *ast.Number) *big.Rat {
-	digits := number.Digits.BitLen()/3 + 1
-	exponent := min(max(number.Exponent, -digits-1000), 1000)
-	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(exponent, -exponent))), nil)
-	if exponent < 0 {
-		return new(big.Rat).SetFrac(number.Digits, power)
-	}
-	return new(big.Rat).SetInt(power.Mul(power, number.Digits))
+	digits := int64(number.Digits.BitLen()/3 + 1)
+	return shiftedByTens(new(big.Rat).SetInt(number.Digits), min(max(number.Exponent, -digits-1000), 1000))
 }
 
 func (b *body) shapeFloat(number *ast.Number, negative bool, t *types.Type, span source.Span) typed.Node {
@@ -226,23 +223,6 @@ func (b *body) shapeFloat(number *ast.Number, negative bool, t *types.Type, span
 		value = -value
 	}
 	return &typed.Constant{Base: at(span, t), Value: typed.Value{Float: value}}
-}
-
-func (b *body) shapeDecimal(number *ast.Number, negative bool, t *types.Type, span source.Span) typed.Node {
-	coefficientType := t.Fields()[0].Type
-	coefficient, scale := new(big.Int).Set(number.Digits), -int64(number.Exponent)
-	if negative {
-		coefficient.Neg(coefficient)
-	}
-	for rest := new(big.Int); !fits(coefficient, coefficientType); scale-- {
-		if coefficient.QuoRem(coefficient, big.NewInt(10), rest); rest.Sign() != 0 {
-			return b.fail(diag.LiteralDoesNotFit, span, "this number has too many digits for `%s`", t)
-		}
-	}
-	return &typed.Struct{Base: at(span, t), Fields: []typed.FieldValue{
-		{Index: 0, Value: bigInteger(coefficient, coefficientType, span)},
-		{Index: 1, Value: integer(scale, b.Types.Int32, span)},
-	}}
 }
 
 // shapeSimple gives a string or bool literal the named type that is wanted of it.

@@ -127,7 +127,7 @@ func (b *body) rangeLoop(l *loop, statement *ast.For, bounds *ast.Range) typed.N
 		return b.brokenLoop(l, statement, statement.Binders[len(statement.Binders)-1].Span, "a loop over a range has one plain binder")
 	}
 	var common *types.Type
-	if b.literalOf(bounds.Low).class == wholeLiteral && b.literalOf(bounds.High).class == wholeLiteral && b.literalOf(statement.Step).class == notLiteral {
+	if b.literalOf(bounds.Low).class == wholeLiteral && b.literalOf(bounds.High).class == wholeLiteral && b.literalOf(statement.Step).class == notLiteral && !isQuantityLiteral(statement.Step) {
 		common = b.Types.Int
 	}
 	nodes, t := b.ofOneType(common, bounds.Low, bounds.High, statement.Step)
@@ -141,6 +141,9 @@ func (b *body) rangeLoop(l *loop, statement *ast.For, bounds *ast.Range) typed.N
 		result.Step = retype(b.coerce(nodes[2], t), t.Carrier())
 		b.checkStep(result)
 	}
+	if t.Is(types.Decimal) {
+		return b.decimalLoop(l, statement, result, t)
+	}
 	result.Binder = b.loopVariable(statement.Binders[0], t)
 	result.Body = b.loopBody(l, statement.Body)
 	return result
@@ -151,13 +154,10 @@ func (b *body) rangeProblem(ends []typed.Node, t *types.Type, hasStep bool) stri
 	case slices.ContainsFunc(ends, isInvalid):
 	case typeOf(ends[0]) != typeOf(ends[1]):
 		return "the bounds of a range have one type, not `" + typeOf(ends[0]).String() + "` and `" + typeOf(ends[1]).String() + "`"
-	case t.Is(types.Decimal):
-		b.notImplemented(spanOf(ends[0]), "a loop over decimals is")
-		ends[0] = b.invalid(spanOf(ends[0]))
 	case (t.Is(types.Char) || t.Is(types.Rune)) && hasStep:
 		return "a range of characters has no `step`"
-	case t.Is(types.Float) && !hasStep:
-		return "a range of floats needs a `step`"
+	case (t.Is(types.Float) || t.Is(types.Decimal)) && !hasStep:
+		return "a range of floats or decimals needs a `step`"
 	case !isNumber(t) && !t.Is(types.Char) && !t.Is(types.Rune):
 		return "a loop cannot count in `" + t.String() + "`"
 	case slices.ContainsFunc(b.contractsOf(t), func(c contract) bool { return c.kind != rangeContract }):

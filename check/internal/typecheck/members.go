@@ -13,6 +13,9 @@ import (
 
 func (b *body) member(expr *ast.Member) operand {
 	name := expr.Name
+	if unit := bareUnit(expr.Operand); unit != nil {
+		return b.unitMember(unit, name, expr.Span)
+	}
 	if name.Text == "Len" || name.Text == "SizeOf" {
 		b.asksLength = expr.Operand
 	}
@@ -141,7 +144,10 @@ func (b *body) findMember(t *types.Type, name string) (found *entity, arguments 
 	if decl := b.declOf(carrier); decl != nil && decl.members[name] != nil && decl.members[name].kind == fieldEntity {
 		return decl.members[name], carrier.Arguments, false
 	}
-	if carrier.IsCollection() && b.declOf(carrier).members[name] != nil {
+	if changesUnit(name) && b.unitOf(t) != nil {
+		return nil, nil, false
+	}
+	if (carrier.IsCollection() || b.isTemporal(carrier)) && b.declOf(carrier).members[name] != nil {
 		return b.declOf(carrier).members[name], carrier.Arguments, true
 	}
 	for _, decl := range b.builtinDecls(carrier) {
@@ -175,8 +181,10 @@ func (b *body) builtinDecls(t *types.Type) []*typeDecl {
 		if signature, _ := t.CSignature(); signature == nil {
 			names = []string{"RawPtr"}
 		}
-	case types.Bool, types.Char, types.Rune, types.String, types.StringView, types.Decimal:
+	case types.Bool, types.Char, types.Rune, types.String, types.StringView:
 		names = []string{t.String()}
+	case types.Decimal:
+		names = []string{"_Decimal"}
 	default:
 	}
 	var decls []*typeDecl
@@ -262,9 +270,6 @@ func (b *body) requirementMember(t *types.Type, name string, span source.Span) (
 }
 
 func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) operand {
-	if t.Is(types.Decimal) {
-		return valueOf(b.unimplemented(span, "the members of decimals are"))
-	}
 	if isMissingMember(t, name.Text) {
 		return valueOf(b.unimplemented(name.Span, "`"+t.Carrier().String()+"."+name.Text+"` is"))
 	}
@@ -280,6 +285,9 @@ func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) ope
 	}
 	if t.Kind == types.Parameter {
 		d.Note("a generic body may use only what the constraints of `%s` promise", t)
+	}
+	if changesUnit(name.Text) && b.unitOf(t) != nil {
+		d.Note("it would change the unit").Helpf("drop the unit first, with `%s(...)`", t.Carrier())
 	}
 	if b.isResult(t) || b.isOption(t) {
 		d.Helpf("unwrap it first, with `try` or `match`")

@@ -52,9 +52,7 @@ func (b *body) sign(operator ast.Operator, operand typed.Node, span source.Span)
 	carrier := t.Carrier()
 	isInteger := carrier.Kind == types.Integer
 	switch {
-	case carrier.Kind == types.Decimal && operator != ast.Complement:
-		return b.unimplemented(span, "arithmetic on decimals is")
-	case !isInteger && (carrier.Kind != types.Float || operator == ast.Complement),
+	case !isInteger && (!isNumber(t) || operator == ast.Complement), b.unitOf(t) != nil && b.measureFacts(b.unitOf(t)).isLogarithmic(),
 		isInteger && !carrier.Signed && operator == ast.Subtract:
 		return b.undefinedOperator(operator, span, operand)
 	case operator == ast.Add:
@@ -64,6 +62,8 @@ func (b *body) sign(operator ast.Operator, operand typed.Node, span source.Span)
 	result := &typed.Unary{Base: at(span, carrier), Operator: operator, Operand: operand}
 	value := constantOf(operand)
 	switch {
+	case carrier.Kind == types.Decimal:
+		return b.finishOperation(b.negateDecimal(operand, span), t, span)
 	case value != nil && !isInteger:
 		return b.enforce(&typed.Constant{Base: result.Base, Value: typed.Value{Float: -value.Float}}, t, 0, span)
 	case value != nil:
@@ -99,6 +99,9 @@ func (b *body) undefinedOperator(operator ast.Operator, span source.Span, operan
 		d.Helpf("a comparison binds tighter than `%s`: write `(a %s b) == c`", operator, operator)
 	case isBitwise(operator) && first.Is(types.Bool):
 		d.Helpf("use `&&`, `||` or `!=` on `bool`")
+	case isScaling(operator) && isNumber(first) && isNumber(last) && (b.unitOf(first) != nil || b.unitOf(last) != nil):
+		d.Helpf("both sides need one carrier: write `%s(...)` around the right", b.quantityType(first.Carrier(), b.unitOf(last)))
+	case !isScaling(operator) && b.explainUnits(d, last, first):
 	case first != last && isNumber(first) && isNumber(last):
 		d.Helpf("nothing converts by itself: write `%s(...)` around one side", first)
 	case first.Kind == types.Parameter:
@@ -123,6 +126,9 @@ func (b *body) operand(expr ast.Expr, want *types.Type) typed.Node {
 		}
 		return b.literal(expr, info, want, false)
 	}
+	if literal, ok := quantityLiteralOf(expr); ok {
+		return b.quantityLiteral(literal, want, expr.Extent(), false)
+	}
 	if text, ok := expr.(*ast.String); ok && want != nil && want.Is(types.String) {
 		return retype(b.text(text.Value, text.Span), want)
 	}
@@ -133,7 +139,7 @@ func (b *body) operand(expr ast.Expr, want *types.Type) typed.Node {
 func (b *body) operands(left, right ast.Expr, want *types.Type, check func(ast.Expr, *types.Type) typed.Node) (l, r typed.Node) {
 	if !b.needsContext(left) {
 		want = nil
-	} else if class := b.literalOf(left).class; !b.needsContext(right) || class != notLiteral && b.literalOf(right).class > class ||
+	} else if class := b.literalOf(left).class; !b.needsContext(right) || class != notLiteral && (b.literalOf(right).class > class || isQuantityLiteral(right)) ||
 		b.defaultTypeOf(left) == nil && b.defaultTypeOf(right) != nil {
 		r = check(right, want)
 		return check(left, typeOf(r)), r
@@ -160,6 +166,9 @@ func (b *body) binary(expr *ast.Binary, want *types.Type) typed.Node {
 	case isShift(operator):
 		left := b.operand(expr.Left, want)
 		return b.arithmetic(operator, left, b.indexOperand(expr.Right), expr.Span, expr.OperatorAt)
+	case isScaling(operator):
+		left, right := b.operands(expr.Left, expr.Right, want, b.scalingOperand)
+		return b.arithmetic(operator, left, right, expr.Span, expr.OperatorAt)
 	case operator == ast.Add:
 		left, right := b.operands(expr.Left, expr.Right, want, b.summand)
 		if b.joinsText(left) || b.joinsText(right) {
@@ -175,14 +184,21 @@ func (b *body) binary(expr *ast.Binary, want *types.Type) typed.Node {
 		return b.invalid(expr.Span)
 	}
 	left, right := b.operands(expr.Left, expr.Right, nil, b.operand)
-	if b.isTemporal(typeOf(left)) {
-		return b.compareTemporal(operator, left, right, expr.Span)
-	}
 	return b.compare(operator, left, right, expr.Span)
 }
 
-// indexOperand checks a shift count, an index or an endpoint, which may be of any integer type.
+// indexOperand checks a shift count, an index or an endpoint, which may be of any integer type without a unit.
 func (b *body) indexOperand(expr ast.Expr) typed.Node {
+	node := b.unshapedOperand(expr)
+	if t := typeOf(node); b.unitOf(t) != nil && !b.inLibrary() {
+		b.errorf(diag.TypeMismatch, expr.Extent(), "an index or a count has no unit, and this is a `%s`", t).Helpf("drop the unit with `%s(...)`", t.Carrier())
+		return b.invalid(expr.Extent(), node)
+	}
+	return node
+}
+
+// unshapedOperand takes a whole literal at its exact value.
+func (b *body) unshapedOperand(expr ast.Expr) typed.Node {
 	if info := b.literalOf(expr); info.class == wholeLiteral && info.pure {
 		return b.exactOperand(expr)
 	}
@@ -221,6 +237,14 @@ func (b *body) shortCircuit(expr *ast.Binary) typed.Node {
 // arithmetic applies an arithmetic, bitwise or shift operator to checked operands.
 func (b *body) arithmetic(operator ast.Operator, left, right typed.Node, span, operatorAt source.Span) typed.Node {
 	t := typeOf(left)
+	if b.unitOf(t) != nil || b.unitOf(typeOf(right)) != nil {
+		if result := b.quantityArithmetic(operator, left, right, span, operatorAt); result != nil {
+			return result
+		}
+		if !isShift(operator) && !isBitwise(operator) {
+			right = b.inUnitOf(right, t)
+		}
+	}
 	carrier := t.Carrier()
 	matched := typeOf(right) == t || isShift(operator) && typeOf(right).Is(types.Integer)
 	switch {
@@ -236,11 +260,38 @@ func (b *body) arithmetic(operator ast.Operator, left, right typed.Node, span, o
 	case b.isDuration(t) && (operator == ast.Add || operator == ast.Subtract):
 		return b.durationOf(b.integerOperation(operator, b.nanoseconds(left), b.nanoseconds(right), span, operatorAt), t, span)
 	case carrier.Kind == types.Decimal:
-		b.errorf(diag.NotImplemented, span, "arithmetic on decimals is not implemented yet").
-			Helpf("a fraction without a type is a `decimal`; for a binary float, declare `float64` or write `1.5g`")
-		return b.invalid(span)
+		result := b.decimalOperation(operator, retype(b.scalar(left), carrier), retype(b.scalar(right), carrier), span, operatorAt)
+		return b.finishOperation(result, t, operatorAt)
 	}
 	return b.undefinedOperator(operator, operatorAt, left, right)
+}
+
+// finishOperation gives the result of an operator on carriers the type t.
+func (b *body) finishOperation(result typed.Node, t *types.Type, span source.Span) typed.Node {
+	if isInvalid(result) {
+		return result
+	}
+	return b.enforce(result, t, 0, span)
+}
+
+// compoundOperation is the value that `current op= value` stores.
+func (b *body) compoundOperation(current typed.Node, statement *ast.Assign) typed.Node {
+	t, operator, check := typeOf(current), statement.Operator, b.operand
+	switch {
+	case isShift(operator):
+		check = func(count ast.Expr, _ *types.Type) typed.Node { return b.indexOperand(count) }
+	case isScaling(operator):
+		check = b.scalingOperand
+	}
+	right := check(statement.Value, t)
+	if b.region != nil && len(b.contractsOf(t)) > 0 {
+		b.region.overflowConverts = true
+	}
+	result := b.arithmetic(operator, current, right, statement.Span, statement.OperatorAt)
+	if b.unitOf(t) != nil && typeOf(result) == b.plainQuantity(t) {
+		return b.enforce(result, t, 0, statement.OperatorAt) // a product has left the named type
+	}
+	return b.coerce(result, t)
 }
 
 func (b *body) floatOperation(operator ast.Operator, left, right typed.Node, span source.Span) typed.Node {

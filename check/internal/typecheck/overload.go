@@ -313,13 +313,16 @@ func (b *body) inferFromOverloads(solver *inference, pattern *types.Type, op ope
 
 // takesExactConstants recognises T.Wrap and its like, which take an untyped constant at its exact value.
 func takesExactConstants(f *callee) bool {
-	return f.decl.owner != nil && f.decl.owner.builtin != nil && f.decl.static
+	return f.decl.owner != nil && f.decl.owner.builtin != nil && f.decl.static && f.decl.file.module.library
 }
 
 // defaultTypeOf returns the type that an untyped expression has without context, or nil if it has none.
 func (b *body) defaultTypeOf(expr ast.Expr) *types.Type {
 	if class := b.literalOf(expr).class; class != notLiteral {
 		return class.defaultType(b.Types)
+	}
+	if literal, ok := quantityLiteralOf(expr); ok {
+		return b.silent().literalType(literal, nil)
 	}
 	if payload := somePayload(expr); payload != nil && b.defaultTypeOf(payload) != nil {
 		return b.coreType("Option", b.defaultTypeOf(payload))

@@ -85,6 +85,9 @@ func (b *body) rankUntyped(expr ast.Expr, param *types.Type) rank {
 	if info := b.literalOf(expr); info.class != notLiteral {
 		return b.rankLiteral(expr, info, param)
 	}
+	if literal, ok := quantityLiteralOf(expr); ok {
+		return b.rankQuantityLiteral(literal, param)
+	}
 	switch inner := unparenthesised(expr).(type) {
 	case *ast.String, *ast.Bool:
 		if own := b.defaultTypeOf(inner); own != param && own == param.Carrier() {

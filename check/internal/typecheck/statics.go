@@ -191,7 +191,7 @@ func (b *body) staticValue(s *static) typed.Node {
 		return b.requireDefault(s.Type, s.Span, "`"+s.Name+"` has no initializer")
 	}
 	b.lambdaForbids, b.lambdaName = s.forbidden, ast.Name{Span: s.Span, Text: s.Name}
-	if s.converts && b.literalOf(s.value).class == notLiteral {
+	if s.converts && b.literalOf(s.value).class == notLiteral && !isQuantityLiteral(s.value) {
 		return b.convertNode(b.expr(s.value, s.Type), s.Type, s.value.Extent())
 	}
 	var value typed.Node
@@ -317,5 +317,5 @@ func (e *env) constantInteger(expr ast.Expr, what string) *big.Int {
 
 // isConstantType reports whether a typed.Value can hold values of the type.
 func isConstantType(t *types.Type) bool {
-	return (t.Stored() != nil || t.Is(types.Float) || t.Is(types.String)) && t.IsCopyable()
+	return (t.Stored() != nil || t.Is(types.Float) || t.Is(types.Decimal) || t.Is(types.String)) && t.IsCopyable()
 }

@@ -167,7 +167,7 @@ func (s *switcher) item(written ast.CaseItem) (caseItem, typed.Node) {
 		if expr == nil {
 			return nil
 		}
-		node := s.operand(expr, t)
+		node := s.inUnitOf(s.operand(expr, t), t)
 		if s.peek(node) != nil {
 			return s.value(node)
 		}
@@ -197,7 +197,7 @@ func (s *switcher) checkOverlap(item caseItem) {
 	}
 	var earlier source.Span
 	if item.isValue {
-		key := spellValue(constantOf(item.low), t)
+		key := valueKey(constantOf(item.low), t)
 		earlier = s.values[key]
 		for _, other := range s.spans {
 			if other.holds(constantOf(item.low), t) {

@@ -63,8 +63,7 @@ func (e *env) anyType(expr ast.Expr) *types.Type {
 			return e.referenceType(expr)
 		}
 	case *ast.Unit:
-		e.notImplemented(expr.Span, "units are")
-		return e.Types.Invalid
+		return e.writtenQuantity(expr)
 	case *ast.CName:
 		return e.cType(expr)
 	}
@@ -138,10 +137,6 @@ func (e *env) builtinTypeName(name *ast.Name) (typeName, bool) {
 		return typeName{}, true
 	}
 	t := e.Types.Builtin(name.Text)
-	if t == e.Types.Decimal128 && !e.inLibrary() {
-		e.notImplemented(name.Span, "`decimal128` is")
-		t = e.Types.Invalid
-	}
 	return typeName{typ: t}, t != nil
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 )
 
-const largestExponent = 1_000_000_000
+// largestExponent is far beyond the scale of any decimal.
+const largestExponent = 1 << 40
 
 // numberReader walks one token of kind Number.
 type numberReader struct {
@@ -32,7 +33,7 @@ func ReadNumber(text string, token Token) (*ast.Number, *Fault) {
 	if r.base == 10 && byteAt(r.text, r.at) == '.' {
 		r.at++
 		fraction := r.digits()
-		digits, number.Real, number.Exponent = digits+fraction, true, -len(fraction)
+		digits, number.Real, number.Exponent = digits+fraction, true, -int64(len(fraction))
 	}
 	if r.base == 10 && byteAt(r.text, r.at)|0x20 == 'e' {
 		if exponent, ok := r.exponent(); ok {
@@ -68,8 +69,8 @@ func (r *numberReader) digits() string {
 	return strings.ReplaceAll(r.text[start:r.at], "_", "")
 }
 
-func (r *numberReader) exponent() (int, bool) {
-	start, sign := r.at, 1
+func (r *numberReader) exponent() (int64, bool) {
+	start, sign := r.at, int64(1)
 	r.at++
 	switch byteAt(r.text, r.at) {
 	case '-':
@@ -87,7 +88,7 @@ func (r *numberReader) exponent() (int, bool) {
 	for _, digit := range digits {
 		value = min(value*10+int64(digit-'0'), largestExponent)
 	}
-	return sign * int(value), true
+	return sign * value, true
 }
 
 // advice says why reading stopped before the end of the token.
