@@ -6,6 +6,7 @@ import (
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/platform"
 )
 
 // attributePlace is a set of the kinds of declaration that an attribute can go on.
@@ -65,25 +66,61 @@ type attributes struct {
 	stack                                           ast.Expr
 }
 
+// checkForm reports whether an attribute of a set is well-formed, wherever the set stands.
+func checkForm(list []ast.Attribute, index int, inLibrary bool, report *diag.List) bool {
+	attribute := list[index]
+	name := attribute.Name.Text
+	switch rule, known := attributeRules[name]; {
+	case !known || rule.library && !inLibrary:
+		suggest(report.Errorf(diag.InvalidAttribute, attribute.Span, "there is no attribute `@%s`", name), name, userAttributes())
+	case hasAttribute(list[:index], name):
+		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@%s` is written twice", name)
+	case attribute.HasArguments && !rule.hasArguments:
+		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes no arguments, and no parentheses", name)
+	case name == "link_name" && stringArgument(attribute) == "" || name == "export" && attribute.HasArguments && stringArgument(attribute) == "":
+		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes one string, which is not empty", name)
+	case name == "stack" && (len(attribute.Arguments) != 1 || attribute.Arguments[0].Name.Text != ""):
+		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@stack` takes one number")
+	default:
+		return true
+	}
+	return false
+}
+
+// CheckExcluded reports the malformed attributes in the parts of a user's file that the plan
+// excludes, and that the checker therefore never sees.
+func CheckExcluded(file *ast.File, plan *platform.Plan, report *diag.List) {
+	checkForms := func(list []ast.Attribute) {
+		for index := range list {
+			checkForm(list, index, false, report)
+		}
+	}
+	isExcluded := file.Target != nil && !Selected([]ast.Attribute{*file.Target}, plan, report)
+	for _, spec := range file.Imports {
+		if !Selected(spec.Attributes, plan, report) || isExcluded {
+			checkForms(spec.Attributes)
+		}
+	}
+	for _, decl := range file.Declarations {
+		if Selected(attributesOf(decl), plan, report) && !isExcluded {
+			continue
+		}
+		checkForms(attributesOf(decl))
+		if impl, isImpl := decl.(*ast.Impl); isImpl {
+			for _, member := range impl.Members {
+				checkForms(attributesOf(member))
+			}
+		}
+	}
+}
+
 func (e *env) checkAttributes(list []ast.Attribute, place attributePlace) attributes {
 	var result attributes
 	for i, attribute := range list {
-		name := attribute.Name.Text
-		rule, known := attributeRules[name]
-		switch {
-		case !known || rule.library && !e.inLibrary():
-			d := e.errorf(diag.InvalidAttribute, attribute.Span, "there is no attribute `@%s`", name)
-			suggest(d, name, userAttributes())
-		case hasAttribute(list[:i], name):
-			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` is written twice", name)
+		switch rule := attributeRules[attribute.Name.Text]; {
+		case !checkForm(list, i, e.inLibrary(), e.report):
 		case rule.places&place == 0:
-			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` cannot go on this declaration", name)
-		case attribute.HasArguments && !rule.hasArguments:
-			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes no arguments, and no parentheses", name)
-		case name == "link_name" && stringArgument(attribute) == "" || name == "export" && attribute.HasArguments && stringArgument(attribute) == "":
-			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes one string, which is not empty", name)
-		case name == "stack" && (len(attribute.Arguments) != 1 || attribute.Arguments[0].Name.Text != ""):
-			e.errorf(diag.InvalidAttribute, attribute.Span, "`@stack` takes one number")
+			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` cannot go on this declaration", attribute.Name.Text)
 		case rule.missing != "" && !e.inLibrary():
 			e.notImplemented(attribute.Span, rule.missing)
 			result.unsupported = true

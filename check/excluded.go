@@ -1,0 +1,14 @@
+package check
+
+import (
+	"github.com/secc-lang/secc/check/internal/typecheck"
+	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/platform"
+)
+
+// Excluded reports the malformed attributes of a user's file that Check does not see, because the
+// plan excludes their declarations or the whole file.
+func Excluded(file *ast.File, plan *platform.Plan, diagnostics *diag.List) {
+	typecheck.CheckExcluded(file, plan, diagnostics)
+}
