@@ -2,12 +2,15 @@ package manifest
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
@@ -105,13 +108,25 @@ func (t *Tree) HasModule(importPath string) bool {
 func (t *Tree) Nearest(importPath string) (reached string) {
 	for component := range strings.SplitSeq(importPath, "/") {
 		if names := t.List(reached).folders; !slices.Contains(names, component) {
-			if component, _ = diag.Suggest(component, names); component == "" {
+			if at := slices.IndexFunc(names, func(name string) bool { return looksTheSame(name, component) }); at >= 0 {
+				component = names[at]
+			} else if component, _ = diag.Suggest(component, names); component == "" {
 				return ""
 			}
 		}
 		reached = path.Join(reached, component)
 	}
 	return reached
+}
+
+func looksTheSame(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }
+
+// Correction returns the help for a path that was written in place of the nearest that exists.
+func Correction(written, nearest string) string {
+	if looksTheSame(written, nearest) {
+		return fmt.Sprintf("the accents are encoded differently, as after a copy from macOS: the folder is %+q, and this is %+q", nearest, written)
+	}
+	return "did you mean `" + nearest + "`?"
 }
 
 // all returns the paths of the root and the folders below it. It follows no link, and of the
@@ -175,7 +190,7 @@ func (t *Target) checkSource(tree *Tree) {
 	if t.Source != "" && (!tree.hasFolder(t.Source) || errors.Is(tree.List(t.Source).Err, fs.ErrNotExist)) {
 		problem := t.source.Errorf("`%s` is %s, but the project has no such folder", t.source.Path(), t.source.Shown())
 		if nearest := tree.Nearest(t.Source); nearest != "" && nearest != t.Source {
-			problem.Helpf("did you mean `%s`?", nearest)
+			problem.Helpf("%s", Correction(t.Source, nearest))
 		} else if path.Ext(t.Source) == SourceExtension {
 			problem.Helpf("name the folder of the file: \"%s\"", path.Dir(t.Source))
 		}
