@@ -2,7 +2,6 @@ package typecheck
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
@@ -270,9 +269,6 @@ func (b *body) requirementMember(t *types.Type, name string, span source.Span) (
 }
 
 func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) operand {
-	if isMissingMember(t, name.Text) {
-		return valueOf(b.unimplemented(name.Span, "`"+t.Carrier().String()+"."+name.Text+"` is"))
-	}
 	d := b.errorf(diag.UnknownMember, name.Span, "`%s` has no member `%s`", t, name.Text)
 	names := []string{"ToString", "SizeOf"}
 	for _, decl := range append(b.builtinDecls(t.Carrier()), b.declOf(t)) {
@@ -294,20 +290,6 @@ func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) ope
 	}
 	suggest(d, name.Text, names)
 	return valueOf(b.invalid(span))
-}
-
-// isMissingMember reports whether the reference gives a built-in type a member that the library may lack so far.
-func isMissingMember(t *types.Type, name string) bool {
-	var members string
-	switch t.Carrier().Kind {
-	case types.Integer, types.Float:
-		members = "Parse ParseExact"
-	case types.Rune:
-		members = "IsLetter IsLowerLetter IsUpperLetter IsTitleLetter IsUnicodeDigit IsPunctuation IsSymbol IsCombiningMark " +
-			"IsNumber IsSeparator IsLetterOrDigit IsLetterOrDigitOrUnderscore IsUnicodeLetterOrDigit ToLower ToUpper ToTitle"
-	default:
-	}
-	return slices.Contains(strings.Fields(members), name)
 }
 
 func (b *body) getProperty(op operand) typed.Node {
