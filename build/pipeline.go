@@ -74,7 +74,7 @@ func (s *session) frontEnd(openEntry func(*loader) *module, evaluator *lower.Low
 	err = s.stage("check", func() error {
 		program = check.Check(check.Input{
 			Plan: s.plan, Files: &s.files, Modules: modules, Evaluator: evaluator,
-			Assembler: assembler{s.plan}, Diagnostics: &s.diagnostics, Executable: executable,
+			Assembler: assembler{s.plan.StandIn()}, Diagnostics: &s.diagnostics, Executable: executable,
 		})
 		if s.externs == nil {
 			s.externs = program.Externs

@@ -33,7 +33,7 @@ func (h host) features(table featureTable) (found []Feature) {
 		}
 		words := strings.Fields(value)
 		for feature, entry := range table {
-			if slices.Contains(words, entry.Host) {
+			if slices.Contains(words, entry.host) {
 				found = append(found, feature)
 			}
 		}

@@ -1,67 +1,78 @@
 package platform
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/diag"
 )
 
 const nativeCPU = "native"
 
-// resolveMachine settles the CPU, its features and the ABI, in that order.
-func (p *Plan) resolveMachine(request Request, wanted target, host host) (err *Error) {
-	definitions := builtIn()
-	table, cpus := definitions.Features[wanted.architecture], definitions.CPUs[wanted.architecture]
-	baseline := definitions.Platforms[p.name].CPU
-	for name, cpu := range cpus {
-		if cpu.Triple != "" && cpu.Triple == wanted.head {
-			baseline = name
-		}
-	}
-	if p.machine.CPU, err = p.findCPU(request.CPU, baseline, host); err != nil {
-		return err
-	}
-	if p.machine.TuneCPU, err = p.findCPU(request.TuneCPU, p.machine.CPU, host); err != nil {
-		return err
-	}
-	features := cpus[p.machine.CPU].Features
-	if strings.EqualFold(request.CPU, nativeCPU) {
-		features = slices.Concat(features, host.features(table))
-	}
-	if p.features, err = table.change(features, request.Features); err != nil {
-		return err
-	}
-	if p.machine.ABI, err = p.findABI(strings.ToLower(request.ABI), wanted.ending); err != nil {
-		return err
-	}
-	p.image.ELFFlags = definitions.ABIs[p.machine.ABI].ELFFlags
-	for _, feature := range p.features {
-		p.image.ELFFlags |= table[feature].ELFFlags
-	}
-	return nil
+func (r *resolver) cpu() cpuEntry {
+	return r.architectures[r.plan.machine.Architecture].cpus[r.plan.machine.CPU]
 }
 
-// findCPU returns the registry's name of a CPU. That of "native" is the default, with more features.
-func (p *Plan) findCPU(written, byDefault string, host host) (string, *Error) {
-	name, own := strings.ToLower(cmp.Or(written, byDefault)), p.machine.Architecture
-	if _, known := builtIn().CPUs[own][name]; known {
-		return name, nil
-	}
-	if name == nativeCPU && host.architecture == own {
-		return byDefault, nil
-	}
-	choices := slices.Sorted(maps.Keys(builtIn().CPUs[own]))
-	for architecture, cpus := range builtIn().CPUs {
-		if _, known := cpus[name]; known || name == nativeCPU && host.architecture == architecture {
-			return "", &Error{
-				UnsupportedCombination, fmt.Sprintf("the CPU `%s` is for %s, but the platform is `%s`", name, architecture, p.name),
-				"choose another platform with --target, or one of " + strings.Join(choices, ", "),
-			}
+func (r *resolver) wantedCPU() setting[string] {
+	return highest(r.scopes, func(s *scope) setting[string] { return s.cpu })
+}
+
+func (r *resolver) resolveCPU() {
+	p, wanted := r.plan, r.wantedCPU()
+	cpus := r.architectures[p.machine.Architecture].cpus
+	cpu, fixity := setting[string]{r.platforms[p.name].cpu, r.byPlatform()}, Overridable
+	for name, entry := range cpus {
+		if entry.triple != "" && entry.triple == r.wanted.head {
+			cpu = setting[string]{name, r.wantedFrom}
 		}
 	}
-	return "", unknown(UnknownDefinition, "CPU", written, choices)
+	if device := p.device; device != nil {
+		cpu, fixity = setting[string]{device.CPU, device.origin("cpu")}, FixedByDevice
+		if _, _, known := r.findCPU(wanted.value); (known || wanted.value == nativeCPU) && wanted.value != device.CPU {
+			r.conflict(wanted.at, "device %s needs CPU %s, but %s selects %s", device.Name, device.CPU, wanted.subject(), wanted.value).
+				NoteAt(cpu.at, "the requirement is here")
+			return
+		}
+	}
+	if cpu = r.chooseCPU(wanted, cpu); p.isFirmware && cpus[cpu.value].family == "" {
+		r.conflict(cpu.at, "the CPU `%s` needs an operating system, but the platform is `%s`", cpu.value, p.name)
+	}
+	tuned := setting[string]{cpu.value, origin{level: cpu.level, why: "as cpu"}}
+	tuned = r.chooseCPU(highest(r.scopes, func(s *scope) setting[string] { return s.tuneCPU }), tuned)
+	p.machine.CPU, p.machine.TuneCPU, p.tuning = cpu.value, tuned.value, cpus[tuned.value].tuning
+	r.record("cpu", cpu, fixity)
+	r.record("tune_cpu", tuned, Overridable)
+}
+
+// chooseCPU checks a CPU that the user names. That called "native" is the default, with more features.
+func (r *resolver) chooseCPU(wanted, byDefault setting[string]) setting[string] {
+	if !wanted.isSet() {
+		return byDefault
+	}
+	own := r.plan.machine.Architecture
+	architecture, _, known := r.findCPU(wanted.value)
+	if wanted.value == nativeCPU {
+		architecture, known = r.host.architecture, true
+	}
+	switch choices := sortedKeys(r.architectures[own].cpus); {
+	case !known:
+		unknown(&r.problems, wanted.at, "CPU", wanted.value, choices)
+	case architecture != own:
+		r.conflict(wanted.at, "the CPU `%s` is for %s, but the platform is `%s`", wanted.value, architecture, r.plan.name).
+			Helpf("choose another platform, or one of %s", join(choices))
+	case wanted.value != nativeCPU:
+		return wanted
+	}
+	return byDefault
+}
+
+// featureChange is `+name` or `-name`.
+type featureChange struct {
+	feature Feature
+	adds    bool
+	origin
 }
 
 // featureTable holds the features of one architecture.
@@ -71,91 +82,172 @@ type featureTable map[Feature]featureEntry
 func (t featureTable) closure(features ...Feature) []Feature {
 	all := slices.Clone(features)
 	for i := 0; i < len(all); i++ {
-		all = append(all, t[all[i]].Needs...)
+		all = append(all, t[all[i]].needs...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
-// change applies a list such as "+a,-b", whose order means nothing. Adding a feature adds those
+// change applies the changes of one level, whose order means nothing. Adding a feature adds those
 // that it needs, and removing one removes those that need it.
-func (t featureTable) change(features []Feature, list string) ([]Feature, *Error) {
-	added, removed, err := t.parseChanges(list)
-	if err != nil {
-		return nil, err
+func (t featureTable) change(features []Feature, changes []featureChange, problems *config.Problems) []Feature {
+	removed := map[Feature]bool{}
+	for _, c := range changes {
+		switch entry, known := t[c.feature]; {
+		case !known:
+			unknown(problems, c.at, "feature", string(c.feature), sortedKeys(t))
+			return features
+		case entry.fixed && c.adds != slices.Contains(features, c.feature):
+			problems.Errorf(diag.UnsupportedCombination, c.at, "the feature `%s` is fixed by the CPU, so %s cannot change it", c.feature, c.subject())
+			return features
+		case !c.adds:
+			removed[c.feature] = true
+		}
 	}
-	isRemoved := func(feature Feature) bool { return slices.Contains(removed, feature) }
+	isRemoved := func(feature Feature) bool { return removed[feature] }
+	changed := slices.Clone(features)
+	for _, c := range changes {
+		if c.adds {
+			changed = append(changed, c.feature)
+		}
+	}
+	changed = slices.DeleteFunc(t.closure(changed...), func(feature Feature) bool { return slices.ContainsFunc(t.closure(feature), isRemoved) })
+	for _, c := range changes {
+		needs := t.closure(c.feature)
+		switch lacking := slices.IndexFunc(needs, isRemoved); {
+		case !c.adds:
+		case removed[c.feature]:
+			problems.Errorf(diag.InvalidConfiguration, c.at, "the feature `%s` is both added and removed", c.feature)
+		case lacking >= 0:
+			problems.Errorf(diag.UnsupportedCombination, c.at, "the feature `%s` needs `%s`, which is removed", c.feature, needs[lacking])
+		default:
+			t.checkConflicts(c, needs, changed, problems)
+		}
+	}
+	return changed
+}
+
+func (t featureTable) checkConflicts(c featureChange, added, all []Feature, problems *config.Problems) {
 	for _, feature := range added {
-		if isRemoved(feature) {
-			return nil, &Error{Category: InvalidConfiguration, Message: fmt.Sprintf("the feature `%s` is both added and removed", feature)}
-		}
-		needs := t.closure(feature)
-		if at := slices.IndexFunc(needs, isRemoved); at >= 0 {
-			return nil, &Error{Category: UnsupportedCombination, Message: fmt.Sprintf("the feature `%s` needs `%s`, which is removed", feature, needs[at])}
-		}
-	}
-	return slices.DeleteFunc(t.closure(slices.Concat(features, added)...), func(feature Feature) bool {
-		return slices.ContainsFunc(t.closure(feature), isRemoved)
-	}), nil
-}
-
-func (t featureTable) parseChanges(list string) (added, removed []Feature, err *Error) {
-	if list == "" {
-		return nil, nil, nil
-	}
-	for item := range strings.SplitSeq(strings.ToLower(list), ",") {
-		if item = strings.TrimSpace(item); item == "" || item[0] != '+' && item[0] != '-' {
-			return nil, nil, &Error{
-				InvalidConfiguration, fmt.Sprintf("`%s` in the list of features starts with neither `+` nor `-`", item),
-				"`+name` adds a feature, and `-name` removes one",
+		for _, other := range all {
+			if slices.Contains(t[feature].conflicts, other) || slices.Contains(t[other].conflicts, feature) {
+				problems.Errorf(diag.UnsupportedCombination, c.at, "the feature `%s` conflicts with `%s`, which the CPU has", c.feature, other)
+				return
 			}
 		}
-		feature := Feature(item[1:])
-		if _, known := t[feature]; !known {
-			var choices []string
-			for _, choice := range slices.Sorted(maps.Keys(t)) {
-				choices = append(choices, string(choice))
-			}
-			return nil, nil, unknown(UnknownDefinition, "feature", item[1:], choices)
-		}
-		if item[0] == '+' {
-			added = append(added, feature)
-		} else {
-			removed = append(removed, feature)
-		}
 	}
-	return added, removed, nil
 }
 
-// findABI returns the ABI that a name or a triple's ending asks for, or else the widest possible.
-func (p *Plan) findABI(name, ending string) (string, *Error) {
-	definitions := builtIn()
-	choices := definitions.Architectures[string(p.machine.Architecture)].ABIs
-	refuse := func(format string, args ...any) (string, *Error) {
-		return "", &Error{UnsupportedCombination, fmt.Sprintf(format, args...), "the ABIs of `" + p.name + "` are " + strings.Join(choices, ", ")}
+func (r *resolver) resolveFeatures() {
+	p, architecture := r.plan, r.architectures[r.plan.machine.Architecture]
+	table := architecture.features
+	p.features = table.closure(r.cpu().features...)
+	from := origin{level: PlatformLevel, at: r.cpu().at}
+	if wanted := r.wantedCPU(); wanted.value == nativeCPU {
+		p.features, from = table.closure(slices.Concat(p.features, r.host.features(table))...), wanted.origin
 	}
-	if ending != "" && ending != "gnu" && ending != "musl" {
-		at := slices.IndexFunc(choices, func(abi string) bool { return slices.Contains(definitions.ABIs[abi].Endings, ending) })
-		switch {
-		case at < 0:
-			return refuse("no triple of `%s` ends in `%s`", p.name, ending)
-		case name != "" && name != choices[at]:
-			return refuse("the triple asks for the ABI `%s`, but --abi for `%s`", choices[at], name)
+	var required []featureChange
+	if p.device != nil {
+		required = p.device.required
+	}
+	apply := func(changes []featureChange) {
+		if len(changes) > 0 {
+			p.features, from = table.change(p.features, changes, &r.problems), changes[0].origin
 		}
-		name = choices[at]
+	}
+	apply(required)
+	for _, s := range r.scopes {
+		apply(s.features)
+	}
+	for _, c := range required {
+		if p.Has(c.feature) != c.adds {
+			verbs := map[bool][2]string{true: {"needs", "removes"}, false: {"lacks", "adds"}}[c.adds]
+			r.conflict(from.at, "device %s %s the feature `%s`, but %s %s it", p.device.Name, verbs[0], c.feature, from.subject(), verbs[1]).
+				NoteAt(c.at, "the requirement is here")
+		}
+	}
+	p.widths = architecture.widths
+	for _, feature := range p.features {
+		p.widths = widths{slices.Concat(p.widths.floats, table[feature].floats), slices.Concat(p.widths.atomics, table[feature].atomics)}
+	}
+	p.widths.floats = slices.Sorted(slices.Values(p.widths.floats))
+	r.recordAs("features", orNone(p.features), from, Overridable)
+	byArchitecture := origin{level: PlatformLevel, at: architecture.at}
+	r.recordAs("word_bits", strconv.Itoa(8*p.machine.WordBytes), byArchitecture, FixedByTarget)
+	r.recordAs("byte_order", "little", byArchitecture, FixedByTarget)
+	r.recordAs("stack_alignment", strconv.Itoa(p.stackAlignment), byArchitecture, FixedByTarget)
+	byFeatures := origin{level: from.level, why: "the features"}
+	r.recordAs("native_floats", listWidths(p.widths.floats), byFeatures, Derived)
+	r.recordAs("atomic_widths", listWidths(p.widths.atomics), byFeatures, Derived)
+}
+
+func listWidths(widths []int) string {
+	var words []string
+	for _, bits := range widths {
+		words = append(words, strconv.Itoa(bits))
+	}
+	return orNone(words)
+}
+
+// resolveABI takes the ABI that is asked for by name or by a triple's ending, or else the widest possible.
+func (r *resolver) resolveABI() {
+	p := r.plan
+	choices := r.platforms[p.name].abis
+	if choices == nil {
+		choices = r.architectures[p.machine.Architecture].abis
 	}
 	lacks := func(abi string) int {
-		return slices.IndexFunc(definitions.ABIs[abi].Needs, func(feature Feature) bool { return !p.Has(feature) })
+		return slices.IndexFunc(r.abis[abi].needs, func(feature Feature) bool { return !p.Has(feature) })
 	}
-	switch _, known := definitions.ABIs[name]; {
-	case name == "":
-		return choices[slices.IndexFunc(choices, func(abi string) bool { return lacks(abi) < 0 })], nil
-	case !known:
-		return "", unknown(UnknownDefinition, "ABI", name, choices)
-	case !slices.Contains(choices, name):
-		return refuse("the ABI `%s` is for another architecture", name)
-	case lacks(name) >= 0:
-		return refuse("the ABI `%s` needs the feature `%s`, which this CPU lacks", name, definitions.ABIs[name].Needs[lacks(name)])
+	widest := choices[slices.IndexFunc(choices, func(abi string) bool { return lacks(abi) < 0 })]
+	// named returns the ABI that a word means, which is the word itself if it is no ending.
+	named := func(word string) string {
+		if at := slices.IndexFunc(choices, func(abi string) bool { return slices.Contains(r.abis[abi].endings, word) }); at >= 0 {
+			return choices[at]
+		}
+		if isDefaultABI(word) {
+			return widest
+		}
+		return word
 	}
-	return name, nil
+	refuse := func(at config.Place, format string, args ...any) {
+		r.conflict(at, format, args...).Helpf("the ABIs of `%s` are %s", p.name, join(choices))
+	}
+	abi := setting[string]{widest, origin{level: PlatformLevel, why: "the widest that the features allow"}}
+	if p.device != nil && p.device.ABI != "" {
+		abi = setting[string]{p.device.ABI, p.device.origin("abi")}
+	}
+	abi.override(highest(r.scopes, func(s *scope) setting[string] { return s.abi }))
+	if ending := r.wanted.ending; ending != "" && !isDefaultABI(ending) {
+		switch {
+		case !slices.Contains(choices, named(ending)):
+			refuse(r.wantedFrom.at, "no triple of `%s` ends in `%s`", p.name, ending)
+			return
+		case abi.level == CommandLineLevel && named(abi.value) != named(ending):
+			refuse(abi.at, "the triple asks for the ABI `%s`, but --abi for `%s`", named(ending), abi.value)
+			return
+		}
+		abi = setting[string]{ending, r.wantedFrom}
+	}
+	switch abi.value = named(abi.value); {
+	case !slices.Contains(r.abiWords(), abi.value):
+		unknown(&r.problems, abi.at, "ABI", abi.value, choices)
+	case !slices.Contains(choices, abi.value):
+		refuse(abi.at, "the ABI `%s` is for another platform", abi.value)
+	case lacks(abi.value) >= 0:
+		refuse(abi.at, "the ABI `%s` needs the feature `%s`, which this CPU lacks", abi.value, r.abis[abi.value].needs[lacks(abi.value)])
+	}
+	p.machine.ABI = abi.value
+	r.record("abi", abi, Overridable)
+}
+
+func isDefaultABI(word string) bool { return slices.Contains(strings.Fields("gnu musl elf"), word) }
+
+// abiWords returns the names of all ABIs, and the endings that stand for them.
+func (r *registry) abiWords() []string {
+	words := sortedKeys(r.abis)
+	for _, name := range words {
+		words = append(words, r.abis[name].endings...)
+	}
+	return words
 }

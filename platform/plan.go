@@ -1,4 +1,8 @@
 // Package platform resolves a request for a target into a Plan, the one source of target facts.
+//
+// Resolve settles the platform and its device, then the processor, then the target profile with
+// its capabilities, limits and policies. The plan that it returns never changes, and remembers
+// which level of configuration gave each fact.
 package platform
 
 import "slices"
@@ -17,45 +21,25 @@ const (
 // Feature is an optional part of an instruction set, such as "popcnt" or "hwdiv".
 type Feature string
 
-// Optimization is what the optimiser aims for.
-type Optimization uint8
-
-// The aims of the `debug`, `release` and `size` profiles.
-const (
-	OptimizeNone Optimization = iota
-	OptimizeSpeed
-	OptimizeSize
-)
-
-// BackendPasses is a set of the three passes that follow selection.
-type BackendPasses uint8
-
-// The back-end passes, in the order in which they always run.
-const (
-	RegisterAllocation BackendPasses = 1 << iota
-	InstructionScheduling
-	Peephole
-
-	AllBackendPasses = RegisterAllocation | InstructionScheduling | Peephole
-)
-
-// Has reports whether pass is in the set.
-func (s BackendPasses) Has(pass BackendPasses) bool { return s&pass != 0 }
-
-// Profile is a build profile.
-type Profile struct {
-	Name          string
-	Optimization  Optimization
-	Debug         bool // emit line tables and call-frame information
-	BackendPasses BackendPasses
-}
-
-// Machine holds the facts of the processor.
+// Machine holds the facts of the processor. Every one that secc knows is little-endian.
 type Machine struct {
 	Architecture Architecture
-	WordBytes    int
+	WordBytes    int // also the size of a pointer, and the widest integer that needs no helper
 	CPU, TuneCPU string
 	ABI          string
+}
+
+// Tuning is what the scheduler knows of a CPU.
+type Tuning struct {
+	IssueWidth  int   // instructions in a cycle
+	LoadLatency uint8 // cycles that a load adds to an instruction
+}
+
+// CData holds the facts about C's types that differ between targets of one word size.
+type CData struct {
+	SignedChar            bool
+	LongDoubleBytes       int
+	UnnamedBitFieldsAlign bool // an unnamed bit-field raises the alignment of its struct
 }
 
 // Image holds what the object writer and the linker need to know.
@@ -68,15 +52,50 @@ type Image struct {
 }
 
 // Plan is the frozen result of resolution. Its accessors return copies, so stages share one freely.
+//
+// A new field that can change an output or a warning must also go into one of the Fingerprints.
 type Plan struct {
-	name, os string
-	machine  Machine
-	features []Feature
-	image    Image
-	profile  Profile
-	layers   []string
-	emulator string
+	projectTarget, variant string
+
+	name, os          string
+	isFirmware        bool
+	machine           Machine
+	features          []Feature
+	widths            widths
+	stackAlignment    int
+	tuning            Tuning
+	c                 CData
+	image             Image
+	format, extension string
+	layers            []string
+	standIns          int // how many layers after the first are borrowed
+	device            *Device
+	execution         Execution
+	toolchain         []string // what the variant says about C, which secc only keeps
+
+	targetProfile string
+	family        Family
+	capabilities  map[Capability]capabilityState
+	limits        map[LimitName]Limit
+	forbidden     map[Context]Operations
+	panic         Panic
+	allocation    Allocation
+
+	profile    Profile
+	parameters []Parameter
+	devices    []*Device // the project's, whose names `@target` knows
+
+	emulator    string
+	isHosts     bool
+	unbuildable *Error
+	facts       []fact
 }
+
+// ProjectTarget returns the key of the manifest's target, or "".
+func (p *Plan) ProjectTarget() string { return p.projectTarget }
+
+// Variant returns the key of the manifest's variant, or "".
+func (p *Plan) Variant() string { return p.variant }
 
 // Name returns the platform's name, such as "linux-arm32".
 func (p *Plan) Name() string { return p.name }
@@ -84,20 +103,67 @@ func (p *Plan) Name() string { return p.name }
 // OS returns the value that `@target(os: ...)` matches.
 func (p *Plan) OS() string { return p.os }
 
+// IsFirmware reports whether programs run without an operating system.
+func (p *Plan) IsFirmware() bool { return p.isFirmware }
+
+// IsVirtual reports whether programs run in a virtual machine, which has no inline assembly.
+func (p *Plan) IsVirtual() bool { return p.name == virtualPlatform }
+
 // Machine returns the facts of the processor.
 func (p *Plan) Machine() Machine { return p.machine }
 
 // Has reports whether the processor has a feature.
 func (p *Plan) Has(feature Feature) bool { return slices.Contains(p.features, feature) }
 
+// Features returns the processor's features, sorted.
+func (p *Plan) Features() []Feature { return slices.Clone(p.features) }
+
+// AtomicWidths returns the widths in bits that the processor has atomic instructions for.
+func (p *Plan) AtomicWidths() []int { return slices.Clone(p.widths.atomics) }
+
+// Tuning returns the costs of the CPU that the code is tuned for.
+func (p *Plan) Tuning() Tuning { return p.tuning }
+
+// C returns the facts about C's types.
+func (p *Plan) C() CData { return p.c }
+
 // Image returns the facts of the output file.
 func (p *Plan) Image() Image { return p.image }
+
+// Extension returns the usual ending of an executable's name, such as ".elf".
+func (p *Plan) Extension() string { return p.extension }
 
 // Profile returns the build profile.
 func (p *Plan) Profile() Profile { return p.profile }
 
 // Layers returns the folders of the run time that apply, most general first.
+//
+// A platform that lacks an operating system, or whose system has no layers yet, borrows those of
+// Linux. They give the hosted modules their declarations, and Require keeps their code from running.
 func (p *Plan) Layers() []string { return slices.Clone(p.layers) }
 
-// Emulator returns the program that runs the output on this host, or "" if it runs directly.
+// OwnLayers is Layers without the borrowed ones.
+func (p *Plan) OwnLayers() []string { return slices.Concat(p.layers[:1], p.layers[1+p.standIns:]) }
+
+// StandIn returns the plan whose instructions the borrowed layers are written in.
+func (p *Plan) StandIn() *Plan {
+	if !p.IsVirtual() {
+		return p
+	}
+	standIn, _ := resolve(Request{Target: builtIn().platforms[p.name].standIn}, host{})
+	return standIn
+}
+
+// Emulator returns the program that runs a hosted output here, or "" if it runs directly.
 func (p *Plan) Emulator() string { return p.emulator }
+
+// RunsNatively reports whether the plan's OS and architecture are the host's.
+func (p *Plan) RunsNatively() bool { return p.isHosts }
+
+// Buildable returns an *Error if secc can check programs for the plan, but not generate their code.
+func (p *Plan) Buildable() error {
+	if p.unbuildable == nil {
+		return nil
+	}
+	return p.unbuildable
+}

@@ -3,88 +3,237 @@ package platform
 import (
 	_ "embed"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/secc-lang/secc/internal/config"
 )
 
 //go:embed registry.toml
 var registryText string
 
-// registry is the decoded form of registry.toml.
+// registry is the decoded form of registry.toml. What a plan needs one entry of stays undecoded.
 type registry struct {
-	Systems       map[string]systemEntry               `toml:"os"`
-	Architectures map[string]architectureEntry         `toml:"architecture"`
-	Features      map[Architecture]featureTable        `toml:"feature"`
-	CPUs          map[Architecture]map[string]cpuEntry `toml:"cpu"`
-	ABIs          map[string]abiEntry                  `toml:"abi"`
-	Platforms     map[string]platformEntry             `toml:"platform"`
+	systems       map[string]systemEntry
+	architectures map[Architecture]architectureEntry
+	platforms     map[string]platformEntry
+	abis          map[string]abiEntry
+	root          *config.Value
 }
 
 type systemEntry struct {
-	Aliases []string `toml:"aliases"`
-	Layers  []string `toml:"layers"`
+	aliases, layers                []string
+	environment, format, extension string
+	ported                         bool
 }
 
 type architectureEntry struct {
-	Aliases    []string `toml:"aliases"`
-	WordBytes  int      `toml:"word_bytes"`
-	ELFMachine uint16   `toml:"elf_machine"`
-	Emulator   string   `toml:"emulator"`
-	ABIs       []string `toml:"abis"`
+	aliases, abis             []string
+	wordBytes, stackAlignment int
+	elfMachine                uint16
+	emulator                  string
+	widths
+	c        CData
+	features featureTable
+	cpus     map[string]cpuEntry
+	at       config.Place
 }
 
+// widths are those in bits that instructions exist for.
+type widths struct{ floats, atomics []int }
+
 type featureEntry struct {
-	Needs    []Feature `toml:"needs"`
-	Host     string    `toml:"host"`
-	ELFFlags uint32    `toml:"elf_flags"`
+	needs, conflicts []Feature
+	host             string
+	elfFlags         uint32
+	fixed            bool
+	widths
 }
 
 type cpuEntry struct {
-	Features []Feature `toml:"features"`
-	Triple   string    `toml:"triple"`
-	Tuning
-}
-
-// Tuning is what the scheduler knows of a CPU.
-type Tuning struct {
-	IssueWidth  int   `toml:"issue_width"`  // instructions in a cycle
-	LoadLatency uint8 `toml:"load_latency"` // cycles that a load adds to an instruction
-}
-
-// Tuning returns the costs of the CPU that the code is tuned for.
-func (p *Plan) Tuning() Tuning {
-	return builtIn().CPUs[p.machine.Architecture][p.machine.TuneCPU].Tuning
+	features       []Feature
+	triple, family string
+	tuning         Tuning
+	at             config.Place
 }
 
 type abiEntry struct {
-	ELFFlags uint32    `toml:"elf_flags"`
-	Endings  []string  `toml:"endings"`
-	Needs    []Feature `toml:"needs"`
+	elfFlags uint32
+	endings  []string
+	needs    []Feature
 }
 
 type platformEntry struct {
-	CPU         string `toml:"cpu"`
-	BaseAddress uint64 `toml:"base_address"`
-	PageBytes   uint64 `toml:"page_bytes"`
+	cpu, standIn           string
+	native                 bool
+	baseAddress, pageBytes uint64
+	abis                   []string // if they are not the architecture's
+	c                      *CData   // likewise
+	at                     config.Place
+}
+
+// familyEntry describes the processors that take interrupts in one way.
+type familyEntry struct {
+	controller          Controller
+	firstLine, lastLine int
+	interrupts          []string
+	entryBytes          []int
+	stackGuard, clock   string
 }
 
 // builtIn returns the embedded registry, which nothing may change.
 var builtIn = sync.OnceValue(func() *registry {
-	var definitions registry
-	if err := toml.NewDecoder(strings.NewReader(registryText)).DisallowUnknownFields().Decode(&definitions); err != nil {
-		panic(fmt.Sprintf("the embedded platform registry is malformed: %v", err))
+	var problems config.Problems
+	definitions := readRegistry(config.Parse("registry.toml", registryText, &problems))
+	if problems.Failed() {
+		panic(fmt.Sprintf("the embedded platform registry is malformed: %v", problems.Report()))
 	}
-	return &definitions
+	return definitions
 })
+
+func readRegistry(root *config.Value) *registry {
+	root.Only("os", "environment", "architecture", "feature", "cpu", "family", "abi", "platform", "compiler", "target_profile", "profile")
+	r := &registry{root: root, architectures: map[Architecture]architectureEntry{}}
+	r.systems = readTable[string](root.Get("os"), func(v *config.Value) systemEntry {
+		v.Only("aliases", "layers", "environment", "format", "extension", "ported")
+		return systemEntry{
+			v.Get("aliases").Texts(), v.Get("layers").Texts(),
+			text(v.Get("environment")), text(v.Get("format")), text(v.Get("extension")), flag(v.Get("ported")),
+		}
+	})
+	for _, v := range root.Get("architecture").Entries() {
+		v.Only("aliases", "abis", "word_bytes", "stack_alignment", "elf_machine", "emulator", "floats", "atomics", "c")
+		r.architectures[Architecture(v.Key)] = architectureEntry{
+			aliases: v.Get("aliases").Texts(), abis: v.Get("abis").Texts(), emulator: text(v.Get("emulator")),
+			wordBytes: number(v.Get("word_bytes")), stackAlignment: number(v.Get("stack_alignment")),
+			elfMachine: uint16(number(v.Get("elf_machine"))), widths: readWidths(v), c: *readCData(v.Get("c")), at: v.KeyAt,
+			features: readTable[Feature](root.Get("feature").Get(v.Key), readFeature),
+			cpus:     readTable[string](root.Get("cpu").Get(v.Key), readCPU),
+		}
+	}
+	r.abis = readTable[string](root.Get("abi"), func(v *config.Value) abiEntry {
+		v.Only("elf_flags", "endings", "needs")
+		return abiEntry{uint32(number(v.Get("elf_flags"))), v.Get("endings").Texts(), names[Feature](v.Get("needs"))}
+	})
+	r.platforms = readTable[string](root.Get("platform"), func(v *config.Value) platformEntry {
+		v.Only("cpu", "stand_in", "native", "base_address", "page_bytes", "abis", "c")
+		return platformEntry{
+			text(v.Get("cpu")), text(v.Get("stand_in")), flag(v.Get("native")),
+			uint64(number(v.Get("base_address"))), uint64(number(v.Get("page_bytes"))),
+			v.Get("abis").Texts(), readCData(v.Get("c")), v.KeyAt,
+		}
+	})
+	return r
+}
+
+func readFeature(v *config.Value) featureEntry {
+	v.Only("needs", "conflicts", "host", "elf_flags", "fixed", "floats", "atomics")
+	return featureEntry{
+		names[Feature](v.Get("needs")), names[Feature](v.Get("conflicts")), text(v.Get("host")),
+		uint32(number(v.Get("elf_flags"))), flag(v.Get("fixed")), readWidths(v),
+	}
+}
+
+func readCPU(v *config.Value) cpuEntry {
+	v.Only("features", "triple", "family", "issue_width", "load_latency")
+	tuning := Tuning{number(v.Get("issue_width")), uint8(number(v.Get("load_latency")))}
+	return cpuEntry{names[Feature](v.Get("features")), text(v.Get("triple")), text(v.Get("family")), tuning, v.KeyAt}
+}
+
+func readWidths(v *config.Value) widths {
+	return widths{numbers(v.Get("floats")), numbers(v.Get("atomics"))}
+}
+
+func readCData(v *config.Value) *CData {
+	if v.Only("signed_char", "long_double_bytes", "unnamed_bit_fields_align") == nil {
+		return nil
+	}
+	return &CData{flag(v.Get("signed_char")), number(v.Get("long_double_bytes")), flag(v.Get("unnamed_bit_fields_align"))}
+}
+
+// family returns the entry of a CPU's family, which is empty if the CPU runs no firmware.
+func (r *registry) family(cpu cpuEntry) familyEntry {
+	v := r.root.Get("family").Get(cpu.family)
+	return familyEntry{
+		Controller(text(v.Get("controller"))), number(v.Get("first_line")), number(v.Get("last_line")),
+		v.Get("interrupts").Texts(), numbers(v.Get("entry_bytes")), text(v.Get("stack_guard")), text(v.Get("clock")),
+	}
+}
+
+// findCPU returns the architecture that has a CPU.
+func (r *registry) findCPU(name string) (Architecture, cpuEntry, bool) {
+	for architecture, entry := range r.architectures {
+		if cpu, known := entry.cpus[name]; known {
+			return architecture, cpu, true
+		}
+	}
+	return "", cpuEntry{}, false
+}
+
+func readTable[K ~string, V any](table *config.Value, read func(*config.Value) V) map[K]V {
+	entries := table.Entries()
+	decoded := make(map[K]V, len(entries))
+	for _, entry := range entries {
+		decoded[K(entry.Key)] = read(entry)
+	}
+	return decoded
+}
+
+// The getters below give the zero value for what is absent.
+
+func text(v *config.Value) string {
+	value, _ := v.Text()
+	return value
+}
+
+func flag(v *config.Value) bool {
+	value, _ := v.Bool()
+	return value
+}
+
+func number(v *config.Value) int {
+	value, _ := v.Int(0, math.MaxInt32)
+	return int(value)
+}
+
+func numbers(array *config.Value) (all []int) {
+	for _, item := range array.Items() {
+		all = append(all, number(item))
+	}
+	return all
+}
+
+func names[T ~string](array *config.Value) []T { return convert[T](array.Texts()) }
+
+func keysOf(table *config.Value) (keys []string) {
+	for _, entry := range table.Entries() {
+		keys = append(keys, entry.Key)
+	}
+	return keys
+}
+
+func convert[To, From ~string](from []From) []To {
+	to := make([]To, len(from))
+	for i, name := range from {
+		to[i] = To(name)
+	}
+	return to
+}
+
+func sortedKeys[K ~string, V any](table map[K]V) []string {
+	return convert[string](slices.Sorted(maps.Keys(table)))
+}
+
+func join[T ~string](list []T) string { return strings.Join(convert[string](list), ", ") }
 
 // CanonicalOS returns the registry's name for an operating system or one of its aliases.
 func CanonicalOS(name string) (string, bool) {
 	name = strings.ToLower(name)
-	for canonical, entry := range builtIn().Systems {
-		if name == canonical || slices.Contains(entry.Aliases, name) {
+	for canonical, entry := range builtIn().systems {
+		if name == canonical || slices.Contains(entry.aliases, name) {
 			return canonical, true
 		}
 	}
@@ -94,29 +243,19 @@ func CanonicalOS(name string) (string, bool) {
 // CanonicalArchitecture returns the registry's name for an instruction set or one of its aliases.
 func CanonicalArchitecture(name string) (Architecture, bool) {
 	name = strings.ToLower(name)
-	for canonical, entry := range builtIn().Architectures {
-		if name == canonical || slices.Contains(entry.Aliases, name) {
-			return Architecture(canonical), true
+	for canonical, entry := range builtIn().architectures {
+		if name == string(canonical) || slices.Contains(entry.aliases, name) {
+			return canonical, true
 		}
 	}
 	return "", false
 }
 
-// KnownCPU reports whether the registry has a CPU of this name, for any architecture.
-func KnownCPU(name string) bool {
-	for _, cpus := range builtIn().CPUs {
-		if _, known := cpus[strings.ToLower(name)]; known {
-			return true
-		}
-	}
-	return false
-}
-
 // ArchitectureOfELF returns the architecture of the objects with an ELF machine number.
 func ArchitectureOfELF(machine uint16) (Architecture, bool) {
-	for name, entry := range builtIn().Architectures {
-		if machine != 0 && entry.ELFMachine == machine {
-			return Architecture(name), true
+	for name, entry := range builtIn().architectures {
+		if machine != 0 && entry.elfMachine == machine {
+			return name, true
 		}
 	}
 	return "", false

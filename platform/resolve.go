@@ -1,10 +1,13 @@
 package platform
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/diag"
 )
 
 // Resolve turns a request into a plan. Its errors are of type *Error.
@@ -16,90 +19,271 @@ func Resolve(request Request) (*Plan, error) {
 	return plan, nil
 }
 
+// Platform returns the `os` and `arch` that a request selects, even if the rest of it is wrong.
+// Both are empty if it selects none.
+func (r Request) Platform() (string, Architecture) {
+	resolver := newResolver(r, discoverHost())
+	resolver.resolveOptions()
+	resolver.resolveDevice()
+	resolver.selectPlatform()
+	return resolver.wanted.os, resolver.wanted.architecture
+}
+
+// resolver holds the state of one resolution.
+type resolver struct {
+	*registry
+	request  Request
+	project  *Project
+	host     host
+	scopes   []*scope // the manifest's levels and then the command line
+	problems config.Problems
+	plan     *Plan
+
+	flagOptions, options options
+	buildProfile         setting[string]
+	deviceFrom           origin
+	wanted               target
+	wantedFrom           origin
+	policies             []*scope // the derived profiles, base first, and then scopes
+	familyFrom           origin
+	limitFrom            map[LimitName]origin
+}
+
+func newResolver(request Request, host host) *resolver {
+	r := &resolver{registry: builtIn(), request: request, project: cmp.Or(request.Project, &Project{}), host: host}
+	r.plan = &Plan{projectTarget: request.ProjectTarget, variant: request.Variant, devices: r.project.devices, facts: make([]fact, 0, 64)}
+	var flags *scope
+	flags, r.flagOptions = readCommandLine(request, &r.problems)
+	r.scopes = append(r.project.scopes(request.ProjectTarget, request.Variant), flags)
+	return r
+}
+
 func resolve(request Request, host host) (*Plan, *Error) {
-	wanted, err := selectTarget(request.Target, host.target)
-	if err != nil {
-		return nil, err
-	}
-	profile, err := resolveProfile(request)
-	if err != nil {
-		return nil, err
-	}
-	definitions := builtIn()
-	entry := definitions.Platforms[wanted.name()]
-	architecture := definitions.Architectures[string(wanted.architecture)]
-	plan := &Plan{
-		name:    wanted.name(),
-		os:      wanted.os,
-		machine: Machine{Architecture: wanted.architecture, WordBytes: architecture.WordBytes},
-		image: Image{
-			ELFMachine:  architecture.ELFMachine,
-			BaseAddress: entry.BaseAddress, PageBytes: entry.PageBytes, Entry: "_start",
-		},
-		profile: profile,
-		layers:  slices.Concat([]string{"portable"}, definitions.Systems[wanted.os].Layers, []string{wanted.name()}),
-	}
-	if wanted.name() != host.name() {
-		plan.emulator = architecture.Emulator
-	}
-	if err := plan.resolveMachine(request, wanted, host); err != nil {
-		return nil, err
-	}
-	return plan, nil
-}
-
-// selectTarget finds the platform that text names, and makes sure that secc can build for it.
-func selectTarget(text string, host target) (target, *Error) {
-	definitions := builtIn()
-	names := slices.Sorted(maps.Keys(definitions.Platforms))
-	wanted := host
-	if text != "" {
-		var ok bool
-		if wanted, ok = parseTarget(text); !ok {
-			return wanted, unknown(UnknownDefinition, "platform", text, names)
+	r := newResolver(request, host)
+	// Each step may rely on those before it, so the first that fails is the last.
+	for _, step := range []func(){
+		r.checkKeys, r.resolveOptions, r.resolveDevice, r.selectPlatform, r.resolvePlatform,
+		r.resolveCPU, r.resolveFeatures, r.resolveABI, r.resolveMappings, r.resolveExecution, r.resolveLink, r.resolveLayers,
+		r.resolveTargetProfile, r.resolveCapabilities, r.resolveLimits, r.checkLimits, r.resolveAllocation,
+		r.resolveContexts, r.resolvePanic, r.resolveProfile, r.resolveParameters, r.resolveSupport,
+	} {
+		if step(); r.problems.Failed() {
+			return nil, newError(r.problems.List...)
 		}
 	}
-	entry := definitions.Platforms[wanted.name()]
-	if entry.CPU == "" {
-		buildable := slices.DeleteFunc(names, func(name string) bool { return definitions.Platforms[name].CPU == "" })
-		return wanted, &Error{
-			MissingBackendSupport, fmt.Sprintf("the platform `%s` is not implemented yet", wanted.name()),
-			"choose one with --target: " + strings.Join(buildable, ", "),
+	return r.plan, nil
+}
+
+// highest returns the value of the highest scope that has one.
+func highest[T any](scopes []*scope, get func(*scope) setting[T]) (value setting[T]) {
+	for _, s := range scopes {
+		value.override(get(s))
+	}
+	return value
+}
+
+func (r *resolver) record(name string, value setting[string], fixity Fixity) {
+	r.recordAs(name, value.value, value.origin, fixity)
+}
+
+func (r *resolver) recordAs(name, value string, from origin, fixity Fixity) {
+	r.plan.facts = append(r.plan.facts, fact{name, value, from, fixity})
+}
+
+func (r *resolver) byPlatform() origin {
+	return origin{level: PlatformLevel, at: r.platforms[r.plan.name].at}
+}
+
+func (r *resolver) conflict(at config.Place, format string, args ...any) *config.Problem {
+	return r.problems.Errorf(diag.UnsupportedCombination, at, format, args...)
+}
+
+func (r *resolver) checkKeys() {
+	if key := r.request.Variant; key != "" && r.project.variants[key] == nil {
+		unknown(&r.problems, config.Place{}, "variant", key, sortedKeys(r.project.variants))
+	}
+	if key := r.request.ProjectTarget; key != "" && r.project.targets[key].scope == nil {
+		unknown(&r.problems, config.Place{}, "target", key, sortedKeys(r.project.targets))
+	}
+}
+
+// selectPlatform finds the OS and the architecture: those named, the device's, or else the host's.
+func (r *resolver) selectPlatform() {
+	if backend := Backend(r.options.backend.value); backend == PCodeBackend || backend == JVMBackend {
+		r.selectVirtual()
+		return
+	}
+	wanted, os, architecture := r.host.target, origin{level: PlatformLevel, why: "the host"}, origin{}
+	device := r.plan.device
+	if device != nil {
+		wanted, os = target{os: "baremetal", architecture: device.Architecture}, device.origin("cpu")
+	}
+	for _, s := range r.scopes {
+		if s.target.isSet() {
+			var ok bool
+			if wanted, ok = parseTarget(s.target.value); !ok {
+				unknown(&r.problems, s.target.at, "platform", r.request.Target, sortedKeys(r.platforms))
+				return
+			}
+			os, architecture = s.target.origin, s.target.origin
+		}
+		if s.os.isSet() {
+			if wanted.os, _ = CanonicalOS(s.os.value); wanted.os == "" {
+				unknown(&r.problems, s.os.at, "operating system", s.os.value, sortedKeys(r.systems))
+			}
+			os = s.os.origin
+		}
+		if s.architecture.isSet() {
+			if wanted.architecture, _ = CanonicalArchitecture(s.architecture.value); wanted.architecture == "" {
+				unknown(&r.problems, s.architecture.at, "architecture", s.architecture.value, sortedKeys(r.architectures))
+			}
+			wanted.head, architecture = s.architecture.value, s.architecture.origin
+		}
+		if wanted.os == "" || wanted.architecture == "" {
+			return
 		}
 	}
-	return wanted, nil
+	if device == nil && !os.isUsers() && r.request.Runs && !r.platforms[wanted.name()].native {
+		wanted, os = target{os: virtualPlatform, architecture: virtualPlatform}, origin{level: PlatformLevel, why: "the host has no native back end"}
+	}
+	r.wanted, r.wantedFrom = wanted, os
+	r.recordPlatform(os, cmp.Or(architecture, os))
 }
 
-// target is a platform as its name or a triple gives it.
-type target struct {
-	os           string
-	architecture Architecture
-	head, ending string // a triple's first part, and its ABI part
-}
-
-func (t target) name() string {
-	if t.os == string(t.architecture) {
-		return t.os
-	}
-	return t.os + "-" + string(t.architecture)
-}
-
-// parseTarget reads OS-ARCH or ARCH[-VENDOR]-OS[VERSION][-ABI].
-func parseTarget(text string) (target, bool) {
-	parts := strings.Split(strings.ToLower(text), "-")
-	if os, isOS := CanonicalOS(parts[0]); isOS && len(parts) <= 2 {
-		architecture, ok := CanonicalArchitecture(parts[len(parts)-1])
-		return target{os: os, architecture: architecture}, ok
-	}
-	architecture, ok := CanonicalArchitecture(parts[0])
-	if !ok {
-		return target{}, false
-	}
-	// The vendor may be "none", which also names an OS, so the later place is tried first.
-	for at := min(2, len(parts)-1); at >= 1 && len(parts)-at <= 2; at-- {
-		if os, isOS := CanonicalOS(strings.TrimRight(parts[at], "0123456789.")); isOS {
-			return target{os, architecture, parts[0], strings.Join(parts[at+1:], "")}, true
+func (r *resolver) recordPlatform(os, architecture origin) {
+	fixity := Overridable
+	if device := r.plan.device; device != nil {
+		if fixity = FixedByDevice; r.wanted.architecture != device.Architecture {
+			r.conflict(architecture.at, "device %s needs the architecture %s, but %s selects %s", device.Name, device.Architecture, architecture.subject(), r.wanted.architecture).
+				NoteAt(device.origin("cpu").at, "the requirement is here")
 		}
 	}
-	return target{}, false
+	r.recordAs("platform", r.wanted.name(), os, Overridable)
+	r.recordAs("os", r.wanted.os, os, Overridable)
+	r.recordAs("arch", string(r.wanted.architecture), architecture, fixity)
+}
+
+// selectVirtual follows a back end that has its own platform. What a variant says of a real machine is then void.
+func (r *resolver) selectVirtual() {
+	backend, flags := r.options.backend, r.scopes[len(r.scopes)-1]
+	if named, _ := parseTarget(flags.target.value); flags.target.isSet() && named.name() != virtualPlatform {
+		r.conflict(backend.at, "the back end `%s` builds for the platform `vm`, but --target selects `%s`", backend.value, r.request.Target)
+	}
+	for i, s := range r.scopes[:len(r.scopes)-1] {
+		portable := *s
+		portable.cpu, portable.tuneCPU, portable.abi, portable.features = setting[string]{}, setting[string]{}, setting[string]{}, nil
+		r.scopes[i] = &portable
+	}
+	r.wanted, r.wantedFrom = target{os: virtualPlatform, architecture: virtualPlatform}, backend.origin
+	r.recordPlatform(backend.origin, backend.origin)
+}
+
+// resolvePlatform looks the selected platform up.
+func (r *resolver) resolvePlatform() {
+	p, wanted := r.plan, r.wanted
+	system, architecture := r.systems[wanted.os], r.architectures[wanted.architecture]
+	entry, known := r.platforms[wanted.name()]
+	switch {
+	case known:
+	case !r.wantedFrom.isUsers() && p.device == nil:
+		r.problems.Errorf(diag.MissingBackendSupport, config.Place{}, "this machine is `%s`, which secc cannot build for", wanted.name()).
+			Helpf("choose a platform with --target: %s", join(r.nativePlatforms()))
+	case system.environment == "":
+		r.problems.Errorf(diag.MissingPlatformImplementation, r.wantedFrom.at, "secc has no run time for the operating system `%s`", wanted.os).
+			Helpf("the target profile `rtos` runs secc's own scheduler, on the `os` \"baremetal\"")
+	default:
+		r.conflict(r.wantedFrom.at, "there is no platform with the OS `%s` and the architecture `%s`", wanted.os, wanted.architecture).
+			Suggest(wanted.name(), sortedKeys(r.platforms))
+	}
+	p.name, p.os, p.isFirmware = wanted.name(), wanted.os, system.environment == "firmware"
+	p.machine = Machine{Architecture: wanted.architecture, WordBytes: architecture.wordBytes}
+	p.stackAlignment, p.c = architecture.stackAlignment, *cmp.Or(entry.c, &architecture.c)
+	if p.isHosts = p.name == r.host.name(); !p.isHosts && entry.native {
+		p.emulator = architecture.emulator
+	}
+	if p.device != nil {
+		r.recordAs("device", p.device.Name, r.deviceFrom, Overridable)
+		r.recordAs("board", p.device.Board, p.device.origin("board"), FixedByDevice)
+	}
+	kept := map[string]fact{}
+	for _, s := range r.scopes {
+		for _, statement := range s.toolchain {
+			kept[statement.name] = statement
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(kept)) {
+		p.toolchain, p.facts = append(p.toolchain, name+"="+kept[name].value), append(p.facts, kept[name])
+	}
+}
+
+func (r *registry) nativePlatforms() []string {
+	return slices.DeleteFunc(sortedKeys(r.platforms), func(name string) bool { return !r.platforms[name].native })
+}
+
+func (r *resolver) resolveLink() {
+	p, entry, system := r.plan, r.platforms[r.plan.name], r.systems[r.plan.os]
+	architecture := r.architectures[p.machine.Architecture]
+	p.format, p.extension = cmp.Or(system.format, "elf"), system.extension
+	p.image = Image{architecture.elfMachine, r.abis[p.machine.ABI].elfFlags, entry.baseAddress, entry.pageBytes, "_start"}
+	for _, feature := range p.features {
+		p.image.ELFFlags |= architecture.features[feature].elfFlags
+	}
+	r.recordAs("object_format", p.format, r.byPlatform(), FixedByTarget)
+	if p.isFirmware && p.device != nil {
+		code, data := p.device.Code(), p.device.Data()
+		p.image.BaseAddress = code.Base
+		r.recordAs("code_region", code.Name, p.device.origin("memory."+code.Name), FixedByDevice)
+		r.recordAs("data_region", data.Name, p.device.origin("memory."+data.Name), FixedByDevice)
+	}
+}
+
+// resolveLayers orders the sources: portable, the OS, the architecture, and last the device.
+func (r *resolver) resolveLayers() {
+	p, from := r.plan, r.byPlatform()
+	own := append(slices.Clone(r.systems[p.os].layers), p.name)
+	var borrowed []string
+	if standIn := r.platforms[p.name].standIn; standIn != "" {
+		os, _, _ := strings.Cut(standIn, "-")
+		borrowed = append(slices.Clone(r.systems[os].layers), standIn)
+	}
+	if p.isFirmware {
+		own = append(own, r.cpu().family)
+	}
+	p.layers, p.standIns = slices.Concat([]string{"portable"}, borrowed, own), len(borrowed)
+	if device := p.device; device != nil {
+		from = device.origin("layers")
+		for _, layer := range slices.Backward(device.Layers) {
+			if slices.Contains(p.layers, layer) {
+				r.problems.Errorf(diag.RegistryDefinition, from.at, "the layer `%s` of device %s ties with the platform's layer of that name", layer, device.Name)
+			}
+			p.layers = append(p.layers, layer)
+		}
+	}
+	r.recordAs("layers", join(p.OwnLayers()), from, Derived)
+}
+
+// resolveSupport decides whether secc can generate code for the plan, which checking does not need.
+func (r *resolver) resolveSupport() {
+	p := r.plan
+	var problem *config.Problem
+	refuse := func(from origin, format string, args ...any) {
+		if !from.isUsers() {
+			from.at = config.Place{}
+		}
+		problem = config.Errorf(diag.MissingBackendSupport, from.at, format, args...)
+	}
+	switch stack := p.limits[MainStack]; {
+	case p.profile.Backend != NativeBackend:
+		refuse(r.options.backend.origin, "secc has no `%s` back end yet, so it can check programs for `%s`, but not build them that way", p.profile.Backend, p.name)
+	case !r.platforms[p.name].native:
+		refuse(cmp.Or(r.deviceFrom, r.wantedFrom), "secc can check programs for `%s`, but cannot generate code for it yet", p.name)
+		problem.Helpf("it builds for %s", join(r.nativePlatforms()))
+	case p.profile.Instrument != "none":
+		refuse(r.options.instrument.origin, "secc cannot instrument programs for `%s` yet", p.profile.Instrument)
+	case stack.Enforcement == Static && stack.Bound == UnknownBound:
+		problem = config.Errorf(diag.ProofUnavailable, r.limitFrom[MainStack].at, "`main_stack` is to be proved, but its size is unknown")
+	default:
+		return
+	}
+	p.unbuildable = newError(problem)
 }

@@ -1,12 +1,14 @@
 // Package runtime embeds the Sec sources of the core and standard libraries, and the start-up assembly.
 //
 // They lie in <layer>/<import path>/*.sec. A module is the union of its folders in the layers
-// that a plan lists, and a layer's assembly files lie in the layer's own folder.
+// that a plan lists, but a file replaces those of its name in the more general layers. A layer's
+// assembly files lie in the layer's own folder.
 package runtime
 
 import (
 	"embed"
 	"path"
+	"slices"
 )
 
 //go:embed portable posix linux linux-*
@@ -34,6 +36,7 @@ func collect(layers []string, folder, extension string) []File {
 				continue
 			}
 			if text, err := library.ReadFile(name); err == nil {
+				files = slices.DeleteFunc(files, func(general File) bool { return path.Base(general.Name) == entry.Name() })
 				files = append(files, File{Name: name, Text: string(text)})
 			}
 		}

@@ -22,6 +22,9 @@ const (
 	ContextPolicy                 ID = "B5012"
 )
 
+// UnknownSelectorValue concerns source, so it has no category.
+const UnknownSelectorValue ID = "B5050"
+
 const platformFamily = "platform."
 
 func platformDefinitions() []Definition {
@@ -38,6 +41,7 @@ func platformDefinitions() []Definition {
 		{ResourceBoundExceeded, "platform.resource-bound-exceeded", Error, "The program needs more of a resource than its limit allows."},
 		{ProofUnavailable, "platform.proof-unavailable", Error, "A limit must be proved at build time, but the program's need has no known bound."},
 		{ContextPolicy, "platform.context-policy", Error, "Code does something that the target profile forbids in the context that runs it."},
+		{UnknownSelectorValue, "selection.unknown-value", Warning, "`@target` names a CPU, device or board that is not known, so it never matches."},
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 func (b *body) asm(statement *ast.Asm) typed.Node {
 	errors := b.report.ErrorCount()
 	b.requireUnsafe(keywordOf(statement.Span, "asm"), "`asm`")
+	if b.Plan.IsVirtual() && !b.inLibrary() {
+		b.report.Platformf(diag.MissingBackendSupport, keywordOf(statement.Span, "asm"), "`asm` needs the native back end, but the platform is `%s`", b.Plan.Name())
+	}
 	assembly := &typed.Assembly{Template: statement.Template.Value}
 	result := &typed.Asm{Base: b.void(statement.Span), Assembly: assembly}
 	b.asmInputs(statement, result)

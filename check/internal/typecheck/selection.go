@@ -1,8 +1,6 @@
 package typecheck
 
 import (
-	"strings"
-
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/platform"
@@ -20,7 +18,7 @@ func Selected(attributes []ast.Attribute, plan *platform.Plan, report *diag.List
 				report.Errorf(diag.InvalidAttribute, attribute.Span, "`@when` takes one condition")
 				continue
 			}
-			selected = conditionHolds(attribute.Arguments[0].Value, report) && selected
+			selected = conditionHolds(attribute.Arguments[0].Value, plan, report) && selected
 		}
 	}
 	return selected
@@ -47,59 +45,72 @@ func targetMatches(attribute ast.Attribute, plan *platform.Plan, report *diag.Li
 	return matches
 }
 
-func selectorMatches(selector ast.Name, value *ast.String, plan *platform.Plan, report *diag.List) bool {
-	switch selector.Text {
-	case "os":
-		name, known := platform.CanonicalOS(value.Value)
-		if !known {
-			report.Errorf(diag.InvalidAttribute, value.Span, "%q is not a known operating system", value.Value)
-		}
-		return name == plan.OS()
-	case "arch":
-		name, known := platform.CanonicalArchitecture(value.Value)
-		if !known {
-			report.Errorf(diag.InvalidAttribute, value.Span, "%q is not a known architecture", value.Value)
-		}
-		return name == plan.Machine().Architecture
-	case "cpu":
-		if !platform.KnownCPU(value.Value) {
-			report.Warningf(diag.InvalidAttribute, value.Span, "%q is not a known CPU, so it never matches", value.Value)
-		}
-		return strings.EqualFold(value.Value, plan.Machine().CPU)
-	case "device", "board":
-		report.Warningf(diag.InvalidAttribute, value.Span, "%q is not a known %s, so it never matches", value.Value, selector.Text)
-		return false
-	}
-	report.Errorf(diag.InvalidAttribute, selector.Span, "there is no selector `%s`", selector.Text).
-		Helpf("the selectors are `os`, `arch`, `cpu`, `device` and `board`")
-	return true
+// selectors has what the values of each selector are called, and whether an unknown one is an error.
+var selectors = map[platform.Selector]struct {
+	noun   string
+	closed bool
+}{
+	platform.SelectOS: {"operating system", true}, platform.SelectArchitecture: {"architecture", true},
+	platform.SelectCPU: {"CPU", false}, platform.SelectDevice: {"device", false}, platform.SelectBoard: {"board", false},
 }
 
-func conditionHolds(condition ast.Expr, report *diag.List) bool {
+func selectorMatches(name ast.Name, value *ast.String, plan *platform.Plan, report *diag.List) bool {
+	selector := platform.Selector(name.Text)
+	rule, exists := selectors[selector]
+	if !exists {
+		report.Errorf(diag.InvalidAttribute, name.Span, "there is no selector `%s`", name.Text).
+			Helpf("the selectors are `os`, `arch`, `cpu`, `device` and `board`")
+		return true
+	}
+	matches, known := plan.Matches(selector, value.Value)
+	switch {
+	case known:
+	case rule.closed:
+		suggest(report.Errorf(diag.InvalidAttribute, value.Span, "%q is not a known %s", value.Value, rule.noun), value.Value, plan.Choices(selector))
+	default:
+		d := report.Warningf(diag.UnknownSelectorValue, value.Span, "%q is not a known %s, so it never matches", value.Value, rule.noun)
+		suggest(d, value.Value, plan.Choices(selector))
+	}
+	return matches
+}
+
+func conditionHolds(condition ast.Expr, plan *platform.Plan, report *diag.List) bool {
 	switch condition := condition.(type) {
 	case *ast.Bool:
 		return condition.Value
 	case *ast.Paren:
-		return conditionHolds(condition.Operand, report)
+		return conditionHolds(condition.Operand, plan, report)
 	case *ast.Unary:
 		if condition.Operator == ast.Not {
-			return !conditionHolds(condition.Operand, report)
+			return !conditionHolds(condition.Operand, plan, report)
 		}
 	case *ast.Binary:
 		switch condition.Operator {
 		case ast.And, ast.Or, ast.Equal, ast.NotEqual:
-			left, right := conditionHolds(condition.Left, report), conditionHolds(condition.Right, report)
+			left, right := conditionHolds(condition.Left, plan, report), conditionHolds(condition.Right, plan, report)
 			return foldBools(condition.Operator, left, right)
 		default:
 		}
 	case *ast.Member:
-		if root, ok := condition.Operand.(*ast.Name); ok && root.Text == "config" {
-			report.Errorf(diag.InvalidAttribute, condition.Span, "the build has no parameter `%s`", condition.Name.Text)
-			return true
+		if namesConfig(condition) {
+			return parameterHolds(condition, plan, report)
 		}
 	}
 	report.Errorf(diag.InvalidAttribute, condition.Extent(),
 		"a `@when` condition holds only `config` parameters, `true`, `false`, `!`, `&&`, `||`, `==` and `!=`")
+	return true
+}
+
+func parameterHolds(condition *ast.Member, plan *platform.Plan, report *diag.List) bool {
+	parameter, known := plan.Parameter(condition.Name.Text)
+	switch {
+	case !known:
+		reportUnknownParameter(diag.InvalidAttribute, condition, plan, report)
+	case parameter.Kind != platform.BoolParameter:
+		report.Errorf(diag.InvalidAttribute, condition.Span, "`@when` reads only bool parameters, but `%s` is the %s %s", parameter.Name, parameter.Kind, parameter)
+	default:
+		return parameter.Text == "true"
+	}
 	return true
 }
 
@@ -111,5 +122,24 @@ func foldBools(operator ast.Operator, left, right bool) bool {
 		return left || right
 	default:
 		return (left == right) == (operator == ast.Equal)
+	}
+}
+
+const configName = "config"
+
+func namesConfig(member *ast.Member) bool {
+	root, isName := member.Operand.(*ast.Name)
+	return isName && root.Text == configName
+}
+
+func reportUnknownParameter(id diag.ID, member *ast.Member, plan *platform.Plan, report *diag.List) {
+	var names []string
+	for _, parameter := range plan.Parameters() {
+		names = append(names, parameter.Name)
+	}
+	name := member.Name.Text
+	d := report.Errorf(id, member.Span, "the build has no parameter `%s`", name)
+	if suggest(d, name, names); len(d.Help) == 0 {
+		d.Helpf("declare it in the manifest's `[parameters]`; without a manifest, pass `--param %s=VALUE`", name)
 	}
 }
