@@ -45,15 +45,16 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("secc {{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version") // without cobra's -v, which elsewhere means --verbose
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newCheckCommand(), newBuildCommand(), newRunCommand(), newTestCommand(), newInitCommand(), newCleanCommand(), newLinkCommand(), newDisasmCommand(), newDiagnosticsCommand(), &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Println("secc", version())
-			return written(err)
-		},
-	})
+	root.AddCommand(newCheckCommand(), newBuildCommand(), newRunCommand(), newTestCommand(), newInitCommand(), newCleanCommand(), newPlanCommand(), newTargetsCommand(), newDeviceCommand(),
+		newLinkCommand(), newDisasmCommand(), newDiagnosticsCommand(), &cobra.Command{
+			Use:   "version",
+			Short: "Print the version",
+			Args:  cobra.NoArgs,
+			RunE: func(*cobra.Command, []string) error {
+				_, err := fmt.Println("secc", version())
+				return written(err)
+			},
+		})
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {
