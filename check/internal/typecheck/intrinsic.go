@@ -208,6 +208,9 @@ func (b *body) typeQuery(name string, call *ast.CompilerCall) typed.Node {
 	}
 	switch name {
 	case "Name":
+		if t.Kind == types.View { // like any reference, it is shown as what it refers to
+			t = t.Element
+		}
 		return b.text(t.String(), span)
 	case "IsTemporal":
 		return b.boolean(b.isTemporal(t), span)
