@@ -267,6 +267,9 @@ func (p *parser) namedDefinition() ast.Definition {
 		}
 		definition.Contracts = append(definition.Contracts, contract)
 	}
+	if !p.token.StartsLine && p.word() == "scale" {
+		p.reject(diag.NotImplemented, "decimal types of fixed scale are not implemented yet", "round a value with `RoundTo`")
+	}
 	return definition
 }
 

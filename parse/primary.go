@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"unicode/utf8"
 
 	"github.com/secc-lang/secc/internal/ast"
@@ -87,12 +89,21 @@ func (p *parser) rejectOperand() {
 		p.reject(diag.MisplacedSyntax, "`unsafe { }` is a statement, and has no value", "")
 	case scan.Increment, scan.Decrement:
 		p.reject(diag.AssignmentAsValue, "`"+p.spelling(p.token)+"` follows its operand, and makes a statement", "two signs need a space: `- -a`")
+	case scan.OpenBrace:
+		p.rejectCollectionEntry(p.index+1, scan.Colon, scan.Comma)
 	case scan.Ampersand:
 		p.reject(diag.SyntaxError, "`&` is not a prefix operator", "borrow with `ref a` or `ref mut a`")
 	case scan.Underscore:
 		p.reject(diag.SyntaxError, "`_` is not a value or a place", "to drop a value, write `discard value`")
 	}
 	p.expected("an expression")
+}
+
+// rejectCollectionEntry fails if the token at index is a literal before one of the separators.
+func (p *parser) rejectCollectionEntry(index int, separators ...scan.Kind) {
+	if kind := p.kindAt(index); (kind == scan.Number || kind == scan.String || kind == scan.Character) && slices.Contains(separators, p.kindAt(index+1)) {
+		p.reject(diag.NotImplemented, "map and set literals are not implemented yet", "start with an empty one, and add the entries one by one")
+	}
 }
 
 func (p *parser) parenthesized(operand func(*parser) ast.Expr) ast.Expr {

@@ -190,7 +190,7 @@ func (p *parser) parameter() ast.Parameter {
 	}
 	parameter.Variadic = p.accept(scan.Ellipsis)
 	parameter.Type = p.typeExpression()
-	if p.at(scan.Assign) || p.at(scan.Define) {
+	if p.rejectContract("a parameter"); p.at(scan.Assign) || p.at(scan.Define) {
 		p.reject(diag.SyntaxError, "a parameter has no default value", "declare an overload without it")
 	}
 	parameter.Span = p.since(start)

@@ -92,6 +92,8 @@ func (o Operand) String() string {
 		return "<-" + o.Place.String()
 	case o.Value.Integer != nil:
 		return o.Value.Integer.String()
+	case o.Value.Decimal != nil:
+		return o.Value.Decimal.Coefficient.String() + "e" + strconv.FormatInt(-int64(o.Value.Decimal.Scale), 10)
 	case o.Type().Is(types.Float):
 		return strconv.FormatFloat(o.Value.Float, 'g', -1, 64)
 	default:

@@ -127,11 +127,15 @@ func (b *body) assign(statement *ast.Assign) typed.Node {
 		result.Value = b.assigned(statement, t)
 	case !t.IsCopyable() && !isNumber(t):
 		return b.undefinedOperator(statement.Operator, statement.OperatorAt, place, b.operand(statement.Value, nil))
+	case !t.IsCopyable() && isQuiet(place):
+		result.Value = b.combined(place, statement)
+	case !t.IsCopyable():
+		declaration, held := b.hold(b.borrow(place, true))
+		result.Place = referent(held, span)
+		result.Value = b.combined(result.Place, statement)
+		return sequence(span, []typed.Node{declaration}, result)
 	default:
 		result.Current = b.temporary(t, statement.Target.Extent())
-		if !t.IsCopyable() {
-			return b.unimplemented(span, "compound assignment to a move-only number is")
-		}
 		result.Value = b.combined(variableNode(result.Current, statement.Target.Extent()), statement)
 	}
 	if _, isCapture := rootOf(place).node.(*typed.Environment); isCapture {

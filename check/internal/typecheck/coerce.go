@@ -126,6 +126,8 @@ func (b *body) reportMismatch(node typed.Node, t *types.Type) {
 	from := typeOf(node)
 	d := b.errorf(diag.TypeMismatch, spanOf(node), "expected `%s`, found `%s`", t, from)
 	switch {
+	case from.String() == t.String():
+		d.Note("these are different types with the same name, from different modules or files")
 	case from.Kind == types.Reference && from.Element == t:
 		d.Helpf("write `*` before it to use the value that it refers to")
 	case t.Kind == types.Reference && t.Element == from:

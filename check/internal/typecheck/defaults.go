@@ -1,7 +1,6 @@
 package typecheck
 
 import (
-	"math"
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
@@ -65,10 +64,7 @@ func isZero(node typed.Node) bool {
 	case *typed.Zero:
 		return true
 	case *typed.Constant:
-		if d := node.Decimal; d != nil {
-			return d.Coefficient.Sign() == 0 && d.Scale == 0
-		}
-		return (node.Integer == nil || node.Integer.Sign() == 0) && math.Float64bits(node.Float) == 0 && node.Text == ""
+		return node.IsZero()
 	case *typed.Retype:
 		return isZero(node.Operand)
 	}

@@ -151,7 +151,7 @@ func (b *body) operands(left, right ast.Expr, want *types.Type, check func(ast.E
 // binary checks an infix operator. A chain of text comes back unfinished.
 func (b *body) binary(expr *ast.Binary, want *types.Type) typed.Node {
 	operator := expr.Operator
-	if b.literalOf(expr).class == notLiteral {
+	if b.literalOf(expr).class == notLiteral && (b.unitOf(want) == nil || !b.needsContext(expr.Left) || !b.needsContext(expr.Right)) {
 		want = nil
 	}
 	switch {

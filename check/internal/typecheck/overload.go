@@ -265,6 +265,12 @@ func (b *body) infer(solver *inference, f *callee, items []*argument, want *type
 }
 
 func (b *body) inferFromLiterals(solver *inference, f *callee, items []*argument) {
+	// A quantity literal has a type of its own, which shapes the literals after it.
+	for i, a := range items {
+		if pattern := b.parameterAt(f.signature, i).Type; a.node == nil && isQuantityLiteral(a.expr) && solver.isOpen(pattern) {
+			solver.matchArgument(pattern, b.defaultTypeOf(a.expr))
+		}
+	}
 	var open []int
 	for i, a := range items {
 		if a.node == nil && solver.isOpen(b.parameterAt(f.signature, i).Type) {

@@ -228,8 +228,10 @@ func (c *Checker) explainUnits(d *diag.Diagnostic, from, to *types.Type) bool {
 		d.Helpf("a duration needs a unit, as in `20<ms>`")
 	case c.isDuration(to) && f != nil && c.durationProblem(from) == "":
 		d.Helpf("only a literal converts by itself: write `duration(...)`")
-	case f == t || !isNumber(from) || !isNumber(to):
+	case f == nil && t == nil || !isNumber(from) || !isNumber(to):
 		return false
+	case f == t:
+		d.Helpf("nothing converts by itself: write `%s(...)`", to)
 	case f == nil:
 		d.Helpf("only a literal takes a unit by itself: write `%s(...)`", to)
 	case t == nil:
