@@ -70,8 +70,8 @@ func (b *batch) checkUnreached(all []Options) {
 	variant := all[max(0, slices.IndexFunc(all, func(each Options) bool { return ownPlatform(each.Platform) == host }))].Platform.Variant
 	for _, importPath := range b.tree.Modules() {
 		for ; known < len(b.Results); known++ {
-			if b.Results[known].plan == nil {
-				return
+			if result := b.Results[known]; result.plan == nil && !result.skipped {
+				return // what that target reaches is unknown
 			}
 			for _, module := range b.Results[known].reached {
 				reached[module] = true

@@ -35,7 +35,10 @@ func (l *loader) planOf(m *module) *platform.Plan {
 	return l.plan
 }
 
-func tagOf(plan *platform.Plan) seclib.Tag { return seclib.Tag{Platform: plan.Name()} }
+func tagOf(plan *platform.Plan) seclib.Tag {
+	fingerprints := plan.Fingerprints()
+	return seclib.Tag{Platform: plan.Name(), Layout: fingerprints.Layout, ABI: fingerprints.ABI}
+}
 
 // listedInputs returns the `libraries` or the `objects` of the target, each once. A module that is no
 // target's entry borrows those of all targets, and takes of them whatever it can use.
@@ -70,7 +73,7 @@ func (l *loader) openArchives() {
 			continue
 		}
 		a := &archive{
-			shownAs: shown(input.Path), prefix: "<" + library.Name + ">/", plan: l.plan,
+			shownAs: shown(input.Path), prefix: "<" + library.Name + ">/", plan: l.plan.WithParameters(library.Parameters),
 			stored: map[string]seclib.Module{}, opened: map[string]*module{},
 		}
 		if a.prefix == libraryPrefix || slices.ContainsFunc(l.archives, func(other *archive) bool { return other.prefix == a.prefix }) {
@@ -154,7 +157,7 @@ func (s *session) compileLibrary() error {
 		return err
 	}
 	return s.stage("pack", func() (err error) {
-		library := &seclib.Library{Name: s.programName(), Version: s.Version, Tag: tagOf(s.plan)}
+		library := &seclib.Library{Name: s.programName(), Version: s.Version, Tag: tagOf(s.plan), Parameters: s.plan.Parameters()}
 		if project := s.options.place.project; project != nil {
 			library.Project = project.UUID
 		}

@@ -75,6 +75,9 @@ func rejectUnknownCommand(root *cobra.Command, arguments []string) error {
 	if strings.HasSuffix(name, ".sec") {
 		return fmt.Errorf("a command comes first: `secc run %[1]s`, `secc build %[1]s` or `secc check %[1]s`", name)
 	}
+	if slices.Contains([]string{"size", "backends", "analyze", "analyse", "profile", "lsp", "fmt"}, name) {
+		return fmt.Errorf("`secc %s` is not implemented yet", name)
+	}
 	var names []string
 	for _, command := range root.Commands() {
 		names = append(append(names, command.Name()), command.Aliases...)

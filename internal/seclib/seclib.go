@@ -12,9 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/secc-lang/secc/platform"
 )
 
 // Extension ends the name of a library's file.
@@ -43,19 +46,12 @@ func (t Tag) String() string {
 
 // Library is the content of a file.
 type Library struct {
-	Name       string      `json:"name"`
-	Project    string      `json:"project"` // its UUID; empty without a manifest
-	Version    string      `json:"version"`
-	Tag        Tag         `json:"tag"`
-	Parameters []Parameter `json:"parameters"`
-	Modules    []Module    `json:"modules"`
-}
-
-// Parameter is a value of `config` that the library was checked with.
-type Parameter struct {
-	Name  string `json:"name"`
-	Type  string `json:"type"`
-	Value string `json:"value"`
+	Name       string               `json:"name"`
+	Project    string               `json:"project"` // its UUID; empty without a manifest
+	Version    string               `json:"version"`
+	Tag        Tag                  `json:"tag"`
+	Parameters []platform.Parameter `json:"parameters"` // those that it was checked with
+	Modules    []Module             `json:"modules"`
 }
 
 // Module is the selected files of one module.
@@ -138,6 +134,11 @@ func (l *Library) validate() error {
 	if l.Name == "" || l.Tag.Platform == "" {
 		return errors.New("it has no name or no tag")
 	}
+	for _, parameter := range l.Parameters {
+		if !isWellFormed(parameter) {
+			return fmt.Errorf("the parameter %q has no valid value", parameter.Name)
+		}
+	}
 	seen := map[string]bool{}
 	for _, module := range l.Modules {
 		if module.Path == "" || seen[module.Path] || len(module.Files) == 0 {
@@ -151,4 +152,18 @@ func (l *Library) validate() error {
 		}
 	}
 	return nil
+}
+
+func isWellFormed(parameter platform.Parameter) bool {
+	switch text := parameter.Text; parameter.Kind {
+	case platform.BoolParameter:
+		return text == "true" || text == "false"
+	case platform.IntegerParameter:
+		digits := strings.TrimPrefix(text, "-")
+		return digits != "" && strings.Trim(digits, "0123456789") == ""
+	case platform.FloatParameter:
+		_, err := strconv.ParseFloat(text, 64)
+		return err == nil
+	}
+	return parameter.Kind == platform.StringParameter
 }

@@ -6,12 +6,14 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/secc-lang/secc/platform"
 )
 
 func sample(t *testing.T) (*Library, []byte) {
 	library := &Library{
 		Name: "geo", Version: "1.2", Tag: Tag{"linux-amd64", "aa", "bb"},
-		Parameters: []Parameter{{"scale", "integer", "3"}},
+		Parameters: []platform.Parameter{{Name: "scale", Kind: platform.IntegerParameter, Text: "3"}},
 		Modules:    []Module{{"geo", []File{{"geo.sec", "\uFEFFmodule geo\r\n// größe <&> \x00\n" + strings.Repeat("// more\n", 200)}}}},
 	}
 	data, err := Write(library)
