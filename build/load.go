@@ -73,6 +73,9 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	if s.options.Tests {
 		roots = append(roots, l.openStandard(harnessPath))
 	}
+	if handler := l.openPanicHandler(); handler != nil && handler != entry {
+		roots = append(roots, handler)
+	}
 	if err := l.discover(entry); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (s *session) compile() error {
 		}
 		return s.compileIR(module)
 	}
-	if at := s.options.place; at.isProduct && at.target.Kind == manifest.Test {
+	if at := s.options.place; at.isProduct && at.target.Kind == manifest.Test && (&manifest.Tree{Root: at.root}).List(at.module).HasTests() {
 		return s.compileTests()
 	}
 	wanted := forProgramOrLibrary
@@ -139,7 +139,12 @@ func (s *session) compileIR(module *ssa.Module) error {
 	if err != nil {
 		return err
 	}
-	return s.stage("link", func() error { return s.link(objects) })
+	return s.stage("link", func() error {
+		if err := s.link(objects); err != nil {
+			return err
+		}
+		return s.checkLimits()
+	})
 }
 
 func (s *session) optimise(module *ssa.Module) error {

@@ -67,6 +67,7 @@ func Check(input Input) *mir.Program {
 	p.CheckTakers(funcs)
 	borrow.Check(program, bodies, unused, input.Diagnostics)
 	effects.Check(program, bodies, input.Diagnostics)
+	effects.Hold(program, effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs}, input.Diagnostics)
 	program.Roots, program.Externs = p.Exports(), p.Externs()
 	return program
 }

@@ -70,7 +70,6 @@ func (p *Plan) ForRuntime() *Plan {
 		boolean("panicReports", p.panic.Strategy != Halt && p.panic.Strategy != Reset),
 		boolean("panicCallsHandler", p.panic.Strategy == CallHandler),
 		boolean("heapIsLimited", heap.binds()), bytes("heapBytes", heap),
-		boolean("heapIsRegion", p.allocation == RegionHeap && heap.Bound == Known),
 		boolean("mainStackIsLimited", stack.binds() && !p.isFirmware), bytes("mainStackBytes", stack),
 	})
 }

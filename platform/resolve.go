@@ -63,8 +63,8 @@ func resolve(request Request, host host) (*Plan, *Error) {
 	// Each step may rely on those before it, so the first that fails is the last.
 	for _, step := range []func(){
 		r.checkKeys, r.resolveOptions, r.resolveDevice, r.selectPlatform, r.resolvePlatform,
-		r.resolveCPU, r.resolveFeatures, r.resolveABI, r.resolveMappings, r.resolveExecution, r.resolveLink, r.resolveLayers,
-		r.resolveTargetProfile, r.resolveCapabilities, r.resolveLimits, r.checkLimits, r.resolveAllocation,
+		r.resolveCPU, r.resolveFeatures, r.resolveABI, r.resolveMappings, r.resolveExecution, r.resolveLink,
+		r.resolveTargetProfile, r.resolveCapabilities, r.resolveLimits, r.checkLimits, r.resolveAllocation, r.resolveLayers,
 		r.resolveContexts, r.resolvePanic, r.resolveProfile, r.resolveParameters, r.resolveSupport,
 	} {
 		if step(); r.problems.Failed() {
@@ -248,6 +248,9 @@ func (r *resolver) resolveLayers() {
 	}
 	if p.isFirmware {
 		own = append(own, r.cpu().family)
+	}
+	if p.allocation == RegionHeap && p.limits[HeapLimit].Bound == Known {
+		own = append(own, "region-heap")
 	}
 	p.layers, p.standIns = slices.Concat([]string{"portable"}, borrowed, own), len(borrowed)
 	if device := p.device; device != nil {

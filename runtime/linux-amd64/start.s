@@ -5,4 +5,8 @@
     mov rdi, rsp
     lea rsi, [rip + secc_fault]
     call secc_start
+// It returns only with another stack, on which it wants to be entered again.
+    mov rsp, rax
+    xor edi, edi
+    call secc_start
     ud2

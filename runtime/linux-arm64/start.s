@@ -5,4 +5,8 @@
     adrp x1, secc_fault
     add x1, x1, :lo12:secc_fault
     bl secc_start
+// It returns only with another stack, on which it wants to be entered again.
+    mov sp, x0
+    mov x0, #0
+    bl secc_start
     udf #0

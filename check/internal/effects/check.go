@@ -4,6 +4,8 @@
 // a node with its direct effects and its calls. The destruction of a type and a slot of an
 // interface are nodes too. Effects then spread from callees to callers, each with the trail
 // that explains it.
+//
+// Hold builds the same graph from the entry points, to find what the plan does not allow.
 package effects
 
 import (
@@ -18,8 +20,8 @@ func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
 	g := newGraph(program, bodies)
 	var roots []*node
 	for _, body := range bodies {
-		if fn := body.Func; promised(fn) != 0 || fn.Kind == typed.Destructor || hasDefer(body) {
-			roots = append(roots, g.function(fn))
+		if IsRoot(body) {
+			roots = append(roots, g.function(body.Func))
 		}
 	}
 	g.explore()
@@ -42,6 +44,11 @@ func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
 			r.cleanup(block, keyword, "`defer` block")
 		}
 	}
+}
+
+// IsRoot reports whether Check has anything to verify in a body.
+func IsRoot(body *mir.Body) bool {
+	return promised(body.Func) != 0 || body.Func.Kind == typed.Destructor || hasDefer(body)
 }
 
 func hasDefer(body *mir.Body) bool {

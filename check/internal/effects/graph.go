@@ -20,29 +20,41 @@ const (
 	// failsCheck is a panic in a transparent library function. It is one for a user who calls
 	// that, but not for the rest of the library, which is trusted to call it rightly.
 	failsCheck
+	// waits is blocking with no end in sight, which a sleep is not.
+	waits
+
+	// The rest say that a capability is needed.
+	usesHeap
+	usesProcess
+	usesConsole
+	usesTimer
 
 	effectCount
 )
 
-type set uint8
+type set uint16
 
-const everything = set(typed.AllEffects)
+const everything = set(typed.AllEffects) | 1<<waits
 
 func (e effect) set() set       { return 1 << e }
 func (s set) has(e effect) bool { return s&e.set() != 0 }
 
 // promised returns the effects that a function's attributes rule out.
 func promised(fn *typed.Func) set {
-	switch {
-	case fn == nil:
+	if fn == nil {
 		return 0
-	case fn.InterruptSafe:
-		return everything | recurses.set() | failsCheck.set()
-	case fn.Forbidden&typed.MayPanic != 0:
-		return set(fn.Forbidden) | failsCheck.set()
-	default:
-		return set(fn.Forbidden)
 	}
+	ruledOut := set(fn.Forbidden)
+	if fn.InterruptSafe {
+		ruledOut = everything | recurses.set()
+	}
+	if ruledOut.has(panics) {
+		ruledOut |= failsCheck.set()
+	}
+	if ruledOut.has(blocks) {
+		ruledOut |= waits.set()
+	}
+	return ruledOut
 }
 
 type nodeKind uint8
@@ -53,6 +65,8 @@ const (
 	deferNode                    // the block at cleanup in fn
 	dropNode                     // the destruction of a subject
 	slotNode                     // a slot of the interface subject
+	tableNode                    // the methods in table that the program calls
+	staticNode                   // the code that the first value of static refers to
 )
 
 // A node is something that can be run.
@@ -62,6 +76,8 @@ type node struct {
 	cleanup source.Span
 	subject *types.Type
 	slot    int
+	table   *typed.Table
+	static  *typed.Static
 
 	calls, callers []edge
 	deferred       []*node
@@ -69,9 +85,19 @@ type node struct {
 	seen int
 	// causes has a trail for each effect that the node has.
 	causes [effectCount]*trail
+	// sites has every direct effect in the user's code, of which causes has only the first.
+	sites []site
+	// hides has the effects of its callees that a library function answers for.
+	hides set
 
 	component *node // one of the nodes that it shares a cycle with, or itself
 	visited   bool
+}
+
+type site struct {
+	effects set
+	span    source.Span
+	reason  string
 }
 
 // An edge is a call, seen from either end: node is the other one.
@@ -96,6 +122,8 @@ type graph struct {
 	functions map[*typed.Func]*node
 	byType    map[typeKey]*node
 	open      []*node // those that gain calls as more of the library is checked
+
+	whole *wholeProgram // set if the graph starts at the entry points
 }
 
 func newGraph(program *mir.Program, bodies []*mir.Body) *graph {
@@ -161,7 +189,10 @@ func (g *graph) expand(n *node) {
 	switch {
 	case n.kind == functionNode:
 		g.summarize(n)
-	case n.kind == slotNode, n.kind == dropNode && n.subject.Kind == types.Function:
+	case n.kind == staticNode:
+		g.findReferences(n)
+	case n.kind == slotNode && g.whole != nil:
+	case n.kind == slotNode, n.kind == tableNode, n.kind == dropNode && n.subject.Kind == types.Function:
 		g.open = append(g.open, n)
 	case n.kind == dropNode:
 		if n.subject.HasFree() {
@@ -177,6 +208,10 @@ func (g *graph) expand(n *node) {
 
 // extend adds the implementations of a slot, or the closures that a callable can hold.
 func (g *graph) extend(n *node) {
+	if n.kind == tableNode {
+		g.extendTable(n)
+		return
+	}
 	if n.kind == slotNode {
 		tables := g.program.Tables(n.subject)
 		for _, table := range tables[n.seen:] {

@@ -87,7 +87,7 @@ func (g *graph) spread() {
 	}
 	for i := 0; i < len(queue); i++ {
 		callee, e := queue[i].node, queue[i].effect
-		if promised(callee.fn).has(e) {
+		if (promised(callee.fn) | callee.hides).has(e) {
 			continue
 		}
 		for _, caller := range callee.callers {

@@ -27,6 +27,12 @@ func (g *graph) summarize(n *node) {
 		n.has(effects, source.Span{}, "")
 		return
 	}
+	if n.fn.Allocates {
+		n.has(allocates.set(), source.Span{}, "")
+	}
+	if g.whole != nil && g.declareNeeds(n) {
+		return
+	}
 	body := g.bodies[n.fn]
 	if body == nil {
 		body = g.program.Body(n.fn)
@@ -57,6 +63,9 @@ func (g *graph) summarize(n *node) {
 
 // has records direct effects. The reason completes a sentence about the function.
 func (n *node) has(effects set, span source.Span, reason string) {
+	if n.isUsers() {
+		n.sites = append(n.sites, site{effects, span, reason})
+	}
 	var cause *trail
 	for e := range effectCount {
 		if effects.has(e) && n.causes[e] == nil {
@@ -82,6 +91,9 @@ func (n *node) ownPanic() set {
 }
 
 func (s *summary) block(n *node, block *mir.Block) {
+	if s.whole != nil {
+		s.referToStatics(n, block)
+	}
 	for _, statement := range block.Statements {
 		switch t := statement.(type) {
 		case *mir.Assign:
@@ -94,7 +106,7 @@ func (s *summary) block(n *node, block *mir.Block) {
 			s.destroy(n, t.Place.Type, t.Span)
 		case *mir.Asm:
 			if !t.Assembly.NoBlock {
-				n.has(blocks.set(), t.Span, "has an `asm` without the option `noBlock`")
+				n.has(blocks.set()|waits.set(), t.Span, "has an `asm` without the option `noBlock`")
 			}
 		}
 	}
@@ -111,7 +123,7 @@ func (s *summary) value(n *node, assign *mir.Assign) {
 	case *mir.CallValue:
 		if target := s.target(&v.Callee); target != nil {
 			n.call(s.function(target), span)
-		} else {
+		} else if s.whole == nil {
 			n.has(everything, span, unknownCall)
 		}
 	case *mir.CallView:
@@ -119,13 +131,16 @@ func (s *summary) value(n *node, assign *mir.Assign) {
 			n.call(s.ofType(slotNode, view.Element, v.Slot), span)
 		}
 	case *mir.Callable:
-		if v.Closure != nil && !mir.FitsInline(v.Closure.Type(), s.program.Types.WordBytes) {
-			n.has(allocates.set()|n.ownPanic(), span, "makes a closure whose captures need a heap block")
+		if v.NeedsHeap(s.program.Types.WordBytes) {
+			n.has(allocates.set()|usesHeap.set()|n.ownPanic(), span, "makes a closure whose captures need a heap block")
 		}
+		s.refer(n, v, span)
+	case *mir.MakeView:
+		s.refer(n, v, span)
 	case *mir.Intrinsic:
 		switch v.Operation {
 		case typed.Allocate:
-			n.has(allocates.set(), span, "allocates")
+			n.has(allocates.set()|usesHeap.set(), span, "allocates")
 		case typed.Destroy:
 			if element := v.Arguments[0].Type().Carrier().Element; element != nil {
 				s.destroy(n, element, span)

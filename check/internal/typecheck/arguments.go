@@ -118,7 +118,7 @@ func (b *body) checkEarly(a *argument) {
 
 // needsContext reports whether an expression takes its type from where it stands.
 func (b *body) needsContext(expr ast.Expr) bool {
-	switch expr := unparenthesised(expr).(type) {
+	switch expr := b.substituted(unparenthesised(expr)).(type) {
 	case *ast.Null, *ast.String, *ast.Bool:
 		return true
 	case *ast.Name:

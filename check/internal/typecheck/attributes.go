@@ -26,8 +26,9 @@ const (
 type attributeRule struct {
 	places       attributePlace
 	hasArguments bool
-	library      bool   // only the embedded library may use it
-	missing      string // what secc lacks for it
+	library      bool                // only the embedded library may use it
+	missing      string              // what secc lacks for it
+	capability   platform.Capability // that a declaration with it needs, whether or not it is reached
 }
 
 var attributeRules = map[string]attributeRule{
@@ -39,9 +40,9 @@ var attributeRules = map[string]attributeRule{
 	"noBlock":       {places: onFunction | onExtern},
 	"interruptSafe": {places: onFunction | onExtern},
 	"isr":           {places: onFunction, missing: "interrupt handlers are"},
-	"interrupt":     {places: onFunction, hasArguments: true, missing: "interrupt handlers are"},
-	"address":       {places: onLet, hasArguments: true, missing: "hardware bindings are"},
-	"bind":          {places: onLet, hasArguments: true, missing: "hardware bindings are"},
+	"interrupt":     {places: onFunction, hasArguments: true, capability: platform.Interrupts},
+	"address":       {places: onLet, hasArguments: true, capability: platform.MMIO},
+	"bind":          {places: onLet, hasArguments: true, capability: platform.MMIO},
 	"predicate":     {places: onLet, hasArguments: true, missing: "predicates are"},
 	"stack":         {places: onExtern, hasArguments: true},
 	"link_name":     {places: onExtern, hasArguments: true},
@@ -49,6 +50,7 @@ var attributeRules = map[string]attributeRule{
 	"transparent":   {places: onFunction | onSpecialMember | onProperty, library: true},
 	"noInline":      {places: onFunction | onSpecialMember, library: true},
 	"helper":        {places: onFunction, hasArguments: true, library: true},
+	"needs":         {places: onFunction | onSpecialMember, hasArguments: true, library: true},
 	"discardable":   {places: onFunction, library: true},
 	"allocates":     {places: onFunction, library: true},
 	"consuming":     {places: onFunction, library: true},
@@ -63,6 +65,7 @@ type attributes struct {
 	allocates, consuming                            bool
 	exported                                        bool
 	symbol, helper                                  string
+	needs                                           platform.Capability
 	stack                                           ast.Expr
 }
 
@@ -121,6 +124,9 @@ func (e *env) checkAttributes(list []ast.Attribute, place attributePlace) attrib
 		case !checkForm(list, i, e.inLibrary(), e.report):
 		case rule.places&place == 0:
 			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` cannot go on this declaration", attribute.Name.Text)
+		case rule.capability != "":
+			e.refuse(rule.capability, attribute.Span, "`@"+attribute.Name.Text+"`")
+			result.unsupported = true
 		case rule.missing != "" && !e.inLibrary():
 			e.notImplemented(attribute.Span, rule.missing)
 			result.unsupported = true
@@ -161,6 +167,8 @@ func (a *attributes) apply(attribute ast.Attribute) {
 		a.symbol = stringArgument(attribute)
 	case "stack":
 		a.stack = attribute.Arguments[0].Value
+	case "needs":
+		a.needs = platform.Capability(stringArgument(attribute))
 	case "helper":
 		a.helper = stringArgument(attribute)
 	}

@@ -15,7 +15,7 @@ import (
 func (c *Checker) collect() {
 	for _, input := range c.Modules {
 		m := &module{
-			path: input.Path, name: path.Base(input.Path), library: input.Library, imports: input.Imports,
+			path: input.Path, name: path.Base(input.Path), library: input.Library, plan: c.planOf(input), imports: input.Imports,
 			scope: map[string]*entity{}, excluded: map[string][]ast.Decl{},
 		}
 		for _, syntax := range productionFirst(input.Files) {
@@ -28,6 +28,7 @@ func (c *Checker) collect() {
 	for _, input := range c.Modules {
 		c.collectModule(c.modules[input.Path])
 	}
+	c.bindPanicHandler()
 }
 
 func (c *Checker) fileEnv(f *file) *env { return &env{Checker: c, file: f, report: c.Diagnostics} }
@@ -45,7 +46,7 @@ func (c *Checker) collectModule(m *module) {
 		for _, decl := range f.syntax.Declarations {
 			impl, isImpl := decl.(*ast.Impl)
 			switch {
-			case !Selected(attributesOf(decl), c.Plan, c.Diagnostics):
+			case !Selected(attributesOf(decl), m.plan, c.Diagnostics):
 				for _, name := range declaredNames(decl) {
 					m.excluded[name] = append(m.excluded[name], decl)
 				}
@@ -79,7 +80,7 @@ func (e *env) collectImports() {
 	imported := map[string]bool{}
 	for _, spec := range e.file.syntax.Imports {
 		e.checkAttributes(spec.Attributes, onTopLevel)
-		if !Selected(spec.Attributes, e.Plan, e.report) {
+		if !Selected(spec.Attributes, e.file.module.plan, e.report) {
 			continue
 		}
 		found := &entity{name: path.Base(spec.Path.Value), span: spec.Span, file: e.file}

@@ -8,6 +8,7 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 )
 
 type operandKind uint8
@@ -62,6 +63,9 @@ func (b *body) resolve(expr ast.Expr, want *types.Type) operand {
 	case *ast.Name:
 		return b.name(expr)
 	case *ast.Member:
+		if b.readsParameter(expr) {
+			return b.parameter(expr, want)
+		}
 		return b.member(expr)
 	case *ast.Brackets:
 		return b.brackets(expr)
@@ -126,7 +130,10 @@ func (b *body) compound(expr ast.Expr, want *types.Type) typed.Node {
 		}
 		return b.compilerCall(expr)
 	case *ast.Spawn:
-		return b.unimplemented(span, "`spawn` is")
+		if expr.Kind.Text == "thread" {
+			return b.needing(platform.Threads, span, "`spawn thread`")
+		}
+		return b.needing(platform.Tasks, span, "`spawn`")
 	case *ast.Spread:
 		return b.fail(diag.MisplacedExpression, span, "`...` can only spread an argument, an array element or a struct")
 	case *ast.Range:

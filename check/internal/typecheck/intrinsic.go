@@ -281,7 +281,7 @@ func isTypeCondition(expr ast.Expr) bool {
 	case *ast.CompilerCall:
 		return expr.Path[0].Text == "type"
 	case *ast.Member:
-		return expr.Name.Text == "SizeOf" || expr.Name.Text == "Len" || expr.Name.Text == "Bits"
+		return namesConfig(expr) || expr.Name.Text == "SizeOf" || expr.Name.Text == "Len" || expr.Name.Text == "Bits"
 	case *ast.Unary:
 		return isTypeCondition(expr.Operand)
 	case *ast.Binary:

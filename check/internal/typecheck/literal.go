@@ -37,7 +37,7 @@ type literal struct {
 const widestShift = 1 << 12
 
 func (e *env) literalOf(expr ast.Expr) literal {
-	switch expr := expr.(type) {
+	switch expr := e.substituted(expr).(type) {
 	case *ast.Number:
 		return literal{numberClass(expr), true}
 	case *ast.Character:
@@ -169,12 +169,12 @@ func (b *body) shape(expr ast.Expr, info literal, t *types.Type) typed.Node {
 		}
 		return bigInteger(value, t, span)
 	}
-	if number, negative := signedNumber(expr); number != nil && t.Kind == types.Float {
+	if number, negative := b.signedParameter(expr); number != nil && t.Kind == types.Float {
 		return b.shapeFloat(number, negative, t, span)
 	} else if number != nil && t.Kind == types.Decimal {
 		return b.shapeDecimal(number, negative, t, span)
 	}
-	return b.compound(unparenthesised(expr), t)
+	return b.compound(b.substituted(unparenthesised(expr)), t)
 }
 
 func abbreviate(value *big.Int) string {
@@ -239,7 +239,7 @@ func (b *body) shapeSimple(node typed.Node, want *types.Type) typed.Node {
 // exactInteger computes a pure literal expression without bounds; it is nil after an error.
 // Only `~` depends on the type.
 func (e *env) exactInteger(expr ast.Expr, t *types.Type) *big.Int {
-	switch expr := unparenthesised(expr).(type) {
+	switch expr := e.substituted(unparenthesised(expr)).(type) {
 	case *ast.Number:
 		if !numberClass(expr).suits(t) {
 			e.errorf(diag.TypeMismatch, expr.Span, "this literal cannot be a `%s`", t)

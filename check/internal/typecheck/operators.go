@@ -8,6 +8,7 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 )
 
 func (b *body) unary(expr *ast.Unary, want *types.Type) typed.Node {
@@ -19,7 +20,7 @@ func (b *body) unary(expr *ast.Unary, want *types.Type) typed.Node {
 	case ast.Dereference:
 		return b.dereference(expr)
 	case ast.Await:
-		return b.unimplemented(expr.Span, "`await` is")
+		return b.needing(platform.Tasks, expr.Span, "`await`")
 	case ast.Unsafe:
 		call, isCall := expr.Operand.(*ast.Call)
 		if !isCall {
@@ -129,7 +130,7 @@ func (b *body) operand(expr ast.Expr, want *types.Type) typed.Node {
 	if literal, ok := quantityLiteralOf(expr); ok {
 		return b.quantityLiteral(literal, want, expr.Extent(), false)
 	}
-	if text, ok := expr.(*ast.String); ok && want != nil && want.Is(types.String) {
+	if text, ok := b.substituted(expr).(*ast.String); ok && want != nil && want.Is(types.String) {
 		return retype(b.text(text.Value, text.Span), want)
 	}
 	return b.unwrapped(b.expr(expr, want))

@@ -333,7 +333,7 @@ func (b *body) defaultTypeOf(expr ast.Expr) *types.Type {
 	if payload := somePayload(expr); payload != nil && b.defaultTypeOf(payload) != nil {
 		return b.coreType("Option", b.defaultTypeOf(payload))
 	}
-	switch expr := unparenthesised(expr).(type) {
+	switch expr := b.substituted(unparenthesised(expr)).(type) {
 	case *ast.String:
 		return b.Types.String
 	case *ast.Bool:

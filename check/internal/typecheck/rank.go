@@ -88,7 +88,7 @@ func (b *body) rankUntyped(expr ast.Expr, param *types.Type) rank {
 	if literal, ok := quantityLiteralOf(expr); ok {
 		return b.rankQuantityLiteral(literal, param)
 	}
-	switch inner := unparenthesised(expr).(type) {
+	switch inner := b.substituted(unparenthesised(expr)).(type) {
 	case *ast.String, *ast.Bool:
 		if own := b.defaultTypeOf(inner); own != param && own == param.Carrier() {
 			return looseFit

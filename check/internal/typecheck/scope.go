@@ -11,11 +11,13 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 )
 
 type module struct {
 	path, name string
 	library    bool
+	plan       *platform.Plan // under which it is selected and reads `config`
 	files      []*file
 	scope      map[string]*entity
 	funcs      []*funcDecl
@@ -234,8 +236,8 @@ func (e *env) moduleMember(m *module, name ast.Name) *entity {
 			found = private
 		}
 	}
-	if found == nil && m.library && slices.Contains(strings.Fields(missingFromLibrary[m.path]), name.Text) {
-		e.notImplemented(name.Span, "`"+m.name+"."+name.Text+"` is")
+	if what := missingLibraryFeature(m.path, name.Text); found == nil && m.library && what != "" {
+		e.notImplemented(name.Span, what)
 		return nil
 	}
 	if found == nil {
@@ -258,7 +260,15 @@ func (e *env) reportUnknown(name *ast.Name, locals []string) {
 		return
 	}
 	if what := missingFeature(name.Text); what != "" {
-		e.notImplemented(name.Span, what)
+		if capability := capabilityOfName(name.Text); capability != "" {
+			e.refuse(capability, name.Span, "`"+name.Text+"`")
+		} else {
+			e.notImplemented(name.Span, what)
+		}
+		return
+	}
+	if name.Text == configName {
+		e.errorf(diag.WrongKindOfName, name.Span, "`config` is not a value; read a parameter as `config.NAME`")
 		return
 	}
 	for _, f := range e.file.module.files {
@@ -294,22 +304,12 @@ func libraryPath(qualifier string) string {
 		return qualifier
 	case "stdio":
 		return "io/stdio"
+	case "clock":
+		return "temporal/clock"
 	case "env", "process":
 		return "os/" + qualifier
 	}
 	return ""
-}
-
-// missingFromLibrary lists what the reference gives each library module and the library may lack so far.
-var missingFromLibrary = map[string]string{
-	"fmt": "Appendf FormatTo FormatToN FormattedSize",
-	"io": "ReadAll ReadFile ReadFileInto WriteFile WriteStringFile Exists Access CreateDirectory RemoveDirectory RemoveFile " +
-		"Rename OpenDirectory ReadDirectoryInto Directory DirectoryEntry DirectoryEntryType AccessMode",
-	"io/stdio": "ReadLine",
-	"math": "Cbrt Exp Exp2 Log Log2 Log10 Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Pow Atan2 Hypot CopySign Fma Round " +
-		"Gcd IntegerSqrt",
-	"os/env":     "Arguments Set Remove",
-	"os/process": "ID CurrentDirectory SetCurrentDirectory Run",
 }
 
 // missingFeature names the part of Sec that a core name belongs to, if secc lacks it.
@@ -317,8 +317,6 @@ func missingFeature(name string) string {
 	switch name {
 	case "any", "vector", "matrix", "tensor", "tensor_view":
 		return "the type `" + name + "` is"
-	case "Arena":
-		return "arenas are"
 	case "Task", "TaskContext", "TaskError", "TaskID", "TaskObserver", "TaskOutcome", "TaskSpawnError", "TaskStatus",
 		"Thread", "ThreadConfig", "ThreadContext", "ThreadID", "ThreadLocal", "ThreadObserver", "ThreadPriority", "ThreadSetting",
 		"ThreadSpawnError", "ThreadStartError", "ThreadStartMode", "ThreadStatus", "ThreadStorage", "ThreadTermination",
@@ -327,10 +325,10 @@ func missingFeature(name string) string {
 		"Channel", "ChannelCapability", "ChannelOptions", "ChannelRevocableSendResult", "ChannelRevokeResult", "ChannelSendResult",
 		"ChannelStatistics", "ChannelTryReceiveResult", "ChannelTrySendResult", "Sender", "SenderID", "Receiver":
 		return "concurrency (`" + name + "`) is"
+	case "FormatSink", "FormatSpec", "FormatComposite", "ByteStringFormat":
+		return "`" + name + "` is"
 	case "Interrupt", "Platform", "Peripheral", "HardwareInstance", "MappedHardwareRegion":
 		return "hardware access is"
-	case "config":
-		return "manifest parameters are"
 	}
 	return ""
 }

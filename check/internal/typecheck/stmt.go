@@ -6,6 +6,7 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 )
 
 // exit says whether control passes a statement.
@@ -132,6 +133,10 @@ func (b *body) statement(statement ast.Stmt) typed.Node {
 		return &typed.Require{Base: b.void(span), Condition: b.condition(statement.Condition), Failure: failure}
 	case *ast.Asm:
 		return b.asm(statement)
+	case *ast.Select:
+		return b.needing(platform.Synchronization, span, "`select`")
+	case *ast.Detach:
+		return b.needing(platform.Detach, span, "`detach`")
 	}
 	return b.unimplemented(span, "concurrency is")
 }

@@ -1,0 +1,202 @@
+package effects
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/platform"
+)
+
+// Policy is what a program is held to.
+type Policy struct {
+	Plan    *platform.Plan
+	Entries []*typed.Func
+	// Needs returns the capability that a library function declares, or "".
+	Needs func(*typed.Func) platform.Capability
+}
+
+// A rule is an effect that the plan does not allow.
+type rule struct {
+	effect   effect
+	id       diag.ID
+	severity diag.Severity
+	message  string // follows what the offending code does
+	help     string
+}
+
+// Hold reports what the entry points can reach and the plan does not allow. Under a plan that
+// allows everything it looks at no code.
+func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
+	rules := rulesOf(policy.Plan)
+	if len(rules) == 0 {
+		return
+	}
+	g := newGraph(program, nil)
+	g.whole = &wholeProgram{policy.Needs, map[*typed.Table]*node{}, map[*typed.Static]*node{}}
+	h := holder{diagnostics: diagnostics, arrivals: map[*node]arrival{}, reported: map[offence]bool{}}
+	var queue []*node
+	for _, entry := range policy.Entries {
+		queue = append(queue, g.function(entry))
+		h.arrivals[g.function(entry)] = arrival{entry: g.function(entry)}
+	}
+	g.explore()
+	g.spread()
+	// Breadth first, so that each chain is a shortest one.
+	for i := 0; i < len(queue); i++ {
+		n := queue[i]
+		for _, call := range n.calls {
+			if _, known := h.arrivals[call.node]; known {
+				continue
+			}
+			h.arrivals[call.node], queue = h.arrivals[n], append(queue, call.node)
+			if n.isUsers() {
+				h.arrivals[call.node] = arrival{n, call, h.arrivals[n].entry}
+			}
+		}
+		if n.isUsers() {
+			for _, rule := range rules {
+				h.apply(rule, n)
+			}
+		}
+	}
+}
+
+func rulesOf(plan *platform.Plan) (rules []rule) {
+	for _, each := range capabilityEffects {
+		if refusal := plan.Require(each.capability); refusal != nil {
+			message := fmt.Sprintf("needs the capability `%s`, %s", each.capability, refusal.Message)
+			rules = append(rules, rule{each.effect, refusal.ID, diag.Error, message, refusal.Help})
+		}
+	}
+	if heap := plan.Limit(platform.HeapLimit); heap.Bound != platform.Unlimited && heap.Enforcement != platform.Runtime && plan.Require(platform.Heap) == nil {
+		unbounded := rule{usesHeap, diag.ProofUnavailable, diag.Error, "uses the heap, whose need has no known bound, but the limit `heap` is `static`",
+			"enforce the limit at run time, with `enforcement = \"runtime\"`"}
+		if heap.Enforcement == platform.Advisory {
+			unbounded.id, unbounded.severity, unbounded.message = diag.AdvisoryLimit, diag.Warning, "uses the heap, so the advisory limit `heap` may be exceeded"
+		}
+		rules = append(rules, unbounded)
+	}
+	// Until there are tasks, threads and handlers, all of a program's code is ordinary.
+	forbidden := plan.Forbidden(platform.OrdinaryContext)
+	if forbidden&platform.Blocking != 0 {
+		forbidden &^= platform.BlockingIndefinitely
+	}
+	for _, each := range []struct {
+		operation platform.Operations
+		effect    effect
+		verb      string
+	}{
+		{platform.Allocating, allocates, "allocate"}, {platform.Panicking, panics, "panic"}, {platform.Suspending, suspends, "suspend"},
+		{platform.Blocking, blocks, "block"}, {platform.BlockingIndefinitely, waits, "block indefinitely"},
+	} {
+		if forbidden&each.operation == 0 {
+			continue
+		}
+		broken := rule{effect: each.effect, id: diag.ContextPolicy}
+		broken.message = fmt.Sprintf("may %s, but the context `%s` forbids `%s`", each.verb, platform.OrdinaryContext, each.operation.Names()[0])
+		if each.effect == panics || each.effect == allocates {
+			broken.help = wording[each.effect].help
+		}
+		rules = append(rules, broken)
+	}
+	return rules
+}
+
+// arrival is the last call in the user's code on the way to a node.
+type arrival struct {
+	from  *node // nil for an entry point
+	call  edge
+	entry *node
+}
+
+type offence struct {
+	span   source.Span
+	effect effect
+}
+
+type holder struct {
+	diagnostics *diag.List
+	arrivals    map[*node]arrival
+	reported    map[offence]bool // a generic function is reported for one instance
+}
+
+// apply reports each place where a function of the user's breaks a rule, by itself or through the library.
+func (h *holder) apply(broken rule, n *node) {
+	e := broken.effect
+	for _, site := range n.sites {
+		if site.effects.has(e) {
+			h.report(broken, n, site.span, "this", name(n.fn)+" "+site.reason)
+		}
+	}
+	for _, call := range n.calls {
+		callee := call.node
+		cause := callee.causes[e]
+		if e == panics && cause == nil {
+			cause = callee.causes[failsCheck]
+		}
+		// What the library does by calling back into the program is reported there.
+		if cause != nil && !callee.isUsers() && !cause.last.owner.isUsers() && !(promised(callee.fn) | callee.hides).has(e) {
+			h.report(broken, n, call.span, subject(callee), "")
+		}
+	}
+}
+
+// subject names what is called at the start of a sentence.
+func subject(n *node) string {
+	switch {
+	case n.kind == dropNode:
+		return fmt.Sprintf("destroying this `%s`", n.subject)
+	case n.kind == tableNode:
+		return fmt.Sprintf("`%s`, used as `%s`,", n.table.Type, n.subject)
+	case n.kind == staticNode:
+		return fmt.Sprintf("a function in `%s`", n.static.Name)
+	case n.fn.Library && (strings.HasPrefix(n.fn.Name, "_") || strings.Contains(n.fn.Name, "._")):
+		return "this operation"
+	}
+	return name(n.fn)
+}
+
+func (h *holder) report(broken rule, n *node, span source.Span, subject, reason string) {
+	key := offence{span, broken.effect}
+	if broken.severity != diag.Error || broken.id == diag.ProofUnavailable {
+		key.span = source.Span{} // the limit concerns the program as a whole
+	}
+	if h.reported[key] {
+		return
+	}
+	h.reported[key] = true
+	d := &diag.Diagnostic{ID: broken.id, Severity: broken.severity, Span: span, Message: subject + " " + broken.message}
+	h.diagnostics.Add(d.Categorize())
+	if reason != "" {
+		d.Note("%s", reason)
+	}
+	if d.Related = h.chain(n); broken.help != "" {
+		d.Helpf("%s", broken.help)
+	}
+}
+
+// chain returns the calls that lead from an entry point to a node. Of a long one it keeps the end.
+func (h *holder) chain(n *node) []diag.Related {
+	var notes []diag.Related
+	for way := h.arrivals[n]; way.from != nil; way = h.arrivals[n] {
+		if len(notes) == longestChain {
+			notes = append(notes, diag.Related{Message: "more calls lead there"})
+			n = way.entry
+			break
+		}
+		verb := "calls"
+		if way.call.node != n || n.fn.Kind == typed.Lambda {
+			verb = "leads to"
+		}
+		notes = append(notes, diag.Related{Span: way.call.span, Message: fmt.Sprintf("%s %s %s", name(way.from.fn), verb, name(n.fn))})
+		n = way.from
+	}
+	notes = append(notes, diag.Related{Span: n.fn.Span, Message: "the program enters at " + name(n.fn)})
+	slices.Reverse(notes)
+	return notes
+}
