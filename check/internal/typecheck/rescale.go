@@ -90,6 +90,10 @@ func (b *body) foldConversion(c numberConversion) typed.Node {
 		return nil
 	}
 	exact := fractionOf(value)
+	if d := value.Decimal; exact == nil && d != nil && c.to.Kind != types.Decimal {
+		// No integer or float tells such scales apart.
+		exact = fractionOf(decimalValue(d.Coefficient, min(max(d.Scale, -widestScale), widestScale)))
+	}
 	var result *typed.Value
 	switch isFloat := c.from.Is(types.Float); {
 	case isFloat && c.to.Kind == types.Float && (exact == nil || exact.Sign() == 0 && c.plus.Sign() == 0):
