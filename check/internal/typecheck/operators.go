@@ -102,7 +102,7 @@ func (b *body) undefinedOperator(operator ast.Operator, span source.Span, operan
 		d.Helpf("use `&&`, `||` or `!=` on `bool`")
 	case isScaling(operator) && isNumber(first) && isNumber(last) && (b.unitOf(first) != nil || b.unitOf(last) != nil):
 		d.Helpf("both sides need one carrier: write `%s(...)` around the right", b.quantityType(first.Carrier(), b.unitOf(last)))
-	case !isScaling(operator) && b.explainUnits(d, last, first):
+	case first != last && !isScaling(operator) && !isShift(operator) && b.explainUnits(d, last, first):
 	case first != last && isNumber(first) && isNumber(last):
 		d.Helpf("nothing converts by itself: write `%s(...)` around one side", first)
 	case first.Kind == types.Parameter:
