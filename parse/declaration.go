@@ -136,6 +136,8 @@ func (p *parser) requirement() ast.Decl {
 		p.reject(diag.ReceiverSyntax, "no method consumes its receiver", "write `mut fn` for one that changes it")
 	case p.at(scan.At):
 		p.reject(diag.MisplacedSyntax, "a member of an interface takes no attributes", "")
+	case p.at(scan.Type) || p.at(scan.Enum):
+		p.reject(diag.MisplacedSyntax, "types nested in an interface are not implemented yet", "declare the type at module level")
 	case p.word() == "event":
 		return p.event(true)
 	}

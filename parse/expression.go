@@ -209,8 +209,12 @@ func (p *parser) unary() ast.Expr {
 	if operator == ast.Ref && p.accept(scan.Mut) {
 		operator = ast.RefMut
 	}
-	if operator == ast.Unsafe && (p.token.StartsLine || p.at(scan.OpenBrace)) {
-		p.fail(diag.SyntaxError, start, "in an expression, `unsafe` takes one call on the same line", "`unsafe { }` is a statement, and has no value")
+	switch {
+	case operator != ast.Unsafe:
+	case p.at(scan.OpenBrace):
+		p.fail(diag.SyntaxError, start, "`unsafe { }` as an expression is not implemented yet", "assign to a variable in the block, or write `unsafe` before one call")
+	case p.token.StartsLine:
+		p.fail(diag.SyntaxError, start, "in an expression, `unsafe` takes one call on the same line", "")
 	}
 	operand := p.unary()
 	return &ast.Unary{Span: p.since(start), Operator: operator, Operand: operand}

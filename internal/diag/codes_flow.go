@@ -22,6 +22,7 @@ const (
 	FrozenPlace      ID = "S6103"
 	FragileStaticUse ID = "S6104"
 	ArenaInUse       ID = "S6200"
+	NullAccess       ID = "S6201"
 )
 
 func flowDefinitions() []Definition {
@@ -46,5 +47,6 @@ func flowDefinitions() []Definition {
 		{FrozenPlace, "borrow.frozen-place", Error, "The source of a running loop, or the subject of a guard, is changed."},
 		{FragileStaticUse, "borrow.static-changed-by-call", Error, "A call may change a static while a borrow of its contents is live."},
 		{ArenaInUse, "borrow.arena-in-use", Error, "An arena is reset, replaced, moved or destroyed while storage from it is in use."},
+		{NullAccess, "unsafe.null-access", Error, "Memory is accessed through a raw pointer that is known to be `null`."},
 	}
 }

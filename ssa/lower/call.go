@@ -125,9 +125,13 @@ func (f *function) directCall(place *mir.Place, call *mir.Call) {
 		f.foreignCall(place, call)
 		return
 	}
+	callee := functionEntity(call.Func)
+	if f.evaluating && !f.body.Func.Library {
+		callee.text = whyNotEvaluated(call.Func)
+	}
 	f.call(place, callSite{
 		arguments: call.Arguments,
-		emit:      func(args []ssa.Value) []ssa.Value { return f.callEntity(functionEntity(call.Func), args...) },
+		emit:      func(args []ssa.Value) []ssa.Value { return f.callEntity(callee, args...) },
 	})
 }
 

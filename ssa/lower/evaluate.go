@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
@@ -167,6 +168,18 @@ func (u *unit) evaluate(initializer *typed.Func, value *staticValue) error {
 	return u.capture(machine, result, initializer.Result, value)
 }
 
+// whyNotEvaluated says why a program may not call a function at compile time, although the library may; or returns "".
+func whyNotEvaluated(callee *typed.Func) string {
+	switch {
+	case !callee.Library:
+	case callee.Kind == typed.Method && callee.Params[0].Type.Kind == types.RawPointer:
+		return "it uses a raw pointer, and those are not implemented yet at compile time"
+	case strings.HasPrefix(callee.Name, "Arena."):
+		return "it uses an arena"
+	}
+	return ""
+}
+
 // defineForEvaluation runs when execution first reaches a symbol.
 func (u *unit) defineForEvaluation(symbol ssa.Symbol) error {
 	switch e := u.entities[symbol]; {
@@ -176,6 +189,8 @@ func (u *unit) defineForEvaluation(symbol ssa.Symbol) error {
 		if err := u.dependOn(e.static); err != nil {
 			return err
 		}
+	case e.kind == declaredFunction && e.text != "":
+		return refuse("%s", e.text)
 	case e.kind <= foreignSymbol && e.function.Extern:
 		return refuse("it calls the foreign function `%s`", e.function.Name)
 	}

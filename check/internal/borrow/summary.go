@@ -285,33 +285,8 @@ func (a *analysis) offered(given set, from, wanted *types.Type, isCallee bool) s
 		if a.keepsExclusive(from.Element) {
 			loans = loans.union(a.passOn(given, narrowing{role: ancestor}, a.keepsExclusive(wanted)))
 		}
-	case mayPointInto(wanted, from):
+	case !from.Carrier().IsReference() || a.mayDependOn(wanted, from.Carrier().Element):
 		loans = loans.union(a.passOn(given, narrowing{role: within}, a.keepsExclusive(wanted)))
 	}
 	return loans
-}
-
-// mayPointInto reports whether a reference in a value of one type can be made from an argument of another.
-func mayPointInto(value, argument *types.Type) bool {
-	if !argument.Carrier().IsReference() {
-		return true
-	}
-	isOpaque := func(t *types.Type) bool {
-		return t.Kind == types.Interface || t.Kind == types.Function || t.Kind == types.Error || isArena(t)
-	}
-	owns := func(t *types.Type) bool { return t.Mutable || t.Kind == types.RawPointer }
-	return anyPart(value, nil, func(reference *types.Type) bool {
-		switch {
-		case reference.Kind == types.View || reference.Kind == types.Function:
-			return true
-		case reference.Kind == types.StringView:
-			return anyPart(argument.Carrier().Element, owns, func(t *types.Type) bool { return isOpaque(t) || t.Kind == types.String || t.Bits == 8 })
-		case reference.IsReference():
-			return anyPart(argument.Carrier().Element, owns, func(t *types.Type) bool {
-				return isOpaque(t) || innermost(t) == innermost(reference.Element) || t.Kind == types.String && reference.Element.Bits == 8
-			})
-		default:
-			return false
-		}
-	})
 }

@@ -9,12 +9,13 @@ import (
 
 // typeFacts remembers what walks over the parts of types have found.
 type typeFacts struct {
-	freed  map[*types.Type][]*types.Type
-	arenas map[*types.Type]bool
+	freed   map[*types.Type][]*types.Type
+	arenas  map[*types.Type]bool
+	depends map[[2]*types.Type]bool
 }
 
 func newTypeFacts() typeFacts {
-	return typeFacts{freed: map[*types.Type][]*types.Type{}, arenas: map[*types.Type]bool{}}
+	return typeFacts{freed: map[*types.Type][]*types.Type{}, arenas: map[*types.Type]bool{}, depends: map[[2]*types.Type]bool{}}
 }
 
 // closuresIn returns the closures with captures that the program makes values of a callable type from.
@@ -92,4 +93,38 @@ func (c *checker) holdsArena(t *types.Type) bool {
 		c.arenas[t] = holds
 	}
 	return holds
+}
+
+// mayDependOn reports whether a reference in a value of one type can be made from a borrow of a place of another.
+func (c *checker) mayDependOn(value, place *types.Type) bool {
+	key := [2]*types.Type{value, place}
+	depends, known := c.depends[key]
+	if !known {
+		depends = anyPart(value, nil, func(part *types.Type) bool {
+			isUnknown := part.Kind == types.Invalid || part.Kind == types.Interface || isArena(part) || isPack(part)
+			return isUnknown || part.Kind == types.View || part.Kind == types.Function || mayPointInto(part, place)
+		})
+		c.depends[key] = depends
+	}
+	return depends
+}
+
+// mayPointInto reports whether a type is a reference, a slice or a view of text, and can point at
+// something that a place owns or reaches exclusively.
+func mayPointInto(reference, place *types.Type) bool {
+	isText := reference.Kind == types.StringView
+	if !isText && !reference.IsReference() {
+		return false
+	}
+	owns := func(t *types.Type) bool { return t.Mutable || t.Kind == types.RawPointer }
+	return anyPart(place, owns, func(t *types.Type) bool {
+		switch {
+		case t.Kind == types.Invalid || t.Kind == types.Interface || t.Kind == types.Function || t.Kind == types.Error || isArena(t):
+			return true
+		case isText:
+			return t.Kind == types.String || t.Bits == 8
+		default:
+			return innermost(t) == innermost(reference.Element) || t.Kind == types.String && reference.Element.Bits == 8
+		}
+	})
 }

@@ -301,14 +301,27 @@ func (a *analysis) isAround(h holding, around set) bool {
 	return false
 }
 
+// storable leaves out the exclusive loans that nothing in a place of a type can depend on. A holder's
+// loans are not kept apart by field, so a store from one of its fields through another would otherwise
+// make the target borrow itself for good.
+func (a *analysis) storable(loans set, t *types.Type) set {
+	return loans.without(func(h holding) bool {
+		l := &a.loans[h.loan()]
+		return l.kind == exclusive && l.t.HoldsReference() && !a.mayDependOn(t, l.t)
+	})
+}
+
 // storeThrough adds loans to whatever a pointer may point at.
 func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
 	if len(loans) == 0 {
 		return
 	}
 	for _, h := range pointer {
-		switch l := a.loans[h.loan()]; {
-		case h.role() == ancestor || !mayHoldReferences(l.t):
+		l := a.loans[h.loan()]
+		if h.role() == ancestor || !mayHoldReferences(l.t) {
+			continue
+		}
+		switch loans := a.storable(loans, l.t); {
 		case l.isAllotted:
 			a.storeInCell(&l, loans, span)
 		case l.isGiven():

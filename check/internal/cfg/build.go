@@ -57,6 +57,7 @@ type localFacts struct {
 	borrowed bool
 	exposed  bool // by an exclusive borrow or a raw pointer
 	vacated  bool // it may have been without a value
+	isNull   bool // it is an immutable raw pointer that starts as `null`
 	unknown  bool // its declaration had errors
 	rare     *rareFacts
 }

@@ -106,6 +106,7 @@ func (b *builder) declare(node *typed.Declare) storage {
 		b.emitUnsettled(&mir.Vacant{Local: s.local})
 		return s
 	}
+	b.locals[s.local].isNull = !node.Local.Mutable && b.isNullPointer(node.Value)
 	place := b.whole(s.local)
 	b.yield(&place, node.Value)
 	return s

@@ -57,7 +57,7 @@ func (b *builder) control(destination *mir.Place, node typed.Node) bool {
 		}
 		b.truth(destination, node)
 	case *typed.Call:
-		if len(n.Func.Takes) == 0 {
+		if b.checkNullAccess(n); len(n.Func.Takes) == 0 {
 			return false
 		}
 		b.takingCall(destination, n)

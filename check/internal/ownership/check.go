@@ -4,6 +4,8 @@
 package ownership
 
 import (
+	"math/big"
+
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -29,7 +31,8 @@ type analysis struct {
 	entries []uint64 // the state at the start of each block
 	reached []bool
 
-	predecessors [][]mir.BlockID // made on first use
+	predecessors [][]mir.BlockID       // made on first use
+	uncovered    map[holder][]*big.Int // the states that the match at the end of a block has been found to lack
 	reported     map[source.Span]bool
 }
 

@@ -19,6 +19,9 @@ const mostPatternsListed = 6
 
 func (a *analysis) checkCovered(covers *mir.Covers, block mir.BlockID, statement int) {
 	var possible []string
+	if a.uncovered == nil {
+		a.uncovered = map[holder][]*big.Int{}
+	}
 	for _, missing := range covers.Match.Missing {
 		search := stateSearch{analysis: a, t: a.body.Locals[covers.Local].Type, seen: map[holder]bool{}}
 		if search.isUnbounded(missing.Step) || search.from(holder{block, covers.Local}, statement) {
@@ -27,6 +30,7 @@ func (a *analysis) checkCovered(covers *mir.Covers, block mir.BlockID, statement
 				break
 			}
 			possible = append(possible, "`"+missing.Pattern+"`")
+			a.uncovered[holder{block, covers.Local}] = append(a.uncovered[holder{block, covers.Local}], search.wanted)
 		}
 	}
 	if len(possible) > 0 {
@@ -129,6 +133,10 @@ func (s *stateSearch) scan(at holder, end int) bool {
 
 // allows reports whether the state can take the edge from a holder's block to another.
 func (s *stateSearch) allows(from holder, to mir.BlockID) bool {
+	// A state that a faulty match lacks goes on by any of its arms, so that it does not hide a later error.
+	if slices.ContainsFunc(s.uncovered[from], func(lacked *big.Int) bool { return lacked != nil && s.is(lacked) }) {
+		return true
+	}
 	block := &s.body.Blocks[from.block]
 	reads := func(operand *mir.Operand) bool {
 		return operand.Kind != mir.Constant && isWhole(&operand.Place, from.local)

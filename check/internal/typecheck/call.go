@@ -123,6 +123,7 @@ func (b *body) callFunction(op operand, syntax ast.Expr, exprs []ast.Expr, want 
 	if decl := chosen.decl; decl != nil && decl.unsafe && b.unsafeCall != syntax {
 		b.requireUnsafe(span, "calling `"+op.label+"`")
 	}
+	b.checkLiteralFormat(chosen, exprs)
 	return sequence(span, list.prelude, b.invoke(chosen, op.node, b.passAll(list, chosen.signature, span), span))
 }
 
@@ -203,7 +204,9 @@ func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Nod
 	borrow := &typed.Borrow{Base: at(span, b.Types.Reference(self.Element, false)), Place: receiver, Implicit: true}
 	from := rootOf(receiver)
 	if _, isCapture := from.node.(*typed.Environment); isCapture && b.isMutating(method) {
-		b.closure.mutates = true
+		if b.closure.mutates = true; !from.indirect && !b.instance.opaque && b.mayTakeFields(method) {
+			b.closure.note(receiver, false)
+		}
 	}
 	b.instance.receivers = append(b.instance.receivers, receiverUse{b, borrow, method, b.isSelf(from.node)})
 	return borrow

@@ -127,6 +127,9 @@ func (e *env) enumBase(definition *ast.EnumDef, shape *types.Shape) *types.Type 
 	case types.String:
 		shape.Base, shape.IsText = u.Integer(big.NewInt(int64(len(definition.Members)-1)).BitLen(), false), true
 	case types.Invalid:
+	case types.Parameter:
+		e.notImplemented(definition.Base.Extent(), "an enum base that depends on a type parameter is")
+		return u.Invalid
 	default:
 		e.errorf(diag.InvalidType, definition.Base.Extent(), "the base of an enum is an integer type, `string` or `bit[N]`")
 		return u.Invalid

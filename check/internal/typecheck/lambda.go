@@ -1,6 +1,10 @@
 package typecheck
 
 import (
+	"slices"
+
+	"github.com/secc-lang/secc/check/internal/cfg"
+	"github.com/secc-lang/secc/check/internal/ownership"
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
@@ -13,12 +17,13 @@ type closure struct {
 	typ      *types.Type
 	captures []*capture
 	mutates  bool
+	// moves and assigns say that the body does so to some capture, or to a field of one.
+	moves, assigns bool
 }
 
 type capture struct {
-	index           int
-	borrowed        bool
-	moved, restored bool
+	index    int
+	borrowed bool
 }
 
 func (b *body) capturePlace(c *capture, span source.Span) typed.Node {
@@ -37,25 +42,32 @@ func (c *closure) note(place typed.Node, assigned bool) {
 			return
 		}
 		if _, isCapture := part.Place.(*typed.Environment); isCapture {
-			entry := c.captures[part.Index]
-			entry.restored = assigned
-			entry.moved = entry.moved || !assigned
+			c.moves, c.assigns = c.moves || !assigned, c.assigns || assigned
 			return
 		}
 		place = part.Place
 	}
 }
 
-func (c *closure) capability() ast.Capability {
-	for _, entry := range c.captures {
-		if entry.moved && !entry.restored {
-			return ast.ConsumingCall
-		}
-	}
-	if c.mutates {
+func (b *body) capability() ast.Capability {
+	switch c := b.closure; {
+	case c.moves && (!c.assigns || b.sawInvalid || b.leavesCapturesMoved()):
+		return ast.ConsumingCall
+	case c.mutates:
 		return ast.MutableCall
+	default:
+		return ast.SharedCall
 	}
-	return ast.SharedCall
+}
+
+// leavesCapturesMoved reports whether a lambda can return without putting back what it has moved
+// out of its captures. It tries the ownership analysis on the body as that of a `mut fn`.
+func (b *body) leavesCapturesMoved() bool {
+	environment, found := b.fn.Params[0], &diag.List{}
+	environment.Type = b.Types.Reference(b.closure.typ, true)
+	ownership.Check(cfg.Build(b.fn, b.Types, found), b.Types, found)
+	environment.Type = b.closure.typ
+	return slices.ContainsFunc(found.Items(), func(d *diag.Diagnostic) bool { return d.ID == diag.FieldNotRestored })
 }
 
 func (b *body) lambda(expr *ast.Lambda) typed.Node {
@@ -90,7 +102,7 @@ func (b *body) lambda(expr *ast.Lambda) typed.Node {
 	}
 	fn.Params[0].Type = t
 	inner.finishBody(nil, expr.Body)
-	if signature.Capability = inner.closure.capability(); signature.Capability != ast.ConsumingCall {
+	if signature.Capability = inner.capability(); signature.Capability != ast.ConsumingCall {
 		fn.Params[0].Type, fn.Params[0].Mutable = b.Types.Reference(t, signature.Capability == ast.MutableCall), false
 	}
 	b.sawInvalid = b.sawInvalid || inner.sawInvalid

@@ -156,6 +156,9 @@ func (b *body) value(node typed.Node) typed.Node {
 		return b.fail(diag.InvalidForeign, span, "`%s` is incomplete, so it has no values", t)
 	case !t.IsCopyable():
 		d := b.errorf(diag.NotCopyable, span, "`%s` is move-only, so this cannot be copied", t)
+		if t.Is(types.Function) && t.Carrier().Signature.Capability == ast.MutableCall {
+			d.Note("copying a value whose written type is `mut fn` is not implemented yet")
+		}
 		if b.immovable(node) == "" {
 			d.Helpf("move it with `<-`, or borrow it with `ref`")
 		} else {
