@@ -372,6 +372,7 @@ func (p *parser) structLiteral(of ast.Expr) ast.Expr {
 }
 
 func (p *parser) literalItem() ast.Item {
+	p.rejectCollectionEntry(p.index, scan.Colon)
 	switch p.peek(1) {
 	case scan.Colon:
 		name := p.name()

@@ -3,7 +3,6 @@ package lower
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -138,7 +137,7 @@ func combinesZeros(value mir.Value) bool {
 		if operand.Kind != mir.Constant {
 			return !isWholeLocal(&operand)
 		}
-		return integerOf(operand.Value).Sign() != 0 || math.Float64bits(operand.Value.Float) != 0 || operand.Value.Text != ""
+		return !operand.Value.IsZero()
 	})
 }
 

@@ -201,9 +201,6 @@ func (b *body) callBuiltin(op operand, call *ast.Call, want *types.Type) typed.N
 	case "fill":
 		return b.callFill(call, want)
 	}
-	if len(call.Arguments) > 0 && op.label == "ToString" && isNumber(typeOf(op.node)) {
-		return b.unimplemented(span, "`ToString` with a format on `"+typeOf(op.node).String()+"` is")
-	}
 	if len(call.Arguments) > 0 {
 		return b.fail(diag.WrongArguments, span, "`%s` takes no arguments", op.label)
 	}
