@@ -22,12 +22,24 @@ func (l *loader) openPanicHandler() *module {
 	return l.openProject(importPath)
 }
 
-// checkLimits holds an executable to the limits that only its image can be measured against.
+// checkLimits holds an executable to the limits that only its code and its image can be measured against.
 func (s *session) checkLimits() error {
-	limit := s.plan.Limit(platform.StaticStorage)
-	if limit.Bound != platform.Known || s.options.Emit != Executable || s.Output == nil {
+	if s.options.Emit != Executable || s.Output == nil {
 		return nil
 	}
+	if stack := s.plan.Limit(platform.MainStack); stack.Bound == platform.Known && stack.Enforcement != platform.Runtime {
+		problem := s.diagnostics.Warningf(diag.UnprovedLimit, source.Span{}, "`main_stack` is `%s`, but secc cannot compute the need of a stack yet", stack.Enforcement)
+		if stack.Enforcement == platform.Static {
+			problem.Note("the limit is enforced at run time instead").Helpf("to accept that, give it `enforcement = \"runtime\"`")
+		}
+	}
+	if limit := s.plan.Limit(platform.StaticStorage); limit.Bound == platform.Known {
+		return s.checkStaticStorage(limit.Value)
+	}
+	return nil
+}
+
+func (s *session) checkStaticStorage(limit uint64) error {
 	image, err := elf.NewFile(bytes.NewReader(s.Output))
 	if err != nil {
 		return err
@@ -38,14 +50,14 @@ func (s *session) checkLimits() error {
 			need += segment.Memsz
 		}
 	}
+	if need <= limit {
+		return nil
+	}
 	symbols, _ := image.Symbols() // a stripped image has none
 	symbols = slices.DeleteFunc(symbols, func(symbol elf.Symbol) bool {
 		return int(symbol.Section) >= len(image.Sections) || image.Sections[symbol.Section].Flags&elf.SHF_WRITE == 0 || symbol.Size == 0
 	})
-	if need <= limit.Value {
-		return nil
-	}
-	problem := s.diagnostics.Platformf(diag.ResourceBoundExceeded, source.Span{}, "the program's statics take %d bytes, but `static_storage` is %s", need, config.FormatSize(limit.Value))
+	problem := s.diagnostics.Platformf(diag.ResourceBoundExceeded, source.Span{}, "the program's statics take %d bytes, but `static_storage` is %s", need, config.FormatSize(limit))
 	slices.SortStableFunc(symbols, func(a, b elf.Symbol) int { return cmp.Compare(b.Size, a.Size) })
 	for _, symbol := range symbols[:min(len(symbols), 5)] {
 		problem.Note("`%s` takes %d bytes", symbol.Name, symbol.Size)

@@ -25,7 +25,7 @@ const (
 // The warnings, which have no category.
 const (
 	UnknownSelectorValue ID = "B5050"
-	AdvisoryLimit        ID = "B5051"
+	UnprovedLimit        ID = "B5051"
 )
 
 const platformFamily = "platform."
@@ -45,7 +45,7 @@ func platformDefinitions() []Definition {
 		{ProofUnavailable, "platform.proof-unavailable", Error, "A limit must be proved at build time, but the program's need has no known bound."},
 		{ContextPolicy, "platform.context-policy", Error, "Code does something that the target profile forbids in the context that runs it."},
 		{UnknownSelectorValue, "selection.unknown-value", Warning, "`@target` names a CPU, device or board that is not known, so it never matches."},
-		{AdvisoryLimit, "limits.advisory", Warning, "The program may need more than a limit whose enforcement is `advisory`."},
+		{UnprovedLimit, "limits.unproved", Warning, "The build has not shown that the program keeps within a limit."},
 	}
 }
 

@@ -77,7 +77,7 @@ func rulesOf(plan *platform.Plan) (rules []rule) {
 		unbounded := rule{usesHeap, diag.ProofUnavailable, diag.Error, "uses the heap, whose need has no known bound, but the limit `heap` is `static`",
 			"enforce the limit at run time, with `enforcement = \"runtime\"`"}
 		if heap.Enforcement == platform.Advisory {
-			unbounded.id, unbounded.severity, unbounded.message = diag.AdvisoryLimit, diag.Warning, "uses the heap, so the advisory limit `heap` may be exceeded"
+			unbounded.id, unbounded.severity, unbounded.message = diag.UnprovedLimit, diag.Warning, "uses the heap, so the advisory limit `heap` may be exceeded"
 		}
 		rules = append(rules, unbounded)
 	}
