@@ -317,7 +317,9 @@ func (a *analysis) reportEscape(l *loan, to destination, span source.Span) {
 	case l.restricts():
 		what = a.quoted(&mir.Place{Local: l.local})
 	case a.body.Func.Kind == typed.Destructor:
-		what = "`self`, which is being destroyed,"
+		a.errorf(diag.BorrowEscapes, span, "a `free` cannot store a borrow of `self`, which is being destroyed").
+			Helpf("store a copy of the value")
+		return
 	case to == toStatic:
 		what = "what the parameter " + a.quoted(&mir.Place{Local: l.local}) + " points at"
 	}

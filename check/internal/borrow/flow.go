@@ -16,6 +16,13 @@ type analysis struct {
 	order    []mir.BlockID
 	blocks   []blockFacts
 	mentions []mention
+	given    []held // the loans of the parameters at the entry
+
+	height height
+	// state has the loans of each holder as they were last recorded, and changed lists those that have changed since.
+	state   *tree
+	changed []mir.LocalID
+	live    *tree // the holders that are marked as live between blocks
 
 	loans   []loan
 	loanIDs map[loanKey]int32
@@ -27,7 +34,6 @@ type analysis struct {
 	lentStatics lending
 	epoch       int32
 	queue       []mir.LocalID
-	joined      []held
 
 	isFinal    bool // the states are solved: errors and the summary can be read off
 	isCarrying bool // the statement being checked moves an arena to another local
@@ -35,12 +41,12 @@ type analysis struct {
 }
 
 type blockFacts struct {
-	successors []mir.BlockID
-	first, end int32         // its mentions
-	liveIn     []mir.LocalID // sorted
-	entry      []held        // sorted by holder; blocks share it, so it is never changed
-	isReached  bool
-	isStale    bool
+	successors      []mir.BlockID
+	first, end      int32 // its mentions
+	liveIn, liveOut *tree
+	entry           *tree // the loans of each holder at its start
+	isReached       bool
+	isStale         bool
 }
 
 type held struct {
@@ -59,6 +65,7 @@ func (c *checker) analyse(f *function) {
 	for _, id := range a.order {
 		a.blocks[id].successors = a.body.Written[id].Terminator.Successors()
 	}
+	a.height = heightFor(a.mostHolders())
 	a.findMentions()
 	a.findLiveness()
 	a.enter()
@@ -88,6 +95,17 @@ func (a *analysis) lasting() mir.LocalID {
 	return mir.LocalID(len(a.body.Locals) + len(a.body.Func.Params))
 }
 
+// mostHolders bounds the number of holders, made-up ones included.
+func (a *analysis) mostHolders() int {
+	count := int(a.lasting()) + 1 + len(a.body.Locals)
+	eachStatement(a.body, func(statement mir.Statement) {
+		if _, isDefer := statement.(*mir.Register); isDefer {
+			count++
+		}
+	})
+	return count
+}
+
 func (a *analysis) whole(local mir.LocalID) *mir.Place {
 	return &mir.Place{Local: local, Type: a.body.Locals[local].Type}
 }
@@ -96,7 +114,6 @@ func (a *analysis) isMadeUp(h mir.LocalID) bool { return int(h) >= len(a.body.Lo
 
 // enter sets up the state at the function's entry.
 func (a *analysis) enter() {
-	var parameters, regions []held
 	for i := range a.body.Func.Params {
 		parameter := mir.LocalID(i + 1)
 		a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
@@ -108,15 +125,17 @@ func (a *analysis) enter() {
 		if carrier := t.Carrier(); carrier.Kind == types.Reference || carrier.Kind == types.Slice {
 			given.t, r = carrier.Element, exact
 		}
-		parameters = append(parameters, held{parameter, set{hold(a.newLoan(loan{path: given, kind: outside}), r)}})
+		loans := set{hold(a.newLoan(loan{path: given, kind: outside}), r)}
+		a.given = append(a.given, held{parameter, loans})
+		a.setLoans(parameter, loans)
 		if mayHoldReferences(given.t) {
 			given.t = a.program.Types.Invalid
-			regions = append(regions, held{a.region(parameter), set{hold(a.newLoan(loan{path: given, kind: beyond}), within)}})
+			a.setLoans(a.region(parameter), set{hold(a.newLoan(loan{path: given, kind: beyond}), within)})
 		}
 	}
 	a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
 	entry := &a.blocks[0]
-	entry.entry, entry.isReached, entry.isStale = append(parameters, regions...), true, true
+	entry.entry, entry.isReached, entry.isStale = a.record(), true, true
 }
 
 // mayHoldReferences is HoldsReference, for a type that can also be unknown.
@@ -131,7 +150,7 @@ func (a *analysis) setLoans(id mir.LocalID, loans set) {
 	}
 	a.count(h.loans, -1)
 	a.count(loans, 1)
-	h.loans = loans
+	h.loans, a.changed = loans, append(a.changed, id)
 	switch {
 	case len(loans) > 0 && h.slot == 0:
 		a.active = append(a.active, id)
@@ -154,64 +173,49 @@ func (a *analysis) strip(ended func(holding) bool) {
 	}
 }
 
+// record returns the current state.
+func (a *analysis) record() *tree {
+	for _, id := range a.changed {
+		switch loans, known := a.holders[id].loans, a.height.leaf(a.state, id); {
+		case len(loans) == 0 && known != nil:
+			a.state = a.height.with(a.state, id, nil)
+		case len(loans) > 0 && (known == nil || !slices.Equal(loans, known.loans)):
+			a.state = a.height.with(a.state, id, &tree{loans: loans})
+		}
+	}
+	a.changed = a.changed[:0]
+	return a.state
+}
+
 // flowOut joins the current state into those of a block's successors.
 func (a *analysis) flowOut(from *blockFacts) {
-	slices.Sort(a.active)
-	for i, id := range a.active {
-		a.holders[id].slot = int32(i + 1)
-	}
+	state, isKept := a.record(), func(id mir.LocalID) bool { return a.holders[id].isKept }
 	for _, successor := range from.successors {
 		to := &a.blocks[successor]
-		joined, old, live, grew := a.joined[:0], to.entry, to.liveIn, !to.isReached
-		for _, id := range a.active {
-			for len(live) > 0 && live[0] < id {
-				live = live[1:]
-			}
-			h := &a.holders[id]
-			if !h.isKept && (len(live) == 0 || live[0] != id) {
-				continue
-			}
-			for len(old) > 0 && old[0].holder < id {
-				joined, old = append(joined, old[0]), old[1:]
-			}
-			var known set
-			if len(old) > 0 && old[0].holder == id {
-				known, old = old[0].loans, old[1:]
-			}
-			all := known.union(h.loans)
-			joined, grew = append(joined, held{id, all}), grew || len(all) > len(known)
-		}
-		if a.joined = append(joined, old...); !grew {
-			continue
-		}
-		to.isReached, to.isStale, to.entry = true, true, from.entry
-		if !slices.EqualFunc(a.joined, from.entry, func(x, y held) bool { return x.holder == y.holder && slices.Equal(x.loans, y.loans) }) {
-			to.entry = slices.Clone(a.joined)
+		joined := a.height.union(to.entry, a.height.without(state, from.liveOut, to.liveIn, 0, isKept))
+		if joined != to.entry || !to.isReached {
+			to.isReached, to.isStale, to.entry = true, true, joined
 		}
 	}
 }
 
-// restore makes a state the current one. It is cheap for the holders that do not change.
-func (a *analysis) restore(state []held) {
-	a.epoch++
-	for _, e := range state {
-		a.setLoans(e.holder, e.loans)
-		a.holders[e.holder].mark = a.epoch
-	}
-	for i := len(a.active) - 1; len(a.active) > len(state); i-- {
-		if id := a.active[i]; a.holders[id].mark != a.epoch {
+// restore goes to the start of a block.
+func (a *analysis) restore(block *blockFacts) {
+	a.height.eachChange(a.record(), block.entry, 0, func(id mir.LocalID, leaf *tree) {
+		if leaf == nil {
 			a.setLoans(id, nil)
+		} else {
+			a.setLoans(id, leaf.loans)
 		}
-	}
+	})
+	a.height.eachChange(a.live, block.liveIn, 0, func(id mir.LocalID, leaf *tree) { a.holders[id].isLive = leaf != nil })
+	a.state, a.changed = block.entry, a.changed[:0]
 }
 
 // run takes the state from the start of a block to its end.
 func (a *analysis) run(id mir.BlockID) {
 	facts, block, mentions := &a.blocks[id], &a.body.Written[id], a.mentionsOf(id)
-	a.restore(facts.entry)
-	for _, h := range facts.liveIn {
-		a.holders[h].isLive = true
-	}
+	a.restore(facts)
 	checks := a.isFinal && a.function.isChecked
 	for i, statement := range block.Statements {
 		if checks {
@@ -228,12 +232,10 @@ func (a *analysis) run(id mir.BlockID) {
 	if checks {
 		mir.Visitor(a.checkAccess).Terminator(block.Terminator)
 	}
-	for _, h := range facts.liveIn {
-		a.holders[h].isLive = false
+	for ; len(mentions) > 0; mentions = mentions[1:] {
+		a.pass(mentions)
 	}
-	for _, m := range a.mentionsOf(id) {
-		a.holders[m.holder].isLive = false
-	}
+	a.live = facts.liveOut
 }
 
 // pass goes past the first of some mentions, forgetting the loans of a holder that dies there.

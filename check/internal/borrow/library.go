@@ -19,10 +19,10 @@ func isArena(t *types.Type) bool { return isCore(t, "Arena") }
 // forged returns the loans of a reference that is made from a raw pointer. In the program's own
 // code there are none. The library makes one to hand out a part of its first argument that has any.
 func (a *analysis) forged() set {
-	if !a.body.Func.Library || len(a.blocks[0].entry) == 0 {
+	if !a.body.Func.Library || len(a.given) == 0 {
 		return nil
 	}
-	first := a.blocks[0].entry[0]
+	first := a.given[0]
 	if t := a.body.Locals[first.holder].Type; t.Kind == types.Reference && t.Element.HoldsReference() {
 		return a.contents(first.loans)
 	}
@@ -31,8 +31,8 @@ func (a *analysis) forged() set {
 
 // storeRaw gives the library's first argument the loans of a value that is stored through a raw pointer.
 func (a *analysis) storeRaw(loans set, span source.Span) {
-	if entry := a.blocks[0].entry; a.body.Func.Library && len(entry) > 0 && entry[0].holder == mir.Result+1 {
-		a.storeThrough(entry[0].loans, loans, span)
+	if a.body.Func.Library && len(a.given) > 0 && a.given[0].holder == mir.Result+1 {
+		a.storeThrough(a.given[0].loans, loans, span)
 	}
 }
 

@@ -178,46 +178,32 @@ func (a *analysis) findMentions() {
 	}
 }
 
-// findLiveness follows each holder back from its uses, so the work is the sum of the live ranges.
+// findLiveness finds the holders that are still going to be used, at both ends of each block.
 func (a *analysis) findLiveness() {
-	type site struct {
-		holder       mir.LocalID
-		block        mir.BlockID
-		isDefinition bool
-	}
-	var sites []site
-	predecessors := make([][]mir.BlockID, len(a.blocks))
-	for _, id := range a.order {
-		for _, successor := range a.blocks[id].successors {
-			predecessors[successor] = append(predecessors[successor], id)
-		}
-		a.epoch++
-		for _, m := range a.mentionsOf(id) {
-			if h := &a.holders[m.holder]; h.mark != a.epoch {
-				h.mark = a.epoch
-				sites = append(sites, site{m.holder, id, m.isDefinition})
+	member := &tree{}
+	for isStale, isFirst := true, true; isStale; isFirst = false {
+		isStale = false
+		for _, id := range slices.Backward(a.order) {
+			block := &a.blocks[id]
+			live := block.liveOut
+			for _, successor := range block.successors {
+				live = a.height.union(live, a.blocks[successor].liveIn)
 			}
-		}
-	}
-	slices.SortFunc(sites, func(x, y site) int { return int(x.holder - y.holder) })
-	visited := make([]mir.LocalID, len(a.blocks)) // one more than the holder that last did so
-	var stack []mir.BlockID
-	for len(sites) > 0 {
-		h := sites[0].holder
-		for ; len(sites) > 0 && sites[0].holder == h; sites = sites[1:] {
-			if visited[sites[0].block] = h + 1; !sites[0].isDefinition {
-				stack = append(stack, sites[0].block)
+			if live == block.liveOut && !isFirst {
+				continue
 			}
-		}
-		for len(stack) > 0 {
-			block := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			a.blocks[block].liveIn = append(a.blocks[block].liveIn, h)
-			for _, predecessor := range predecessors[block] {
-				if visited[predecessor] != h+1 {
-					visited[predecessor], stack = h+1, append(stack, predecessor)
+			block.liveOut, isStale = live, true
+			a.epoch++
+			for _, m := range a.mentionsOf(id) { // the first one decides
+				if h := &a.holders[m.holder]; h.mark != a.epoch {
+					if h.mark = a.epoch; m.isDefinition {
+						live = a.height.with(live, m.holder, nil)
+					} else {
+						live = a.height.with(live, m.holder, member)
+					}
 				}
 			}
+			block.liveIn = live
 		}
 	}
 	for _, id := range a.order {
@@ -231,9 +217,9 @@ func (a *analysis) findLastMentions(block mir.BlockID) {
 		return
 	}
 	a.epoch++
-	for _, successor := range a.blocks[block].successors {
-		for _, h := range a.blocks[successor].liveIn {
-			a.holders[h].mark = a.epoch
+	for _, m := range mentions {
+		if a.height.leaf(a.blocks[block].liveOut, m.holder) != nil {
+			a.holders[m.holder].mark = a.epoch
 		}
 	}
 	for i := len(mentions) - 1; i >= 0; i-- {

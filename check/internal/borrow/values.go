@@ -351,7 +351,7 @@ func (a *analysis) escape(loans set, t target, span source.Span) set {
 	return loans.without(func(h holding) bool {
 		l := &a.loans[h.loan()]
 		isReferent := l.kind == outside && a.body.Locals[l.local].Type.IsReference()
-		isOwn := isReferent && l.local == 1 && h.role() != ancestor && (kind == typed.Lambda || kind == typed.Destructor && (t.to != 1 || t.isDeep))
+		isOwn := isReferent && l.local == 1 && h.role() != ancestor && (kind == typed.Lambda || kind == typed.Destructor)
 		if l.isOnLocal() || isOwn || isReferent && t.to == toStatic && h.role() != ancestor {
 			a.reportEscape(l, t.to, span)
 			return true

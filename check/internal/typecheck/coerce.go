@@ -158,8 +158,12 @@ func (b *body) widenError(value typed.Node) typed.Node {
 		return value
 	}
 	if layout := t.Layout(); !t.IsCopyable() || t.HoldsReference() || layout.Size > types.ErrorValueBytes || layout.Alignment > 8 {
-		b.errorf(diag.TypeMismatch, span, "`%s` cannot become an `error`", t).
-			Note("an `error` holds at most %d bytes, and nothing that is move-only or a reference", types.ErrorValueBytes)
+		d := b.errorf(diag.TypeMismatch, span, "`%s` cannot become an `error`", t).Helpf("use `%s` itself as the error type", t)
+		if !t.IsCopyable() || t.HoldsReference() {
+			d.Note("an `error` that is move-only or holds a reference is not implemented yet")
+		} else {
+			d.Note("an `error` holds at most %d bytes, aligned to 8", types.ErrorValueBytes)
+		}
 		return b.invalidOf(b.Types.Error, span, value)
 	}
 	b.noteWidened(t)

@@ -41,6 +41,7 @@ func (e *env) pointeeType(expr ast.Expr) *types.Type {
 	t := e.anyType(expr)
 	if t.Kind == types.Interface {
 		e.errorf(diag.InvalidType, expr.Extent(), "the interface `%s` is a type only behind a reference", t).
+			Note("owned interface values are not implemented yet").
 			Helpf("write `ref %s` or `ref mut %s`", t, t)
 		return e.Types.Invalid
 	}
