@@ -102,3 +102,23 @@ func TestEachRule(t *testing.T) {
 		}
 	}
 }
+
+// TestWrongTypes gives each key in turn values of types that no key takes.
+func TestWrongTypes(t *testing.T) {
+	lines := strings.Split(fullText(t), "\n")
+	for i, line := range lines {
+		key, _, isSetting := strings.Cut(line, " = ")
+		if !isSetting || key == "output" || key == "llvm_triple" {
+			continue
+		}
+		for _, value := range []string{"1.5", "[[1]]", "{ odd = [] }", "2026-01-02"} {
+			changed := slices.Clone(lines)
+			changed[i] = key + " = " + value
+			var problems config.Problems
+			Parse("root", strings.Join(changed, "\n"), &problems)
+			if !slices.ContainsFunc(problems.List, func(problem *config.Problem) bool { return problem.At.Position().Line == i+1 }) {
+				t.Errorf("nothing is reported at line %d, `%s`", i+1, changed[i])
+			}
+		}
+	}
+}
