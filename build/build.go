@@ -48,7 +48,9 @@ type Options struct {
 	Tests    bool // read the test files too
 	Workers  int  // 0 means one for each processor; the output does not depend on it
 	Verify   bool // check the IR after every pass, and the register allocation
-	NoCache  bool // reuse nothing from earlier builds
+	// Cache is the folder in which results are kept for later builds, such as DefaultCache(). The output
+	// does not depend on what it holds. Empty means none, and so does Verify.
+	Cache string
 
 	KeepIntermediates bool // Save also writes the IR, the object and the map beside the output
 
@@ -93,8 +95,9 @@ type Timing struct {
 type Result struct {
 	Diagnostics Diagnostics
 	Timings     []Timing
-	Output      []byte // nil after Check, or if there are errors
-	Header      []byte // the C declarations of a StaticLibrary that is built from Sec
+	Reuse       []string // sentences on what the cache supplied, and why not the rest
+	Output      []byte   // nil after Check, or if there are errors
+	Header      []byte   // the C declarations of a StaticLibrary that is built from Sec
 
 	Target, Variant string // keys of the manifest; either may be empty
 	Version         string // the target's
@@ -152,13 +155,15 @@ func runOne(options Options, work func(Options) (*Result, error)) (*Result, erro
 	return result, err
 }
 
-func checkOne(options Options) (*Result, error) { return runWithoutCode(options, (*session).checkOnly) }
+func checkOne(options Options) (*Result, error) {
+	return withCache(options, runWithoutCode, (*session).checkOnly)
+}
 
 func compileOne(options Options) (*Result, error) {
 	if options.Emit == Library {
 		return runWithoutCode(options, (*session).compileLibrary)
 	}
-	return run(options, (*session).compile)
+	return withCache(options, run, (*session).compile)
 }
 
 // CompileModule builds IR from any front end, and uses the module up. It ignores options.Path.

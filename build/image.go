@@ -26,7 +26,7 @@ func (s *session) link(objects []*obj.File) error {
 			objects = append(objects, object)
 		}
 	}
-	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image()}
+	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Strip: s.plan.Profile().Strip}
 	if s.addNativeInputs(&request); s.problems.Failed() {
 		return nil
 	}

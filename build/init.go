@@ -16,7 +16,6 @@ import (
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/parse"
-	"github.com/secc-lang/secc/ssa/lower"
 )
 
 // InitKind is what Init makes.
@@ -240,13 +239,12 @@ func (p *planner) planModule(importPath string) error {
 
 // checkModuleName asks the compiler whether a module may have a name.
 func (p *planner) checkModuleName(name string) error {
-	result, err := runWithoutCode(Options{NoCache: true}, func(s *session) error {
-		_, err := s.frontEnd(func(l *loader) *module {
+	result, err := runWithoutCode(Options{}, func(s *session) error {
+		return s.checkFrom(func(l *loader) *module {
 			entry := l.add(&module{})
 			l.addSource(entry, name, name, fmt.Sprintf(moduleSource, name))
 			return entry
-		}, lower.New(s.plan, &s.files), forChecking)
-		return err
+		}, forChecking)
 	})
 	if !manifest.IsIdentifier(name) {
 		p.conflict("a module is named after its folder, but `%s` is not an identifier", name)

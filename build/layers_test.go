@@ -18,14 +18,14 @@ const modulePath = "github.com/secc-lang/secc/"
 var (
 	mayImport = map[string][]string{
 		"cmd/secc":   {"build"},
-		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/disasm"},
+		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/cache", "internal/stored", "internal/disasm"},
 		"parse":      {"internal"},
 		"check":      {"parse", "internal"},
-		"ssa/lower":  {"check", "ssa", "ssa/interp", "internal"},
-		"ssa/opt":    {"ssa"},
+		"ssa/lower":  {"check", "ssa", "ssa/interp", "internal", "internal/stored"},
+		"ssa/opt":    {"ssa", "internal/stored"},
 		"ssa/interp": {"ssa"},
 		"ssa":        {},
-		"codegen":    {"ssa", "asm", "obj"},
+		"codegen":    {"ssa", "asm", "obj", "internal/stored"},
 		"link":       {"obj", "asm", "internal/elfwrite", "internal/reloc"},
 		"asm":        {"obj", "internal/reloc"},
 		"obj":        {"internal/elfwrite", "internal/reloc"},
@@ -35,10 +35,12 @@ var (
 
 		"internal/elfwrite": {"internal/reloc"},
 		"internal/reloc":    {},
+		"internal/cache":    {},
+		"internal/stored":   {"ssa"},
 		"internal/disasm":   {"asm", "obj"},
 		"internal/irtest":   {"ssa", "ssa/interp"},
 	}
-	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/testtool"}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/testtool"}
 )
 
 func partOf(packagePath string) string {

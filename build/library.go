@@ -132,7 +132,7 @@ func (l *loader) openArchived(from *module, imported word) *module {
 	}
 	m := a.opened[imported.text]
 	if m == nil {
-		m = l.add(&module{Module: check.Module{Path: a.prefix + imported.text}, location: imported.text, archive: a})
+		m = l.add(&module{Module: check.Module{Path: a.prefix + imported.text, Plan: a.plan}, location: imported.text, archive: a})
 		a.opened[imported.text] = m
 		for _, file := range a.stored[imported.text].Files {
 			l.addSource(m, m.Path+"/"+file.Name, a.shownAs+"/"+m.location+"/"+file.Name, file.Text)

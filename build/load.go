@@ -79,7 +79,9 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	if err := l.discover(entry); err != nil {
 		return nil, err
 	}
-	if err := l.parseBodies(l.found); err != nil {
+	if s.awaitsCache() {
+		s.cache.isPartial = true // recall parses those that it needs
+	} else if err := l.parseBodies(l.found); err != nil {
 		return nil, err
 	}
 	if l.unsound {

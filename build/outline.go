@@ -39,6 +39,9 @@ func (l *loader) outline(modules []*module) error {
 		if l.unsound = l.unsound || tree == nil || tree.Incomplete; tree == nil {
 			continue
 		}
+		if !m.Library {
+			check.Excluded(tree, l.planOf(m), &l.diagnostics)
+		}
 		if m.trees = append(m.trees, tree); tree.Target == nil || l.selected(m, []ast.Attribute{*tree.Target}) {
 			m.Files, m.outlines = append(m.Files, tree), append(m.outlines, l.outlineOf(m, tree))
 		}
@@ -62,12 +65,12 @@ func (l *loader) selected(m *module, attributes []ast.Attribute) bool {
 
 // parseBodies parses every body outside the standard library, because a syntax error counts even
 // in source that is excluded or never reached.
-func (l *loader) parseBodies(modules []*module) error {
+func (s *session) parseBodies(modules []*module) error {
 	var trees []*ast.File
 	for _, m := range modules {
 		if !m.Library {
 			trees = append(trees, m.trees...)
 		}
 	}
-	return l.inParallel(len(trees), func(index int) { parse.Bodies(trees[index], &l.diagnostics) })
+	return s.inParallel(len(trees), func(index int) { parse.Bodies(trees[index], &s.diagnostics) })
 }

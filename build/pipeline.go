@@ -12,6 +12,7 @@ import (
 	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/manifest"
+	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
@@ -20,8 +21,13 @@ import (
 	"github.com/secc-lang/secc/ssa/opt"
 )
 
-func (s *session) checkOnly() error {
-	_, err := s.frontEnd((*loader).openEntry, lower.New(s.plan, &s.files), forChecking)
+func (s *session) checkOnly() error { return s.checkFrom((*loader).openEntry, forChecking) }
+
+func (s *session) checkFrom(openEntry func(*loader) *module, wanted purpose) error {
+	modules, _, err := s.parse(openEntry, wanted, false)
+	if err == nil {
+		_, err = s.check(modules, lower.New(s.plan, &s.files), wanted, s.cache.table())
+	}
 	return err
 }
 
@@ -60,21 +66,25 @@ const (
 	forProgramOrLibrary // a program if it is `module main`
 )
 
-func (s *session) frontEnd(openEntry func(*loader) *module, evaluator *lower.Lowerer, wanted purpose) (program *mir.Program, err error) {
-	var modules []*check.Module
+// parse loads a program. If the cache has its IR, it returns that too.
+func (s *session) parse(openEntry func(*loader) *module, wanted purpose, withCode bool) (modules []*check.Module, recalled *ssa.Module, err error) {
 	err = s.tolerantStage("parse", func() (err error) {
-		modules, err = s.load(openEntry, wanted == forProgram)
+		if modules, err = s.load(openEntry, wanted == forProgram); err != nil || !s.awaitsCache() {
+			return err
+		}
+		recalled, err = s.recall(wanted, withCode)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
+	return modules, recalled, err
+}
+
+func (s *session) check(modules []*check.Module, evaluator *lower.Lowerer, wanted purpose, table *memo.Table) (program *mir.Program, err error) {
 	entry := modules[len(modules)-1]
 	executable := wanted == forProgram || len(entry.Tests) > 0 || wanted == forProgramOrLibrary && slices.ContainsFunc(entry.Files, declaresEntry)
 	err = s.stage("check", func() error {
 		program = check.Check(check.Input{
 			Plan: s.plan, Files: &s.files, Modules: modules, Evaluator: evaluator,
-			Assembler: assembler{s.plan.StandIn()}, Diagnostics: &s.diagnostics, Executable: executable,
+			Assembler: assembler{s.plan.StandIn()}, Diagnostics: &s.diagnostics, Executable: executable, Table: table,
 		})
 		if s.externs == nil {
 			s.externs = program.Externs
@@ -90,8 +100,18 @@ func (s *session) frontEnd(openEntry func(*loader) *module, evaluator *lower.Low
 
 // lower returns the IR of Sec source and of some helpers, before optimisation.
 func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers []ssa.Helper) (lowered *ssa.Module, err error) {
+	isCached := s.awaitsCache()
+	modules, lowered, err := s.parse(openEntry, wanted, true)
+	if err != nil || lowered != nil {
+		return lowered, err
+	}
 	lowerer := lower.New(s.plan, &s.files)
-	program, err := s.frontEnd(openEntry, lowerer, wanted)
+	var table *memo.Table
+	if isCached {
+		table = s.cache.table()
+		lowerer.Reuse(table, s.options.Workers)
+	}
+	program, err := s.check(modules, lowerer, wanted, table)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +128,8 @@ func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers
 			return errReported
 		case err == nil && s.options.Verify:
 			return ssa.Verify(lowered)
+		case err == nil && isCached:
+			s.rememberLowered(lowered, lowerer.Stored())
 		}
 		return err
 	})
@@ -118,6 +140,9 @@ func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers
 func (s *session) compileIR(module *ssa.Module) error {
 	if err := s.optimise(module); err != nil {
 		return err
+	}
+	if s.options.KeepIntermediates || s.options.Emit == IR {
+		s.storedForm(module).OpenAll()
 	}
 	if s.options.KeepIntermediates && !s.options.Emit.IsText() {
 		s.intermediates = append(s.intermediates, intermediate{irExtension, []byte(module.String())})
@@ -149,13 +174,18 @@ func (s *session) compileIR(module *ssa.Module) error {
 
 func (s *session) optimise(module *ssa.Module) error {
 	return s.stage("optimise", func() error {
-		return opt.Run(module, opt.Options{Level: s.plan.Profile().Optimization, Workers: s.options.Workers, Verify: s.options.Verify})
+		return opt.Run(module, opt.Options{
+			Level: s.plan.Profile().Optimization, InlineLocally: !s.plan.Profile().LTO,
+			Workers: s.options.Workers, Verify: s.options.Verify, Stored: s.storedForm(module),
+		})
 	})
 }
 
 func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.File, err error) {
 	err = s.stage("codegen", func() (err error) {
-		code, err = codegen.Compile(module, s.plan, codegen.Options{Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing})
+		code, err = codegen.Compile(module, s.plan, codegen.Options{
+			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Stored: s.storedForm(module),
+		})
 		return err
 	})
 	return code, err

@@ -41,6 +41,7 @@ type session struct {
 	externs     map[string]source.Span // where the program declares the symbols that it leaves to others
 	loaded      []*module              // dependencies first
 	onLoad      func(entry *module)    // if not nil, sees the entry module before it is checked
+	cache       *recollection          // nil if there is none
 	diagnostics diag.List
 	problems    config.Problems // those that point into the manifest
 }
@@ -103,7 +104,7 @@ func (s *session) tolerantStage(name string, work func() error) error {
 	start := time.Now()
 	err := guard(work)
 	s.Timings = append(s.Timings, Timing{name, time.Since(start)})
-	if err == nil || errors.Is(err, errReported) {
+	if err == nil || errors.Is(err, errReported) || errors.Is(err, errRecalled) {
 		return err
 	}
 	internal, isPanic := errors.AsType[*InternalError](err)

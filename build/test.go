@@ -16,7 +16,6 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/testrun"
-	"github.com/secc-lang/secc/ssa/lower"
 )
 
 // TestOptions say how tests are run, and where and how their results are written.
@@ -57,8 +56,12 @@ func gatherTests(options Options, paths []string, filter *regexp.Regexp, generat
 	modules, report, err := selectTests(options, paths)
 	t := &Tests{Diagnostics: report, filter: filter}
 	for i := 0; i < len(modules) && err == nil; i++ {
-		next := &suite{}
-		next.result, err = run(modules[i], func(s *session) error { return t.build(s, next, generate) })
+		next, excluded := &suite{}, t.excluded
+		result, failure := withCache(modules[i], run, func(s *session) error {
+			*next, t.excluded = suite{}, excluded // it may run twice
+			return t.build(s, next, generate)
+		})
+		next.result, err = result, failure
 		t.Diagnostics, t.Timings = t.Diagnostics.Merge(next.result.labelled(false)), append(t.Timings, next.result.Timings...)
 		if next.Image = next.result.Output; len(next.Tests) > 0 {
 			t.suites = append(t.suites, next)
@@ -73,8 +76,7 @@ func (t *Tests) build(s *session, built *suite, generate bool) error {
 		t.choose(s, entry, built)
 	}
 	if !generate {
-		_, err := s.frontEnd((*loader).openEntry, lower.New(s.plan, &s.files), forChecking)
-		return err
+		return s.checkOnly()
 	}
 	lowered, err := s.lower((*loader).openEntry, forChecking, codegen.Helpers(s.plan))
 	if err != nil || len(built.Tests) == 0 {

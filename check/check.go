@@ -13,6 +13,7 @@ import (
 	"github.com/secc-lang/secc/check/internal/typecheck"
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -37,6 +38,8 @@ type Input struct {
 	Assembler   Assembler
 	Diagnostics *diag.List
 	Executable  bool // the entry module must have a `main`
+	// Table, if not nil, has the records of the modules that are Recalled, and gets those of the others.
+	Table *memo.Table
 }
 
 // Selected reports whether the `@target` and `@when` among the attributes hold for the plan.
@@ -55,7 +58,9 @@ func Check(input Input) *mir.Program {
 			return input.Evaluator.Initialize(program, static)
 		},
 	})
-	program.Types = p.Types
+	if program.Types = p.Types; input.Table != nil {
+		p.Recall(input.Table)
+	}
 	var bodies, unused []*mir.Body
 	funcs := p.CheckUserCode()
 	for _, fn := range funcs {
@@ -65,17 +70,21 @@ func Check(input Input) *mir.Program {
 		unused = append(unused, p.analysed(fn))
 	}
 	p.CheckTakers(funcs)
-	borrow.Check(program, bodies, unused, input.Diagnostics)
+	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), input.Diagnostics)
 	effects.Check(program, bodies, input.Diagnostics)
 	effects.Hold(program, effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs}, input.Diagnostics)
 	program.Roots, program.Externs = p.Exports(), p.Externs()
+	if input.Table != nil {
+		p.remember(input.Table)
+	}
 	return program
 }
 
 // provider adds the flow analyses to the type checker.
 type provider struct {
 	*typecheck.Checker
-	bodies map[*typed.Func]*mir.Body
+	bodies  map[*typed.Func]*mir.Body
+	borrows *borrow.Findings // once they are known
 	// waiting has the functions whose Takers are being analysed, and says which of them were needed meanwhile.
 	waiting map[*typed.Func]bool
 }
@@ -87,6 +96,9 @@ func (p *provider) Body(fn *typed.Func) *mir.Body {
 	}
 	if fn.Body != nil && !fn.HasErrors {
 		if body := p.analysed(fn); !fn.HasErrors {
+			if p.borrows != nil && p.IsRecalled(fn) {
+				p.borrows.Mark(body)
+			}
 			return body
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
+	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -19,6 +20,8 @@ type Options struct {
 	Workers int       // how many functions are compiled at once; below 1 means 1
 	Verify  bool      // check each function after legalisation and after register allocation
 	Listing io.Writer // if not nil, gets the code as assembly text
+	// Stored is secc's own: the cached form of the module, through which results are reused.
+	Stored *stored.Bodies
 }
 
 // Compile turns a module into a relocatable object, with a section for each function and datum
@@ -38,6 +41,10 @@ func compile(m *ssa.Module, plan *platform.Plan, target *backend.Backend, option
 	c := &compilation{module: m, plan: plan, backend: target, options: options}
 	if c.legal, err = legalize.Prepare(m, &target.Legal); err != nil {
 		return nil, err
+	}
+	if options.Stored != nil {
+		options.Stored.Grow()
+		c.key = c.planKey()
 	}
 	if err := c.compileReached(); err != nil {
 		return nil, err

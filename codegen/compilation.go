@@ -13,6 +13,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -27,6 +28,7 @@ type compilation struct {
 	backend *backend.Backend
 	options Options
 	legal   *legalize.Program
+	key     memo.Key // of the plan, if results are reused
 
 	units   []unit       // by symbol
 	found   []ssa.Symbol // reached, and not yet compiled
@@ -107,7 +109,7 @@ func (c *compilation) compileAll(functions []ssa.Symbol) {
 				if c.workers[i] == nil {
 					c.workers[i] = c.newWorker()
 				}
-				if err := c.workers[i].compile(functions[index]); err != nil {
+				if err := c.workers[i].reusing(functions[index]); err != nil {
 					c.units[functions[index]].err, c.workers[i] = err, nil
 				}
 			}

@@ -32,6 +32,7 @@ type Request struct {
 
 	Image platform.Image
 	Map   io.Writer // if not nil, receives the address and origin of every section and symbol
+	Strip bool      // leave out the symbols and the debug information
 }
 
 // Link is Executable with archives and a map.

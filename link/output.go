@@ -105,7 +105,7 @@ func (l *linker) assignOutputs() error {
 	constructors := l.output(outputKey{initArray, readOnly})
 	pools := map[poolKey]*mergePool{}
 	for _, in := range l.inputs {
-		debug := in.contributesDebug()
+		debug := !l.Strip && in.contributesDebug()
 		for i := range in.chunks {
 			c := &in.chunks[i]
 			if !c.live && (!debug || !isDebug(c.Section) || c.discarded) {

@@ -31,7 +31,9 @@ func (l *linker) write() ([]byte, error) {
 		o.index = file.Add(section)
 	}
 	file.AddAttributes()
-	file.AddSymbols(l.outputSymbols())
+	if !l.Strip {
+		file.AddSymbols(l.outputSymbols())
+	}
 	return file.Bytes()
 }
 

@@ -31,7 +31,7 @@ func (f *compileFlags) runBatch(options build.Options, doing string, run func(bu
 			if len(batch.Results) > 1 {
 				fmt.Fprintf(os.Stderr, "%s:\n", planName(result.Target, result.Variant))
 			}
-			f.printTimings(result.Timings)
+			f.printTimings(result.Timings, result.Reuse...)
 		}
 	}
 	return batch, err

@@ -121,7 +121,7 @@ func (f *compileFlags) produce(options build.Options, output string, run func(bu
 		return err
 	}
 	result, err := run(options)
-	f.printTimings(result.Timings)
+	f.printTimings(result.Timings, result.Reuse...)
 	if options.Output == build.Unsaved {
 		return f.print(result.Output, result.Diagnostics, err)
 	}

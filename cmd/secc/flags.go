@@ -48,6 +48,7 @@ const maxWorkers = 1024
 
 // compileFlags are the flags of every command that compiles.
 type compileFlags struct {
+	noCache          bool
 	options          build.Options
 	release, verbose bool
 	format           choice
@@ -71,7 +72,7 @@ func (f *compileFlags) addTo(command *cobra.Command) {
 		"all, none, or a `list` of register-allocation, instruction-scheduling and peephole")
 	flags.StringVar(&request.TuneCPU, "tune-cpu", "", "the `name` of the CPU to tune for (default: --cpu)")
 	flags.IntVarP(&f.options.Workers, "jobs", "j", 0, "the `number` of workers (default: one for each processor)")
-	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing from earlier builds")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither reuse results of earlier builds, nor keep any")
 	command.PreRunE = func(*cobra.Command, []string) error { return f.settle(flags.Changed("jobs")) }
 }
 
@@ -82,7 +83,7 @@ func (f *compileFlags) addLinkingTo(command *cobra.Command) {
 	flags.StringVar(&request.CPU, "cpu", "", "the `name` of the CPU whose instructions may be used, or native (default: the baseline)")
 	flags.StringVar(&request.Features, "features", "", "a `list` of changes to the CPU's features, such as +popcnt,-bmi2")
 	flags.StringVar(&request.ABI, "abi", "", "the `name` of the C ABI (default: the widest that the features allow)")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print the time of each stage, and the names of diagnostics")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print the time of each stage, what the cache reused, and the names of diagnostics")
 	f.format.words = []string{"human", "json"}
 	f.format.addTo(command, "diagnostic-format", "how errors and warnings are printed")
 }
@@ -99,6 +100,9 @@ func (f *compileFlags) settle(hasJobs bool) error {
 		return errors.New("-j takes a number from 1 up")
 	}
 	f.options.Workers = min(f.options.Workers, maxWorkers)
+	if !f.noCache {
+		f.options.Cache = build.DefaultCache()
+	}
 	f.options.Verify = os.Getenv("SECC_VERIFY") == "1"
 	return nil
 }
@@ -135,7 +139,7 @@ func (f *compileFlags) report(diagnostics build.Diagnostics, jsonStream io.Write
 	return written(err)
 }
 
-func (f *compileFlags) printTimings(timings []build.Timing) {
+func (f *compileFlags) printTimings(timings []build.Timing, reuse ...string) {
 	if !f.verbose {
 		return
 	}
@@ -148,4 +152,7 @@ func (f *compileFlags) printTimings(timings []build.Timing) {
 		total += timing.Duration
 	}
 	line("total", total)
+	for _, sentence := range reuse {
+		fmt.Fprintln(os.Stderr, "cache:", sentence)
+	}
 }

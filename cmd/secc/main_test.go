@@ -34,6 +34,7 @@ func TestEmulatedScripts(t *testing.T) {
 }
 
 func runScripts(t *testing.T, folder string) {
+	caches := t.TempDir()
 	testscript.Run(t, testscript.Params{
 		Dir:                 folder,
 		RequireExplicitExec: true,
@@ -41,9 +42,12 @@ func runScripts(t *testing.T, folder string) {
 			// Scripts that change the PATH need another way to secc.
 			path, err := exec.LookPath("secc")
 			env.Setenv("SECC", path)
+			env.Setenv("SECC_CACHE", filepath.Join(caches, filepath.Base(env.WorkDir)))
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "example": exampleCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": statusCommand, "example": exampleCommand, "edits": editsCommand, "choose": chooseCommand,
+		},
 	})
 }
 

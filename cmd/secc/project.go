@@ -82,7 +82,7 @@ func printChanges(result *build.Initialization, dryRun bool) error {
 }
 
 func newCleanCommand() *cobra.Command {
-	var verbose bool
+	var verbose, cache bool
 	command := &cobra.Command{
 		Use:   "clean [PATH]",
 		Short: "Remove what builds have written to the project's bin folder",
@@ -91,6 +91,9 @@ func newCleanCommand() *cobra.Command {
 			"that have changed since, stay where they are.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
+			if cache {
+				return clearCache()
+			}
 			cleaning := build.Clean(append(paths, "")[0])
 			for _, name := range cleaning.Removed {
 				if verbose {
@@ -113,7 +116,23 @@ func newCleanCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "name each file")
+	command.Flags().BoolVar(&cache, "cache", false, "empty the cache that all projects share, instead")
 	return command
+}
+
+func clearCache() error {
+	folder := build.DefaultCache()
+	if folder == "" {
+		fmt.Fprintln(os.Stderr, "nothing to clean: there is no cache folder")
+		return nil
+	}
+	size, err := build.ClearCache(folder)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "error: cannot empty the cache: %v\n", err)
+		return exitError{statusFailure}
+	}
+	fmt.Fprintf(os.Stderr, "removed %d bytes from %s\n", size, folder)
+	return nil
 }
 
 // plainFlags are those of a command that compiles nothing.

@@ -29,7 +29,7 @@ func newRunCommand() *cobra.Command {
 			}
 			flags.options.Platform.Runs = true
 			result, err := build.Compile(flags.optionsFor(paths))
-			flags.printTimings(result.Timings)
+			flags.printTimings(result.Timings, result.Reuse...)
 			if result.Output == nil {
 				return flags.report(result.Diagnostics, os.Stderr, err)
 			}

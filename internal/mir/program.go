@@ -2,6 +2,7 @@ package mir
 
 import (
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
@@ -34,6 +35,13 @@ type Provider interface {
 	Helper(name string) *typed.Func
 	// Tables returns every table made so far for an interface.
 	Tables(iface *types.Type) []*typed.Table
+
+	// Fingerprint returns a key for all that a function's Body depends on, if it is one that later builds need not check.
+	Fingerprint(*typed.Func) (memo.Key, bool)
+	// CodeFunc, CodeType and CodeStatic write what a later build can find again, or find it.
+	CodeFunc(*memo.Coder, **typed.Func)
+	CodeType(*memo.Coder, **types.Type)
+	CodeStatic(*memo.Coder, **typed.Static)
 }
 
 // Evaluator runs functions at compile time. Its methods are re-entrant.

@@ -40,7 +40,7 @@ const (
 // Func is one instance of a function. Its Body is reached through mir.Program, which checks it on demand.
 type Func struct {
 	Name   string      // for messages
-	Symbol string      // unique in the build
+	Symbol string      // lowering numbers those that are equal
 	Span   source.Span // the name, or the keyword that stands for it
 	Kind   FuncKind
 	Params []*Local

@@ -12,13 +12,10 @@ func (t *Type) String() string {
 	return text.String()
 }
 
-// Symbol returns a spelling for use in symbol names, which no other type of the build has.
+// Symbol returns a spelling for use in symbol names, with modules. Private and made-up types may share one.
 func (t *Type) Symbol() string {
 	var text strings.Builder
 	t.write(&text, true)
-	if text.Len() > longestSpelling {
-		text.WriteString("#" + strconv.Itoa(t.ID))
-	}
 	return text.String()
 }
 
@@ -76,9 +73,6 @@ func (t *Type) writeName(text *strings.Builder, unique bool) {
 			text.WriteString(t.Origin.Module + ".")
 		}
 		text.WriteString(t.Origin.Name)
-		if unique && (t.Origin.Module == "" || strings.HasPrefix(t.Origin.Name, "__")) {
-			text.WriteString("#" + strconv.Itoa(t.Origin.Serial))
-		}
 		if t.Origin.Collection != NoCollection && t.Arguments[len(t.Arguments)-1].Kind == Count && t.Bound() == 0 {
 			writeArguments(text, t.Arguments[:len(t.Arguments)-1], unique)
 		} else {

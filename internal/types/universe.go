@@ -204,6 +204,9 @@ func (u *Universe) NewOrigin(origin Origin) *Origin {
 	return &origin
 }
 
+// Origins returns the Serial of the latest origin.
+func (u *Universe) Origins() int { return u.origins }
+
 // Instance returns the type that origin declares for those type arguments.
 func (u *Universe) Instance(kind Kind, origin *Origin, arguments []*Type) *Type {
 	return u.intern(compositeKey{kind: kind, origin: origin, parts: Key(arguments)},

@@ -284,7 +284,9 @@ func (f *function) variantName(value location) []ssa.Value {
 	value.typ = value.typ.Carrier()
 	switch value.typ.Kind {
 	case types.Error:
-		f.namesErrors = true
+		if f.namesErrors = true; f.transcript != nil {
+			f.transcript.namesErrors = true
+		}
 		code := f.tableEntry(f.read(value, 0, ssa.Ptr), errorName)
 		signature := f.glueSignature(entity{kind: nameGlue, byAddress: true})
 		return f.CallIndirect(signature, code, f.address(value.payload(value.typ)))

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -36,6 +38,10 @@ type Lowerer struct {
 
 	evaluation *unit
 	statics    map[*typed.Static]*staticValue
+
+	table   *memo.Table
+	workers int
+	stored  *stored.Bodies
 }
 
 // New returns a Lowerer for a program whose positions lie in files.
@@ -47,12 +53,21 @@ func New(plan *platform.Plan, files *source.FileSet) *Lowerer {
 	}
 }
 
+// Reuse makes Lower take functions from a table where it can, and leave its own there.
+func (l *Lowerer) Reuse(table *memo.Table, workers int) { l.table, l.workers = table, workers }
+
+// Stored returns the stored form of the module that Lower has made after Reuse. Its functions may be outlines.
+func (l *Lowerer) Stored() *stored.Bodies { return l.stored }
+
 // Lower returns all that the program's roots and the given helpers reach. The error is
 // ErrReported, a *StaticError, or else a fault of the compiler.
 func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module, error) {
 	u := l.newUnit(program)
 	profile := l.plan.Profile()
 	u.debug, u.optimized = profile.Debug, profile.Optimization != platform.OptimizeNone
+	if l.table != nil {
+		l.stored = stored.New(l.table, u.module)
+	}
 	for _, helper := range append([]ssa.Helper{ssa.HelperAllocate, ssa.HelperFree}, helpers...) {
 		if function := program.Helper(string(helper)); function != nil {
 			u.helperNames[function] = helper
@@ -75,6 +90,9 @@ func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module
 	}
 	if u.failure != nil {
 		return nil, u.failure
+	}
+	if l.stored != nil {
+		u.keepTranscripts(l.workers)
 	}
 	return u.module, nil
 }

@@ -3,6 +3,7 @@ package lower
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 
 	"github.com/secc-lang/secc/internal/mir"
@@ -75,13 +76,16 @@ type unit struct {
 	entities    []entity // by symbol
 	helperNames map[*typed.Func]ssa.Helper
 	fileIndices map[string]int32
-	constants   int
+	clashes     map[string]int // how many entities have wanted each name that is taken
 	chunk       []ssa.Value
 
 	namesErrors bool                         // some code asks for the name in an `error`
 	spans       map[ssa.Symbol][]source.Span // by ssa.Pos, when evaluating
 	nesting     int                          // evaluations in progress
 	failure     error
+
+	transcript  *transcript // of the function being lowered, if it can be reused
+	transcripts []*transcript
 }
 
 func (l *Lowerer) newUnit(program *mir.Program) *unit {
@@ -89,7 +93,7 @@ func (l *Lowerer) newUnit(program *mir.Program) *unit {
 	return &unit{
 		Lowerer: l, program: program, module: module, word: module.Word(),
 		symbols: map[entity]ssa.Symbol{}, helperNames: map[*typed.Func]ssa.Helper{},
-		fileIndices: map[string]int32{},
+		fileIndices: map[string]int32{}, clashes: map[string]int{},
 	}
 }
 
@@ -100,6 +104,7 @@ func (u *unit) fail(err error) {
 }
 
 func (u *unit) fileIndex(name string) int32 {
+	u.transcript.mentionFile(name)
 	index, known := u.fileIndices[name]
 	if !known {
 		index = int32(len(u.module.Files))
@@ -111,17 +116,24 @@ func (u *unit) fileIndex(name string) int32 {
 // symbol declares an entity. Its definition comes later.
 func (u *unit) symbol(e entity) ssa.Symbol {
 	symbol, known := u.symbols[e]
-	if known {
-		return symbol
+	if !known {
+		symbol = u.declare(e)
 	}
+	u.transcript.mention(e, symbol)
+	return symbol
+}
+
+// declare alone makes names unique, in an order that does not depend on what has been checked or reused.
+func (u *unit) declare(e entity) ssa.Symbol {
 	definition := u.declaration(e)
 	// Several externs may name one foreign function; any other clash is between distinct things.
 	if isLinked := e.kind <= foreignSymbol && e.function.Extern || e.kind == foreignEntry && e.function.Exported; !isLinked {
 		if _, taken := u.module.Lookup(definition.Name); taken {
-			definition.Name += "#" + strconv.Itoa(len(u.entities))
+			u.clashes[definition.Name]++
+			definition.Name += "#" + strconv.Itoa(u.clashes[definition.Name]+1)
 		}
 	}
-	symbol = u.module.Declare(definition)
+	symbol := u.module.Declare(definition)
 	if int(symbol) == len(u.entities) {
 		u.entities = append(u.entities, e)
 	}
@@ -162,8 +174,7 @@ func (u *unit) declaration(e entity) ssa.Definition {
 	case staticStorage, staticInitial:
 		definition.Name += e.static.Symbol
 	case constantBytes:
-		u.constants++
-		definition.Name += strconv.Itoa(u.constants)
+		definition.Name += contentName(e.text)
 	case errorDescriptor:
 		definition.Name += e.typ.Symbol()
 	case callableDescriptor:
@@ -172,6 +183,11 @@ func (u *unit) declaration(e entity) ssa.Definition {
 		definition.Name += e.table.Type.Symbol() + ":" + e.table.Interface.Symbol()
 	}
 	return definition
+}
+
+// contentName names a constant the same in every program, so that code that uses it can be reused.
+func contentName(content string) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(content)))
 }
 
 // needHelper keeps a helper that a back end or the optimiser may add calls of.
@@ -198,12 +214,20 @@ func (u *unit) define(symbol ssa.Symbol) {
 	if e.kind <= foreignSymbol && e.function.Extern {
 		return
 	}
+	isReused, transcript := u.reuse(symbol)
+	if isReused {
+		return
+	}
 	var body *mir.Body
 	if e.kind == declaredFunction {
 		if body = u.program.Body(e.function); body == nil {
 			u.fail(ErrReported)
 			return
 		}
+	}
+	if u.transcript = transcript; transcript != nil {
+		u.transcripts = append(u.transcripts, transcript)
+		defer func() { u.transcript = nil }()
 	}
 	f := u.newFunction(symbol)
 	switch e.kind {

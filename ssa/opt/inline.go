@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"path"
 	"slices"
 
 	"github.com/secc-lang/secc/ssa"
@@ -55,7 +56,17 @@ func (w *worker) inlinable(call ssa.Value) *ssa.Func {
 	if !s.known || s.callsItself || callee.Inlining == ssa.InlineNever {
 		return nil
 	}
+	if w.options.InlineLocally && callee.Inlining != ssa.InlineTransparent && callee.Pos != 0 && w.folderOf(callee) != w.folderOf(w.f) {
+		return nil
+	}
 	return callee
+}
+
+func (w *worker) folderOf(f *ssa.Func) string {
+	if f.Pos == 0 {
+		return ""
+	}
+	return path.Dir(w.module.Files[f.Positions[f.Pos].File])
 }
 
 func inlineTransparent(w *worker) bool {

@@ -4,6 +4,8 @@
 package opt
 
 import (
+	"github.com/secc-lang/secc/internal/memo"
+	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -13,6 +15,10 @@ type Options struct {
 	Level   platform.Optimization
 	Workers int  // how many functions may be worked on at once; the result does not depend on it
 	Verify  bool // run the verifier after every pass
+	// InlineLocally keeps a function from being inlined into one whose file is in another folder.
+	InlineLocally bool
+	// Stored is secc's own: the cached form of the module, through which results are reused.
+	Stored *stored.Bodies
 }
 
 // program is what the workers share. An entry of summaries is written once, by the worker
@@ -26,6 +32,7 @@ type program struct {
 	extents    [][]savedExtent // of each function, between its early and late passes
 	movesBytes []bool          // by symbol: it is part of the helpers that copy and fill
 	arguments  [][]cell        // by symbol: what all its calls pass
+	keys       []memo.Key      // by symbol, if results are reused
 
 	allocate, free ssa.Symbol
 }
@@ -41,13 +48,14 @@ func Run(m *ssa.Module, options Options) error {
 		workers[i].program = p
 	}
 	stage := func(passes []pass, bottomUp bool) error {
-		err := p.graph.schedule(workers, bottomUp, func(w *worker, f *ssa.Func) error { return w.optimize(f, passes) })
+		err := p.graph.schedule(workers, bottomUp, func(w *worker, f *ssa.Func) error { return w.reusing(f, passes, bottomUp) })
 		if err == nil {
 			p.graph = pruneSymbols(m)
 		}
 		return err
 	}
 	p.graph = pruneSymbols(m)
+	p.findKeys()
 	if options.Level == platform.OptimizeNone {
 		return stage(requiredPasses, true)
 	}

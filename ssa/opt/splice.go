@@ -34,7 +34,9 @@ func (w *worker) inlineCalls(choose func(call ssa.Value) *ssa.Func) bool {
 		if w.op(v) != ssa.OpCall {
 			return false
 		}
-		in.callee = choose(v)
+		if in.callee = choose(v); in.callee != nil {
+			in.callee = w.options.Stored.Whole(in.callee)
+		}
 		return in.callee != nil
 	}
 	for block := range ssa.Block(len(f.Blocks)) {

@@ -11,10 +11,11 @@ import (
 type aliasing struct {
 	tainted  map[*types.Type]bool // with all their parts
 	isRuined bool                 // by a view, behind which there can be any type
+	taints   int                  // how often a type has been offered
 }
 
 func (al *aliasing) taint(t *types.Type) {
-	if t == nil || al.tainted[t] {
+	if al.taints++; t == nil || al.tainted[t] {
 		return
 	}
 	if al.tainted == nil {
@@ -48,19 +49,6 @@ func (al *aliasing) noter(body *mir.Body) func(*mir.Place, mir.Access, source.Sp
 		isTemporary := place.Static == nil && body.Locals[place.Local].Source == nil && !body.Locals[place.Local].Type.HoldsReference()
 		if access == mir.Addresses && !isTemporary {
 			al.taint(place.Type)
-		}
-	}
-}
-
-func (c *checker) markUnaliased(body *mir.Body) {
-	if body.Func.Foreign || body.Func.Library || c.aliasing.isRuined {
-		return
-	}
-	isTainted := func(t *types.Type) bool { return c.aliasing.tainted[t] }
-	for i := range body.Func.Params {
-		parameter := &body.Locals[i+1]
-		if t := parameter.Type; t.Kind == types.Reference || t.Kind == types.Slice {
-			parameter.Unaliased = len(c.aliasing.tainted) == 0 || !anyPart(t.Element, nil, isTainted)
 		}
 	}
 }

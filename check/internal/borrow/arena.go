@@ -91,7 +91,7 @@ func (a *analysis) replaceArenas(place *mir.Place, span source.Span) {
 	pointer, _ := a.reach(place, &p)
 	pointer = a.narrowed(pointer, a.narrowingOf(place, &p))
 	if p.static != nil {
-		key := loanKey{number: -1, kind: exclusive, steps: p.static.Symbol + "." + stepsKey(p.steps)}
+		key := loanKey{number: -1, kind: exclusive, static: p.static, steps: stepsKey(p.steps)}
 		pointer = pointer.union(set{hold(a.loanAt(key, loan{path: p, kind: exclusive, span: span}), exact)})
 	}
 	a.reset(pointer, span)

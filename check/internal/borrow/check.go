@@ -46,12 +46,14 @@ type function struct {
 	reports []*diag.Diagnostic
 
 	isChecked, isScanned, isStale bool
+	usesProgram                   bool // it has added to the taints, or asked about statics
 }
 
-// Check reports the borrow errors of bodies, which are all the program's own function instances
-// and have been through the ownership analysis, and of the opaque bodies of its unused generics.
+// Check reports the borrow errors of bodies, which are the program's own function instances and have
+// been through the ownership analysis, and of the opaque bodies of its unused generics. Those that an
+// earlier build found closed are only among recalled.
 // It also marks the parameters that are Unaliased, and the closures that stay InFrame.
-func Check(program *mir.Program, bodies, unused []*mir.Body, diagnostics *diag.List) {
+func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.Func, diagnostics *diag.List) *Findings {
 	bodies = slices.DeleteFunc(slices.Clone(bodies), func(body *mir.Body) bool { return body == nil })
 	c := &checker{
 		program: program, bodies: bodies, functions: make(map[*typed.Func]*function, len(bodies)),
@@ -63,12 +65,15 @@ func Check(program *mir.Program, bodies, unused []*mir.Body, diagnostics *diag.L
 		c.functions[body.Func], c.reached = f, append(c.reached, f)
 	}
 	for _, body := range bodies {
-		c.survey(body)
+		c.onBehalfOf(c.functions[body.Func], func() { c.survey(body) })
 	}
 	c.solveAll()
 	if slices.ContainsFunc(c.reached, (*function).involvesStatics) {
 		c.followsCallbacks = true
 		maps.DeleteFunc(c.functions, func(_ *typed.Func, f *function) bool { return f.body == nil })
+		for _, fn := range recalled { // they now lead to more of the library
+			c.callee(fn)
+		}
 		c.solveAll()
 	}
 	c.checkInitialLoans(diagnostics)
@@ -80,11 +85,12 @@ func Check(program *mir.Program, bodies, unused []*mir.Body, diagnostics *diag.L
 			diagnostics.Add(report)
 		}
 	}
-	keeping := newKeeping(c)
+	keeping, findings := newKeeping(c), &Findings{checker: c}
 	for _, body := range bodies {
-		c.markUnaliased(body)
+		findings.Mark(body)
 		keeping.placeClosures(body)
 	}
+	return findings
 }
 
 func (f *function) involvesStatics() bool {
@@ -106,7 +112,9 @@ func (c *checker) survey(body *mir.Body) {
 	noteAliases := c.aliasing.noter(body)
 	noteAccess := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
 		noteAliases(place, access, span)
-		c.noteStatic(place.Static)
+		if c.noteStatic(place.Static); c.isHolding[place.Static] {
+			c.statics.questions++
+		}
 	})
 	eachStatement(body, func(statement mir.Statement) {
 		noteAccess.Statement(statement)
@@ -228,7 +236,7 @@ func (c *checker) solve() {
 		}
 		f.isStale = false
 		known := f.summary.size()
-		c.analyse(f)
+		c.onBehalfOf(f, func() { c.analyse(f) })
 		if f.summary.size() == known {
 			continue
 		}

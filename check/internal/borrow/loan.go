@@ -6,6 +6,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
 )
 
@@ -124,6 +125,7 @@ func (s set) atLeast(r role) set {
 // loanKey identifies a loan that the analysis can come to more than once.
 type loanKey struct {
 	statement mir.Statement
+	static    *typed.Static
 	number    int32
 	kind      loanKind
 	steps     string

@@ -13,8 +13,9 @@ import (
 // staticUses says which functions touch which mutable statics. It is made only when some call
 // happens while a static is borrowed, since it needs the whole call graph.
 type staticUses struct {
-	accesses map[*typed.Static][]staticAccess
-	callers  map[*typed.Func][]*typed.Func
+	questions int // how often it has been consulted
+	accesses  map[*typed.Static][]staticAccess
+	callers   map[*typed.Func][]*typed.Func
 	// foreign stands for every extern function, any of which may call any of the program's entries.
 	foreign typed.Func
 	// offenders gives, for each function that can break a loan, an access by which it does.
@@ -129,7 +130,7 @@ func mayCallBack(fn *typed.Func) bool {
 // offendersOf returns the functions whose call can do what a loan on a static forbids.
 func (c *checker) offendersOf(l *loan) map[*typed.Func]*staticAccess {
 	uses := &c.statics
-	if uses.accesses == nil {
+	if uses.questions++; uses.accesses == nil {
 		c.findStaticUses()
 	}
 	key := offenceKey{l.static, stepsKey(l.steps), l.kind}

@@ -182,7 +182,7 @@ func (a *analysis) loansOf(s *site, callee *typed.Func, f *fact, arguments []arg
 		if l.span = s.span; !staysExclusive {
 			l.kind = shared
 		}
-		key := loanKey{statement: s.statement, kind: l.kind, steps: l.static.Symbol + "." + stepsKey(l.steps), allots: l.isAllotted}
+		key := loanKey{statement: s.statement, kind: l.kind, static: l.static, steps: stepsKey(l.steps), allots: l.isAllotted}
 		return set{hold(a.loanAt(key, l), f.role)}
 	case !arguments[f.loan.local-1].isConsumed:
 		n := narrowing{to: f.loan.t, steps: f.loan.steps, role: f.role}

@@ -8,6 +8,7 @@ package typecheck
 import (
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -22,6 +23,11 @@ type Module struct {
 	Files   []*ast.File
 	Imports map[string]string // the Path of each imported module whose Path is not what the import says
 	Tests   []*ast.Test       // of the entry module: if there are any, the program runs them in place of `main`
+	Plan    *platform.Plan    // under which it is selected and reads `config`; nil for that of the build
+
+	// Fingerprint covers all that the check of the module depends on. It is zero if that is not to be kept.
+	Fingerprint memo.Key
+	Recalled    bool // the cache has a record under RecordKey
 }
 
 // Register describes a register that inline assembly can name.
@@ -79,7 +85,6 @@ type Checker struct {
 
 	instances    map[*typed.Func]*instance
 	statics      map[*typed.Static]*static
-	symbols      map[string]int
 	literalTexts map[string]*static
 	lambdas      map[*types.Type]*typed.Func // by closure type
 	pending      []*instance
@@ -96,6 +101,10 @@ type Checker struct {
 	reassigned       map[*ast.Binding]bool  // lambda bindings that must have the written form
 	overwritten      map[source.Span]bool   // parameters that a loop changes after a null test
 	literals         map[*ast.Binary]literal
+
+	fingerprints    map[*module]memo.Key
+	catalogues      *catalogues
+	declaredOrigins int // the origins up to this one come from declarations
 }
 
 // New collects the declarations of all modules.
@@ -122,7 +131,6 @@ func New(config Config) *Checker {
 		payloadOwners:    map[*types.Type]*typeDecl{},
 		instances:        map[*typed.Func]*instance{},
 		statics:          map[*typed.Static]*static{},
-		symbols:          map[string]int{},
 		literalTexts:     map[string]*static{},
 		lambdas:          map[*types.Type]*typed.Func{},
 		pinned:           map[ast.Node]*funcDecl{},
@@ -134,6 +142,7 @@ func New(config Config) *Checker {
 	c.units = newUnitTable()
 	c.collect()
 	c.markCollections()
+	c.declaredOrigins = c.Types.Origins()
 	return c
 }
 

@@ -178,7 +178,7 @@ func (e *env) compositeListContract(syntax ast.Contract, carrier *types.Type) (c
 	seen := map[string]bool{}
 	for _, argument := range syntax.Arguments {
 		entry := e.newStatic(ast.Name{Span: argument.Extent(), Text: "this entry"}, false)
-		entry.Type, entry.value, entry.Symbol = carrier, argument, e.uniqueSymbol("entry")
+		entry.Type, entry.value, entry.Symbol = carrier, argument, "entry"
 		if seen[e.spell(argument)] {
 			e.errorf(diag.InvalidContract, argument.Extent(), "this entry is in the list twice")
 		}

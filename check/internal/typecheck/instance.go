@@ -41,6 +41,9 @@ type funcDecl struct {
 	signature *types.Signature // in terms of params, and without the receiver
 	only      *instance        // if it is not generic
 	instances map[string]*instance
+
+	closed     *closedFunc // if later builds need not check it
+	isRecalled bool        // an earlier build has found that
 }
 
 func (d *funcDecl) hasReceiver() bool { return d.owner != nil && !d.static && d.kind != initFunc }
@@ -69,6 +72,7 @@ type instance struct {
 	requestedAt source.Span
 	depth       int
 
+	demands
 	lambdas   []*typed.Func
 	receivers []receiverUse
 	mutates   bool // its own statements change `self`
@@ -123,6 +127,14 @@ func (e *env) memberSignature(kind funcKind, syntax ast.Signature) types.Signatu
 
 // instantiate returns the instance of a function for those type arguments, and sees that it gets checked.
 func (c *Checker) instantiate(decl *funcDecl, arguments []*types.Type, parent *instance, requestedAt source.Span) *instance {
+	inst := c.instanceOf(decl, arguments, parent, requestedAt)
+	if parent != nil && !parent.Library && !inst.opaque {
+		parent.note(inst)
+	}
+	return inst
+}
+
+func (c *Checker) instanceOf(decl *funcDecl, arguments []*types.Type, parent *instance, requestedAt source.Span) *instance {
 	if decl.only != nil {
 		return decl.only
 	}
@@ -151,7 +163,9 @@ func (c *Checker) instantiate(decl *funcDecl, arguments []*types.Type, parent *i
 	if inst.depth > deepestInstance {
 		c.reportEndless(inst)
 	}
-	if !inst.opaque {
+	if decl.isRecalled {
+		c.recallMode(inst)
+	} else if !inst.opaque {
 		c.pending = append(c.pending, inst)
 	}
 	return inst
@@ -202,7 +216,7 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 	if fn.Extern {
 		fn.Symbol, inst.state = decl.linkName(), finished
 	} else if !inst.opaque {
-		fn.Symbol = c.uniqueSymbol(symbol)
+		fn.Symbol = symbol
 	}
 	if decl.hasReceiver() {
 		self := e.self()
@@ -253,7 +267,9 @@ func (c *Checker) checkFuncDecl(decl *funcDecl) {
 	if decl.linkName() != "" {
 		c.checkLinkage(decl)
 	}
-	c.finish(c.canonical(decl))
+	if inst := c.canonical(decl); !c.recallDemands(inst) {
+		c.finish(inst)
+	}
 }
 
 // checkOverload rejects a function whose parameters an earlier overload has, and drops it from the group.
@@ -312,6 +328,10 @@ func (c *Checker) typeCheck(inst *instance) {
 	inst.state = inProgress
 	defer func() { inst.state = typeChecked }()
 	decl := inst.decl
+	if decl.isRecalled {
+		inst.setReceiver(c, false) // as it is while any body is checked
+		defer c.recallMode(inst)
+	}
 	inst.HasErrors = true
 	if !inst.Library && len(decl.params) > 0 {
 		canonical := c.canonical(decl)

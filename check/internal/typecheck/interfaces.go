@@ -283,6 +283,7 @@ func (c *Checker) checkRequirement(t, iface *types.Type, r *requirement) {
 
 // table returns the method table of a type for an interface.
 func (b *body) table(t, iface *types.Type, span source.Span) *typed.Table {
+	b.instance.isOpen = true
 	key := [2]*types.Type{t, iface}
 	if table := b.tables[key]; table != nil {
 		return table
@@ -313,7 +314,7 @@ func (b *body) table(t, iface *types.Type, span source.Span) *typed.Table {
 
 // wideningAdapter wraps a setter whose concrete error type must become `error`.
 func (b *body) wideningAdapter(setter *typed.Func, result *types.Type, span source.Span) *typed.Func {
-	fn := &typed.Func{Name: setter.Name, Symbol: b.uniqueSymbol(setter.Symbol), Span: setter.Span, Result: result, Library: true}
+	fn := &typed.Func{Name: setter.Name, Symbol: setter.Symbol, Span: setter.Span, Result: result, Library: true}
 	call := &typed.Call{Base: at(span, setter.Result), Func: setter}
 	for i, t := range []*types.Type{b.Types.Reference(setter.Params[0].Type.Element, true), setter.Params[1].Type} {
 		fn.Params = append(fn.Params, &typed.Local{ID: i, Type: t})

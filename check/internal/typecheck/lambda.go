@@ -77,7 +77,7 @@ func (b *body) lambda(expr *ast.Lambda) typed.Node {
 	fn := &typed.Func{
 		Name: "the lambda in " + b.instance.Name, Span: source.Span{Start: expr.Start, End: expr.Body.Start}, Kind: typed.Lambda,
 		Result: signature.Result, Forbidden: forbidden, Library: b.inLibrary(), Instance: b.instance.Instance,
-		Symbol: b.uniqueSymbol(b.instance.Symbol + ".lambda"), Params: []*typed.Local{{Span: expr.Span, Mutable: true}},
+		Symbol: b.instance.Symbol + ".lambda", Params: []*typed.Local{{Span: expr.Span, Mutable: true}},
 	}
 	if forbidden != 0 {
 		fn.Name, fn.Span = b.lambdaName.Text, b.lambdaName.Span

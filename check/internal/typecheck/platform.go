@@ -18,6 +18,9 @@ func (c *Checker) planOf(input *Module) *platform.Plan {
 	if input.Library {
 		return c.Plan.ForRuntime()
 	}
+	if input.Plan != nil {
+		return input.Plan
+	}
 	return c.Plan
 }
 

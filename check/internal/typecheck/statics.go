@@ -2,7 +2,6 @@ package typecheck
 
 import (
 	"math/big"
-	"strconv"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
@@ -27,7 +26,8 @@ type staticDecl struct {
 type static struct {
 	*typed.Static
 	env       *env
-	written   ast.Expr // its type, if that is not known yet
+	plain     *staticDecl // if it is the only variable of a declaration
+	written   ast.Expr    // its type, if that is not known yet
 	value     ast.Expr
 	forbidden typed.Effects
 	iota      *big.Int
@@ -40,15 +40,6 @@ type static struct {
 	initializer *typed.Func
 	constant    *typed.Value
 	target      *instance // the function that an immutable callable is known to be
-}
-
-// uniqueSymbol numbers the second and later uses of a name.
-func (c *Checker) uniqueSymbol(name string) string {
-	c.symbols[name]++
-	if n := c.symbols[name]; n > 1 {
-		return name + "#" + strconv.Itoa(n)
-	}
-	return name
 }
 
 func (e *env) qualifier() string {
@@ -70,8 +61,11 @@ func (e *env) newStatic(name ast.Name, mutable bool) *static {
 }
 
 func (e *env) declareStatic(binding *ast.Binding, mutable bool, prefix string) *static {
+	if e.enclosing != nil {
+		e.enclosing.instance.isOpen = true
+	}
 	s := e.newStatic(binding.Name, mutable)
-	s.Symbol = e.uniqueSymbol(prefix + "." + binding.Name.Text)
+	s.Symbol = prefix + "." + binding.Name.Text
 	s.written, s.value = binding.Type, binding.Value
 	if binding.Move {
 		e.errorf(diag.NotMovable, binding.Value.Extent(), "nothing can be moved into a static").Helpf("write `:=`")
@@ -94,7 +88,9 @@ func (c *Checker) staticOf(decl *staticDecl, arguments []*types.Type) *static {
 		}
 	}
 	s := e.declareStatic(decl.binding, decl.mutable && !decl.perInstance, e.qualifier())
-	s.forbidden = decl.forbidden
+	if s.forbidden = decl.forbidden; len(arguments) == 0 {
+		s.plain = decl
+	}
 	if decl.instances == nil {
 		decl.instances = map[string]*static{}
 	}
@@ -175,7 +171,7 @@ func (c *Checker) checkInitializer(s *static) {
 		s.constant = &constant.Value
 	}
 	if !isZero(value) {
-		fn.Symbol, s.initializer = c.uniqueSymbol("initializer"), fn
+		fn.Symbol, s.initializer = "initializer", fn
 	}
 	s.state = typeChecked
 	if !s.env.isOpaque() {
@@ -225,7 +221,7 @@ func (c *Checker) evaluate(s *static) {
 		return
 	}
 	if s.Symbol == "" {
-		s.Symbol = c.uniqueSymbol("constant")
+		s.Symbol = "constant"
 	}
 	outer := c.running
 	s.evaluating, c.running = true, s

@@ -1,6 +1,8 @@
 package typecheck
 
 import (
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,14 +40,18 @@ func (b *body) lasting(node typed.Node) typed.Node {
 	if value == nil || typeOf(node) != b.Types.String {
 		return node
 	}
-	s := b.literalTexts[value.Text]
+	return &typed.Global{Base: at(spanOf(node), b.Types.String), Static: b.literalText(value.Text, spanOf(node)).Static}
+}
+
+func (c *Checker) literalText(text string, span source.Span) *static {
+	s := c.literalTexts[text]
 	if s == nil {
-		s = b.fileEnv(b.core.files[0]).newStatic(ast.Name{Span: spanOf(node), Text: strconv.Quote(value.Text)}, false)
-		s.Type, s.Symbol = b.Types.String, b.uniqueSymbol("literal")
-		s.value = &ast.String{Span: spanOf(node), Value: value.Text}
-		b.literalTexts[value.Text] = s
+		s = c.fileEnv(c.core.files[0]).newStatic(ast.Name{Span: span, Text: strconv.Quote(text)}, false)
+		s.Type, s.Symbol = c.Types.String, fmt.Sprintf("literal:%08x", crc32.ChecksumIEEE([]byte(text)))
+		s.value = &ast.String{Span: span, Value: text}
+		c.literalTexts[text] = s
 	}
-	return &typed.Global{Base: at(spanOf(node), s.Type), Static: s.Static}
+	return s
 }
 
 func (b *body) textSize(node typed.Node, span source.Span) typed.Node {
