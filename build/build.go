@@ -31,10 +31,17 @@ const (
 	StaticLibrary      // an archive of the exported functions with all that they need, for C programs
 	Map                // the address and origin of every section and symbol of the executable
 	Library            // a .seclib, which is also what Executable gives for a target of kind `library`
+	Binary             // the bytes of firmware, as they lie in the device's code memory
+	IntelHex           // the same with their addresses, as text
 )
 
 // IsText reports whether the output is for people to read.
 func (e Emit) IsText() bool { return e == Assembly || e == IR || e == Map }
+
+func (e Emit) isFlat() bool { return e == Binary || e == IntelHex }
+
+// isLinked reports whether the output is made from a whole program's image.
+func (e Emit) isLinked() bool { return e == Executable || e == Map || e.isFlat() }
 
 // Options describe a build.
 type Options struct {

@@ -6,32 +6,28 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
-	"github.com/secc-lang/secc/runtime"
 )
 
 // link makes the output of a program's objects, the target's own `objects`, and the run time's
 // start-up code if they have the function that it calls.
 func (s *session) link(objects []*obj.File) error {
 	if s.options.Emit != StaticLibrary && defines(objects, startFunction) && !defines(objects, s.plan.Image().Entry) {
-		for _, file := range runtime.Assembly(s.plan.Layers()) {
-			object, err := codegen.Assemble(libraryPrefix+file.Name, file.Text, s.plan)
-			if err != nil {
-				return err
-			}
-			objects = append(objects, object)
+		startUp, err := s.startUp(objects)
+		if err != nil {
+			return err
 		}
+		objects = append(objects, startUp...)
 	}
-	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Strip: s.plan.Profile().Strip}
+	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Memory: link.MemoryOf(s.plan), Strip: s.plan.Profile().Strip}
 	if s.addNativeInputs(&request); s.problems.Failed() {
 		return nil
 	}
 	var err error
-	if s.options.Emit == Executable || s.options.Emit == Map {
+	if s.options.Emit.isLinked() {
 		s.Output, err = s.linkImage(request)
 	} else {
 		s.Output, err = s.combine(withNeededMembers(request))
@@ -39,8 +35,8 @@ func (s *session) link(objects []*obj.File) error {
 	if err == nil && s.options.KeepIntermediates && s.options.Emit == Executable {
 		err = s.keepObject(objects)
 	}
-	// What is wrong with objects that are not secc's own is no bug of its.
-	if err = s.reportSymbols(err); err != nil && len(request.Objects)+len(request.Members) > len(objects) {
+	// What is wrong with objects that are not secc's own is no bug of its, nor is an odd memory map.
+	if err = s.reportSymbols(err); err != nil && (len(request.Objects)+len(request.Members) > len(objects) || request.Memory != nil) {
 		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)
 		return nil
 	}
@@ -160,6 +156,8 @@ func (s *session) reportSymbols(err error) error {
 	case *link.UndefinedError:
 		s.diagnostics.Errorf(diag.LinkFailure, s.externs[err.Symbol], "%v", err).
 			Note("secc links no C library; a target's `objects` can supply the symbol, and `--emit obj` leaves it to another linker")
+	case *link.OverflowError:
+		s.reportOverflow(err)
 	case *link.DuplicateError:
 		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)
 	case interface{ Unwrap() []error }:

@@ -57,7 +57,7 @@ func (s *session) checkIR(module *ssa.Module) {
 			}
 		}
 	}
-	if s.options.Emit == Executable || s.options.Emit == Map {
+	if s.options.Emit.isLinked() {
 		s.checkStart(module)
 	}
 }
@@ -114,7 +114,7 @@ func (s *session) withSupport(module *ssa.Module, code *obj.File) ([]*obj.File, 
 		}
 	}
 	var main *ssa.Definition
-	if (s.options.Emit == Executable || s.options.Emit == Map) && s.needsStart(module) {
+	if s.options.Emit.isLinked() && s.needsStart(module) {
 		main = exported(module, entryName)
 	}
 	if len(missing) == 0 && main == nil {

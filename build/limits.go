@@ -24,7 +24,7 @@ func (l *loader) openPanicHandler() *module {
 
 // checkLimits holds an executable to the limits that only its code and its image can be measured against.
 func (s *session) checkLimits() error {
-	if s.options.Emit != Executable || s.Output == nil {
+	if s.options.Emit != Executable && !s.options.Emit.isFlat() || s.Output == nil {
 		return nil
 	}
 	if stack := s.plan.Limit(platform.MainStack); stack.Bound == platform.Known && stack.Enforcement != platform.Runtime {
@@ -45,9 +45,9 @@ func (s *session) checkStaticStorage(limit uint64) error {
 		return err
 	}
 	var need uint64
-	for _, segment := range image.Progs {
-		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_W != 0 {
-			need += segment.Memsz
+	for _, section := range image.Sections {
+		if section.Flags&elf.SHF_WRITE != 0 {
+			need += section.Size
 		}
 	}
 	if need <= limit {

@@ -22,6 +22,7 @@ import (
 func (r *Result) DefaultName() string {
 	name := r.programName() + [...]string{
 		Executable: "", Object: ".o", Assembly: ".s", IR: irExtension, StaticLibrary: ".a", Map: ".map", Library: seclib.Extension,
+		Binary: ".bin", IntelHex: ".hex",
 	}[r.options.Emit]
 	if r.options.Emit == Executable && r.plan != nil {
 		name += r.plan.Extension()

@@ -44,7 +44,7 @@ func (s *session) compile() error {
 	}
 	wanted := forProgramOrLibrary
 	switch s.options.Emit {
-	case Executable, Map:
+	case Executable, Map, Binary, IntelHex:
 		wanted = forProgram
 	case StaticLibrary:
 		wanted = forLibrary
@@ -168,7 +168,10 @@ func (s *session) compileIR(module *ssa.Module) error {
 		if err := s.link(objects); err != nil {
 			return err
 		}
-		return s.checkLimits()
+		if err := s.checkLimits(); err != nil {
+			return err
+		}
+		return s.flatten()
 	})
 }
 

@@ -7,12 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
 )
 
 // Command puts an executable output in a temporary folder, and returns the command that runs it:
-// directly, or under the platform's emulator. The caller calls remove when the program has ended.
+// directly, or under the emulator of its platform or device; see also Connect. The caller calls remove when the program has ended.
 // If Command fails, it adds a diagnostic and returns a nil command.
 func (r *Result) Command(ctx context.Context, arguments ...string) (command *exec.Cmd, remove func()) {
 	if r.options.Emit == Library {
@@ -23,12 +24,9 @@ func (r *Result) Command(ctx context.Context, arguments ...string) (command *exe
 		r.failToRun(errors.New("no executable was built"))
 		return nil, nil
 	}
-	emulator := r.plan.Emulator()
-	if emulator != "" {
-		var found bool
-		if emulator, found = r.findEmulator(emulator); !found {
-			return nil, nil
-		}
+	emulator := r.emulatorCommand(arguments)
+	if emulator == nil {
+		return nil, nil
 	}
 	folder, err := os.MkdirTemp("", "secc-run-")
 	if err != nil {
@@ -42,10 +40,24 @@ func (r *Result) Command(ctx context.Context, arguments ...string) (command *exe
 		r.failToRun(err)
 		return nil, nil
 	}
-	if emulator != "" {
-		program, arguments = emulator, append([]string{program}, arguments...)
+	for i, word := range emulator {
+		emulator[i] = strings.ReplaceAll(word, imagePlaceholder, program)
 	}
-	return exec.CommandContext(ctx, program, arguments...), remove
+	return exec.CommandContext(ctx, emulator[0], append(emulator[1:], arguments...)...), remove
+}
+
+// emulatorCommand returns the words that come before the arguments, or adds a diagnostic and returns nil.
+func (r *Result) emulatorCommand(arguments []string) []string {
+	if r.plan.IsFirmware() {
+		return r.boardCommand(arguments)
+	}
+	if r.plan.Emulator() == "" {
+		return []string{imagePlaceholder}
+	}
+	if emulator, found := r.findEmulator(r.plan.Emulator()); found {
+		return []string{emulator, imagePlaceholder}
+	}
+	return nil
 }
 
 func (r *Result) findEmulator(name string) (string, bool) {

@@ -52,6 +52,9 @@ func run(options Options, pipeline func(*session) error) (*Result, error) {
 		if err := s.refusal(s.plan.Buildable()); err != nil {
 			return err
 		}
+		if s.checkOutputKind(); s.diagnostics.ErrorCount() > 0 {
+			return errReported
+		}
 		return pipeline(s)
 	})
 }

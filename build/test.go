@@ -61,7 +61,7 @@ func gatherTests(options Options, paths []string, filter *regexp.Regexp, generat
 			*next, t.excluded = suite{}, excluded // it may run twice
 			return t.build(s, next, generate)
 		})
-		next.result, err = result, failure
+		next.result, next.Connect, err = result, result.Connect, failure
 		t.Diagnostics, t.Timings = t.Diagnostics.Merge(next.result.labelled(false)), append(t.Timings, next.result.Timings...)
 		if next.Image = next.result.Output; len(next.Tests) > 0 {
 			t.suites = append(t.suites, next)

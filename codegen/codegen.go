@@ -46,6 +46,7 @@ func compile(m *ssa.Module, plan *platform.Plan, target *backend.Backend, option
 		options.Stored.Grow()
 		c.key = c.planKey()
 	}
+	c.startPanicCodes()
 	if err := c.compileReached(); err != nil {
 		return nil, err
 	}
@@ -61,6 +62,9 @@ func compile(m *ssa.Module, plan *platform.Plan, target *backend.Backend, option
 // only those that are called get compiled.
 func Helpers(plan *platform.Plan) []ssa.Helper {
 	helpers := []ssa.Helper{ssa.HelperPanic, ssa.HelperPanicMessage}
+	if plan.HasPanicCodes() {
+		helpers = append(helpers, ssa.HelperPanicCode)
+	}
 	if target, err := backendFor(plan); err == nil {
 		helpers = append(helpers, target.Legal.Helpers()...)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/memo"
+	"github.com/secc-lang/secc/internal/paniccode"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -28,7 +29,8 @@ type compilation struct {
 	backend *backend.Backend
 	options Options
 	legal   *legalize.Program
-	key     memo.Key // of the plan, if results are reused
+	codes   *paniccode.Table // nil if panics have their text
+	key     memo.Key         // of the plan, if results are reused
 
 	units   []unit       // by symbol
 	found   []ssa.Symbol // reached, and not yet compiled
@@ -164,7 +166,7 @@ func (c *compilation) external(external mach.External) ssa.Symbol {
 	if c.made[external] = symbol; int(symbol) == len(c.units) {
 		c.units = append(c.units, unit{thunk: external.Kind == mach.ExternalThunk})
 	}
-	if external.Kind == mach.ExternalThunk {
+	if external.Kind == mach.ExternalThunk && !c.buildCodeThunk(symbol, external) {
 		c.buildThunk(symbol, external)
 	}
 	return symbol
@@ -175,15 +177,20 @@ func (c *compilation) isTaken(name string) bool {
 	return taken
 }
 
+// stubArgument returns the low bits of the line and of the column that a thunk has been given.
+func (c *compilation) stubArgument(b *ssa.Builder) ssa.Value {
+	if shift := c.backend.Target.StubShift; shift > 0 {
+		return b.Binary(ssa.OpShrU, b.Param(0), b.Int(ssa.I32, int64(shift)))
+	}
+	return b.Param(0)
+}
+
 // buildThunk writes the function that unpacks the argument of a panic stub.
 func (c *compilation) buildThunk(symbol ssa.Symbol, thunk mach.External) {
 	file := c.external(mach.External{Kind: mach.ExternalFile, File: thunk.File})
 	helper := c.external(mach.External{Kind: mach.ExternalHelper, Name: string(ssa.HelperPanic)})
 	b, columnBits := ssa.NewBuilder(c.module, symbol), isel.ColumnBits(&c.backend.Target)
-	argument := b.Param(0)
-	if shift := c.backend.Target.StubShift; shift > 0 {
-		argument = b.Binary(ssa.OpShrU, argument, b.Int(ssa.I32, int64(shift)))
-	}
+	argument := c.stubArgument(b)
 	unpack := func(op ssa.Op, operand int64, high int32) ssa.Value {
 		low := b.Binary(op, argument, b.Int(ssa.I32, operand))
 		if high == 0 {

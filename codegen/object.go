@@ -38,6 +38,9 @@ func (c *compilation) object() (*obj.File, error) {
 			}
 		}
 	}
+	if err := w.addPanicCodes(); err != nil {
+		return nil, err
+	}
 	if c.plan.Profile().Debug {
 		if err := w.file.AddDebug(w.debugInformation()); err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ type bound struct {
 	edge   edge
 	offset uint64
 	output *output
+	mark   *uint64 // in place of all that, for an address that no section has
 }
 
 type edge uint8
@@ -42,7 +43,10 @@ var bounds = map[string]bound{
 	"__global_pointer$":     {name: ".data", offset: 0x800},
 }
 
-func lookUpBound(symbol string, named map[string][]*chunk) (bound, bool) {
+func (l *linker) lookUpBound(symbol string, named map[string][]*chunk) (bound, bool) {
+	if mark := l.marks.named(symbol); mark != nil {
+		return bound{mark: mark}, l.Memory != nil
+	}
 	if name, ok := strings.CutPrefix(symbol, "__start_"); ok {
 		return bound{name: name}, len(named[name]) > 0
 	}
@@ -58,7 +62,7 @@ func (l *linker) bindBounds() error {
 	for _, in := range l.inputs {
 		for _, s := range in.symbols {
 			b := s.bound
-			if b == nil || b.output != nil {
+			if b == nil || b.output != nil || b.mark != nil {
 				continue
 			}
 			for r := readOnly; r < unloaded; r++ {
@@ -82,6 +86,9 @@ func (l *linker) bindBounds() error {
 }
 
 func (l *linker) boundAddress(b *bound) uint64 {
+	if b.mark != nil {
+		return *b.mark
+	}
 	switch b.edge {
 	case imageStart:
 		return l.Image.BaseAddress

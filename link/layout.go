@@ -15,8 +15,12 @@ import (
 )
 
 func (l *linker) layOut() error {
+	assign := l.assignAddresses
+	if l.Memory != nil {
+		assign = l.assignMemory
+	}
 	for {
-		if err := l.assignAddresses(); err != nil {
+		if err := assign(); err != nil {
 			return err
 		}
 		if !l.addVeneers() {

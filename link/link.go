@@ -17,9 +17,10 @@ import (
 )
 
 // Executable links objects into a static ELF executable, with only what the plan's entry reaches.
-// It does not change them. Errors about symbols are joined values of *UndefinedError and *DuplicateError.
+// It does not change them. Errors about symbols are joined values of *UndefinedError and *DuplicateError,
+// and firmware that is too large is an *OverflowError.
 func Executable(files []*obj.File, plan *platform.Plan) ([]byte, error) {
-	return Link(Request{Objects: files, Image: plan.Image()})
+	return Link(Request{Objects: files, Image: plan.Image(), Memory: MemoryOf(plan)})
 }
 
 // Request is everything that a link can be given.
@@ -30,15 +31,16 @@ type Request struct {
 	// whatever their order; if several do, the first.
 	Members []*obj.File
 
-	Image platform.Image
-	Map   io.Writer // if not nil, receives the address and origin of every section and symbol
-	Strip bool      // leave out the symbols and the debug information
+	Image  platform.Image
+	Memory *Memory   // nil unless it is firmware
+	Map    io.Writer // if not nil, receives the address and origin of every section and symbol
+	Strip  bool      // leave out the symbols and the debug information
 }
 
 // Link is Executable with archives and a map.
 func Link(request Request) ([]byte, error) {
 	l := &linker{Request: request, machine: reloc.ForMachine(elf.Machine(request.Image.ELFMachine))}
-	if page := l.Image.PageBytes; l.machine == nil || page == 0 || page&(page-1) != 0 || l.Image.BaseAddress%page != 0 {
+	if page := l.Image.PageBytes; l.machine == nil || l.Memory == nil && (page == 0 || page&(page-1) != 0 || l.Image.BaseAddress%page != 0) {
 		return nil, fmt.Errorf("cannot link for %v with pages of %d bytes from %#x", elf.Machine(l.Image.ELFMachine), page, l.Image.BaseAddress)
 	}
 	for _, step := range []func() error{l.load, l.markLive, l.assignOutputs, l.layOut, l.fillOutputs, l.writeMap} {
@@ -58,6 +60,7 @@ type linker struct {
 	outputs  []*output // in the order of addresses, once laid out
 	byName   map[outputKey]*output
 	segments []elf.ProgHeader
+	marks    marks
 	table    chunk     // the global offset table
 	slots    []*symbol // its contents
 }

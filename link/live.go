@@ -35,6 +35,7 @@ func (l *linker) markLive() error {
 	if m.mark(l.entry.chunk); l.entry.chunk != nil && !l.entry.chunk.live {
 		return fmt.Errorf("%s: the entry point `%s` lies in a section that is not loaded", l.entry.input.Name, l.entry.Name)
 	}
+	m.mark(l.lead())
 	for _, in := range l.inputs {
 		for i := range in.chunks {
 			c := &in.chunks[i]
@@ -108,7 +109,7 @@ func (m *marker) reach(s *symbol, from *chunk, r obj.Relocation, kind *reloc.Kin
 		m.mark(s.chunk)
 		return nil
 	}
-	if b, ok := lookUpBound(s.Name, m.named); ok {
+	if b, ok := m.lookUpBound(s.Name, m.named); ok {
 		s.bound = &b
 		for _, c := range m.named[b.name] {
 			m.mark(c)

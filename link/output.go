@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/paniccode"
 	"github.com/secc-lang/secc/obj"
 )
 
@@ -108,7 +109,7 @@ func (l *linker) assignOutputs() error {
 		debug := !l.Strip && in.contributesDebug()
 		for i := range in.chunks {
 			c := &in.chunks[i]
-			if !c.live && (!debug || !isDebug(c.Section) || c.discarded) {
+			if !c.live && c.Name != paniccode.Section && (!debug || !isDebug(c.Section) || c.discarded) {
 				continue
 			}
 			if !l.merge(c, pools) {
@@ -122,6 +123,11 @@ func (l *linker) assignOutputs() error {
 	l.place(&l.table)
 	slices.SortStableFunc(constructors.chunks, func(a, b *chunk) int { return cmp.Compare(priority(a), priority(b)) })
 	slices.SortStableFunc(l.outputs, func(a, b *output) int { return cmp.Compare(a.region, b.region) })
+	if l.Memory != nil {
+		if err := l.orderForMemory(); err != nil {
+			return err
+		}
+	}
 	return l.bindBounds()
 }
 

@@ -38,9 +38,20 @@ type Device struct {
 	CLINT       *Unit    `json:"clint,omitempty"`
 	Emulator    []string `json:"emulator,omitempty"` // a command, in which "{elf}" stands for the image
 
+	EmulatorDrops []Loss `json:"emulator_drops,omitempty"`
+
 	required []featureChange
 	root     *config.Value
 }
+
+// Loss is a way in which an emulated console drops bytes, which secc then works around.
+type Loss string
+
+// The losses.
+const (
+	EarlyInput   Loss = "early-input"   // what arrives before the receiver is enabled
+	UnreadOutput Loss = "unread-output" // what a full pipe does not take at once
+)
 
 // RegionKind says what a range of addresses holds.
 type RegionKind string
@@ -105,6 +116,7 @@ type Unit struct {
 	Kind        string `json:"kind,omitempty"` // a console's kind, or the termination's action
 	Base        uint64 `json:"base,omitempty"`
 	MaxPriority int    `json:"max_priority,omitempty"` // of a PLIC
+	Driver      string `json:"module,omitempty"`       // the import path of the project's own driver for a console
 }
 
 // Clock is the monotonic clock.
@@ -124,6 +136,7 @@ func (p *Plan) Device() *Device {
 	for i := range d.Peripherals {
 		d.Peripherals[i].Registers = slices.Clone(d.Peripherals[i].Registers)
 	}
+	d.EmulatorDrops = slices.Clone(d.EmulatorDrops)
 	d.Console, d.Clock, d.PLIC, d.CLINT = clone(d.Console), clone(d.Clock), clone(d.PLIC), clone(d.CLINT)
 	return &d
 }

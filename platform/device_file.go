@@ -41,7 +41,7 @@ func readDevice(file DeviceFile, all *config.Problems) *Device {
 	r.readControllers(root)
 	r.readInterrupts(root.Get("interrupt"))
 	r.readServices(root)
-	r.readEmulator(root.Get("emulator").Only("command").Require("command"))
+	r.readEmulator(root.Get("emulator").Only("command", "drops"))
 	if problems.Failed() {
 		return nil
 	}
@@ -410,9 +410,15 @@ func (r *deviceReader) readServices(root *config.Value) {
 		}
 		return Unit{Kind: kind}
 	}
-	console := root.Get("console").Only("kind", "base")
-	if kind, ok := console.Require("kind").Choice("cmsdk", "pl011", "stm32-usart", "ns16550", "sifive", "semihosting"); ok {
-		r.Console = new(unit(console, kind, kind != "semihosting"))
+	console, kinds := root.Get("console").Only("kind", "base", "module"), builtIn().root.Get("console")
+	var known []string
+	for _, kind := range kinds.Entries() {
+		known = append(known, kind.Key)
+	}
+	if kind, ok := console.Require("kind").Choice(known...); ok {
+		key := text(kinds.Get(kind).Get("key"))
+		r.Console = new(unit(console, kind, key == "base"))
+		r.readDriver(console, key == "module")
 	}
 	termination := root.Get("termination").Only("action", "base")
 	r.Termination.Kind = "sleep"
@@ -432,7 +438,25 @@ func (r *deviceReader) readServices(root *config.Value) {
 	}
 }
 
-func (r *deviceReader) readEmulator(command *config.Value) {
+func (r *deviceReader) readDriver(console *config.Value, isWanted bool) {
+	switch module := console.Get("module"); {
+	case !isWanted && module != nil:
+		module.KeyErrorf("`%s` has no meaning for `%s`", module.Path(), r.Console.Kind)
+	case isWanted:
+		var ok bool
+		if r.Console.Driver, ok = console.Require("module").Text(); ok && r.Console.Driver == "" {
+			module.Expected("an import path")
+		}
+	}
+}
+
+func (r *deviceReader) readEmulator(table *config.Value) {
+	for _, item := range table.Get("drops").Items() {
+		if loss, ok := item.Choice(string(EarlyInput), string(UnreadOutput)); ok {
+			r.EmulatorDrops = append(r.EmulatorDrops, Loss(loss))
+		}
+	}
+	command := table.Require("command")
 	r.Emulator = command.Texts()
 	if command.Kind() == config.Array && (len(command.Items()) == 0 || len(r.Emulator) > 0 && r.Emulator[0] == "") {
 		command.Errorf("`%s` must start with the program to run", command.Path())

@@ -56,24 +56,6 @@ func (p *Plan) WithParameters(parameters []Parameter) *Plan {
 	return &other
 }
 
-// ForRuntime returns the plan as the run time's own sources see it. Their parameters are the
-// facts that choose among their alternatives.
-func (p *Plan) ForRuntime() *Plan {
-	heap, stack := p.limits[HeapLimit], p.limits[MainStack]
-	boolean := func(name string, value bool) Parameter {
-		return Parameter{name, BoolParameter, strconv.FormatBool(value)}
-	}
-	bytes := func(name string, limit Limit) Parameter {
-		return Parameter{name, IntegerParameter, strconv.FormatUint(limit.Value, 10)}
-	}
-	return p.WithParameters([]Parameter{
-		boolean("panicReports", p.panic.Strategy != Halt && p.panic.Strategy != Reset),
-		boolean("panicCallsHandler", p.panic.Strategy == CallHandler),
-		boolean("heapIsLimited", heap.binds()), bytes("heapBytes", heap),
-		boolean("mainStackIsLimited", stack.binds() && !p.isFirmware), bytes("mainStackBytes", stack),
-	})
-}
-
 // readParameter returns a parameter's value, if it is of a kind that one can have.
 func readParameter(v *config.Value) (Parameter, bool) {
 	switch v.Kind() {

@@ -95,7 +95,7 @@ var builtIn = sync.OnceValue(func() *registry {
 })
 
 func readRegistry(root *config.Value) *registry {
-	root.Only("os", "environment", "architecture", "feature", "cpu", "family", "abi", "platform", "compiler", "target_profile", "profile")
+	root.Only("os", "environment", "architecture", "feature", "cpu", "family", "console", "abi", "platform", "compiler", "target_profile", "profile")
 	r := &registry{root: root, architectures: map[Architecture]architectureEntry{}}
 	r.systems = readTable[string](root.Get("os"), func(v *config.Value) systemEntry {
 		v.Only("aliases", "layers", "environment", "format", "extension", "ported")

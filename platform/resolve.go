@@ -198,7 +198,7 @@ func (r *resolver) resolvePlatform() {
 	p.name, p.os, p.isFirmware = wanted.name(), wanted.os, system.environment == "firmware"
 	p.machine = Machine{Architecture: wanted.architecture, WordBytes: architecture.wordBytes}
 	p.stackAlignment, p.c = architecture.stackAlignment, *cmp.Or(entry.c, &architecture.c)
-	if p.isHosts = p.name == r.host.name(); !p.isHosts && entry.native {
+	if p.isHosts = p.name == r.host.name(); !p.isHosts && entry.native && !p.isFirmware {
 		p.emulator = architecture.emulator
 	}
 	if p.device != nil {
@@ -246,10 +246,9 @@ func (r *resolver) resolveLayers() {
 		os, _, _ := strings.Cut(standIn, "-")
 		borrowed = append(slices.Clone(r.systems[os].layers), standIn)
 	}
-	if p.isFirmware {
-		own = append(own, r.cpu().family)
-	}
-	if p.allocation == RegionHeap && p.limits[HeapLimit].Bound == Known {
+	if p.isFirmware { // whose own layer says where the region is
+		own = slices.Concat([]string{"region-heap"}, own, r.firmwareLayers())
+	} else if p.allocation == RegionHeap {
 		own = append(own, "region-heap")
 	}
 	p.layers, p.standIns = slices.Concat([]string{"portable"}, borrowed, own), len(borrowed)

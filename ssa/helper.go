@@ -7,6 +7,8 @@ func (h Helper) Signature(word Type) Signature {
 		return Signature{Params: plainParams(I32, Ptr, I32, I32), NoReturn: true}
 	case HelperPanicMessage:
 		return Signature{Params: plainParams(I32, Ptr, I32, I32, Ptr, word), NoReturn: true}
+	case HelperPanicCode:
+		return Signature{Params: plainParams(I32), NoReturn: true}
 	case HelperAllocate:
 		return giving(Ptr, word)
 	case HelperFree:

@@ -148,6 +148,7 @@ type Helper string
 const (
 	HelperPanic        Helper = "secc.panic"         // (reason i32, file ptr, line i32, column i32); file ends in NUL
 	HelperPanicMessage Helper = "secc.panic_message" // the same, then (message ptr, length word)
+	HelperPanicCode    Helper = "secc.panic_code"    // (code i32), in place of both where the plan has panic codes
 	HelperAllocate     Helper = "secc.allocate"      // (size word) ptr
 	HelperFree         Helper = "secc.free"          // (block ptr, size word)
 	HelperMoveBytes    Helper = "secc.move_bytes"    // (to ptr, from ptr, size word)

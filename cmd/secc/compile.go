@@ -48,9 +48,9 @@ func expandGlobs(patterns []string) (paths []string) {
 func newBuildCommand() *cobra.Command {
 	var flags compileFlags
 	var number int64
-	emit := choice{later: []string{"bin", "hex", "c", "evidence"}, words: []string{
+	emit := choice{later: []string{"c", "evidence"}, words: []string{
 		build.Executable: "exe", build.Object: "obj", build.Assembly: "asm", build.IR: "ssa",
-		build.StaticLibrary: "staticlib", build.Map: "map", build.Library: "seclib",
+		build.StaticLibrary: "staticlib", build.Map: "map", build.Library: "seclib", build.Binary: "bin", build.IntelHex: "hex",
 	}}
 	command := &cobra.Command{
 		Use:   "build [PATH]",

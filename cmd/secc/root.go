@@ -109,12 +109,16 @@ func suggestFlag(command *cobra.Command, err error) error {
 
 func newDiagnosticsCommand() *cobra.Command {
 	var asJSON bool
+	var image string
 	command := &cobra.Command{
-		Use:     "diagnostics [ID]",
+		Use:     "diagnostics [ID | CODE --elf FILE]",
 		Aliases: []string{"explain"},
-		Short:   "List the diagnostics, or explain one",
+		Short:   "List the diagnostics, explain one, or decode the panic code of firmware",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, arguments []string) error {
+			if image != "" {
+				return explainPanic(arguments, image, asJSON)
+			}
 			definitions := diag.Definitions()
 			if len(arguments) == 1 {
 				definitions = slices.DeleteFunc(definitions, func(d diag.Definition) bool {
@@ -133,5 +137,6 @@ func newDiagnosticsCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().StringVar(&image, "elf", "", "the ELF `file` of the firmware that printed the code")
 	return command
 }

@@ -18,7 +18,7 @@ func newRunCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [PATH] [-- ARGUMENTS]",
 		Short: "Build a program and run it",
-		Long:  "Build a program and run it, under QEMU if it is for another architecture.\n\nInput, output, signals and the exit status pass through.",
+		Long:  "Build a program and run it, under QEMU if it is for another architecture or is firmware.\n\nInput, output, signals and the exit status pass through.",
 		RunE: func(command *cobra.Command, words []string) error {
 			paths, arguments := words, []string(nil)
 			if dash := command.ArgsLenAtDash(); dash >= 0 {
@@ -33,19 +33,25 @@ func newRunCommand() *cobra.Command {
 			if result.Output == nil {
 				return flags.report(result.Diagnostics, os.Stderr, err)
 			}
-			state, err := runProgram(command, &flags, result, arguments)
+			end, err := runProgram(command, &flags, result, arguments)
 			if err != nil {
 				return err
 			}
-			return exitError{passStatus(state)}
+			return exitError{passStatus(end)}
 		},
 	}
 	flags.addTo(command)
 	return command
 }
 
+// ending is how a program ended.
+type ending struct {
+	status int
+	cause  syscall.Signal // 0 if it exited
+}
+
 // runProgram prints the build's diagnostics, and runs its output to the end.
-func runProgram(command *cobra.Command, flags *compileFlags, result *build.Result, arguments []string) (*os.ProcessState, error) {
+func runProgram(command *cobra.Command, flags *compileFlags, result *build.Result, arguments []string) (ending, error) {
 	signals := make(chan os.Signal, 8)
 	for _, relayed := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM} {
 		// One that is ignored, as under nohup, must stay so for the program.
@@ -59,46 +65,68 @@ func runProgram(command *cobra.Command, flags *compileFlags, result *build.Resul
 		defer remove()
 	}
 	if err := flags.report(result.Diagnostics, os.Stderr, nil); err != nil {
-		return nil, err
+		return ending{}, err
 	}
 	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := program.Start(); err != nil {
-		return nil, written(fmt.Errorf("cannot start the program (TMPDIR chooses the folder that it runs from): %w", err))
+	isFirmware := result.Plan().IsFirmware()
+	if isFirmware {
+		// Its output passes through secc, which must outlive a closed pipe to stop the emulator.
+		signal.Notify(signals, syscall.SIGPIPE)
 	}
-	return wait(program, signals)
+	finish, err := result.Connect(program)
+	if err == nil {
+		defer finish()
+		err = program.Start()
+	}
+	if err != nil {
+		return ending{}, written(fmt.Errorf("cannot start the program (TMPDIR chooses the folder that it runs from): %w", err))
+	}
+	return wait(program, signals, isFirmware)
 }
 
-func wait(program *exec.Cmd, signals <-chan os.Signal) (*os.ProcessState, error) {
+// wait relays signals until the program ends. Firmware takes none, so any of them is its end: the
+// emulator would catch the signal, and exit as if the firmware had succeeded.
+func wait(program *exec.Cmd, signals <-chan os.Signal, isFirmware bool) (ending, error) {
 	ended := make(chan error)
 	go func() { ended <- program.Wait() }()
 	for {
 		select {
 		case received := <-signals:
-			_ = program.Process.Signal(received) // it may have just ended
+			if cause, ok := received.(syscall.Signal); ok && isFirmware {
+				_ = program.Process.Kill() // it may have just ended
+				<-ended
+				return ending{cause: cause}, nil
+			}
+			_ = program.Process.Signal(received) // likewise
 		case err := <-ended:
 			if program.ProcessState == nil {
-				return nil, written(err)
+				return ending{}, written(err)
 			}
-			return program.ProcessState, nil
+			if isFirmware && len(signals) > 0 {
+				cause, _ := (<-signals).(syscall.Signal)
+				return ending{cause: cause}, nil
+			}
+			if status, ok := program.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+				return ending{cause: status.Signal()}, nil
+			}
+			return ending{status: program.ProcessState.ExitCode()}, nil
 		}
 	}
 }
 
 // passStatus returns the status that a shell would give the program. If a request to stop killed
 // the program, secc dies of the same signal, so that a script around it stops too.
-func passStatus(state *os.ProcessState) int {
-	status, ok := state.Sys().(syscall.WaitStatus)
-	if !ok || !status.Signaled() {
-		return state.ExitCode()
-	}
-	switch cause := status.Signal(); cause {
+func passStatus(end ending) int {
+	switch end.cause {
+	case 0:
+		return end.status
 	case syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL:
-		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(cause) == nil {
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(end.cause) == nil {
 			time.Sleep(100 * time.Millisecond) // another thread may be the one to take it
 		}
 	case syscall.SIGPIPE:
 	default:
-		fmt.Fprintf(os.Stderr, "secc: the program was killed by a signal: %v\n", cause)
+		fmt.Fprintf(os.Stderr, "secc: the program was killed by a signal: %v\n", end.cause)
 	}
-	return 128 + int(status.Signal())
+	return 128 + int(end.cause)
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/secc-lang/secc/internal/paniccode"
 	"github.com/secc-lang/secc/internal/source"
 )
 
@@ -116,9 +117,14 @@ func (p *process) run(ctx context.Context) error {
 	} else if _, isFile := p.options.Stderr.(*os.File); !isFile {
 		command.Stderr = lockedWriter{&p.lock, p.options.Stderr}
 	}
+	finish, err := p.suite.Connect(command)
+	if err != nil {
+		return err
+	}
 	p.stop = stop
 	p.restartTimer()
 	err = command.Run()
+	finish()
 
 	p.lock.Lock()
 	defer p.lock.Unlock()
@@ -273,7 +279,13 @@ var panicPattern = regexp.MustCompile(`(?s)^(.*) at (.*):(\d+):(\d+)$`)
 
 func (p *process) faultOf(state *os.ProcessState) record {
 	made := record{kind: panicRecord, position: p.running[len(p.running)-1].position}
-	made.message = strings.TrimSuffix(strings.TrimPrefix(p.fault.String(), "panic: "), "\n")
+	trim := func(report string) string { return strings.TrimSuffix(strings.TrimPrefix(report, "panic: "), "\n") }
+	made.message = trim(p.fault.String())
+	if code, isCode := paniccode.Parse(made.message); isCode {
+		if report, err := paniccode.Explain(p.suite.Image, code); err == nil {
+			made.message = trim(report)
+		}
+	}
 	switch parts := panicPattern.FindStringSubmatch(made.message); {
 	case parts != nil:
 		line, _ := strconv.Atoi(parts[3]) // digits, by the pattern

@@ -28,6 +28,8 @@ type Suite struct {
 	Rename func(string) string
 	// Command prepares to run an image, and returns nil if nothing can. The caller calls remove at the end.
 	Command func(ctx context.Context, image []byte) (command *exec.Cmd, remove func())
+	// Connect gets the command once its streams are set. The caller calls finish when it has ended.
+	Connect func(command *exec.Cmd) (finish func(), err error)
 }
 
 // Outcome is how a test or a subtest ended. The first three are the members of `testing.TestResult`.

@@ -51,7 +51,7 @@ func (s *State) stub(key stubKey) mach.Stub {
 // becomes a jump to a stub.
 func (s *State) selectPanic(v ssa.Value) {
 	message := s.Source.Args(v)
-	if len(message) == 0 {
+	if len(message) == 0 || s.Plan.HasPanicCodes() {
 		s.Emit(mach.Instr{Op: mach.OpTrap, Exit: s.Exit(v)})
 		return
 	}

@@ -1,0 +1,64 @@
+// Reset. The processor has loaded the stack pointer from the vector table, but a debugger or a
+// boot loader that jumps here may not have.
+.function _start
+.stack 0
+    cpsid i
+    adr r4, 5f
+    ldm r4!, {r0, r1, r2, r3, r5}
+    mov sp, r5
+.if config.movesVectors
+    ldm r4!, {r5, r6}
+    str r6, [r5]
+.endif
+.if config.hasFPU
+    ldm r4!, {r5, r6}
+    str r6, [r5]
+    dsb sy
+    isb sy
+.endif
+    b 2f
+1:  ldm r0!, {r4}
+    stm r1!, {r4}
+2:  cmp r1, r2
+    blo 1b
+    movs r4, #0
+    b 4f
+3:  stm r1!, {r4}
+4:  cmp r1, r3
+    blo 3b
+    cpsie i
+    bl secc_start
+.balign 4
+5:  .long __data_load, __data_start, __data_end, __bss_end, __stack_top
+.if config.movesVectors
+    .long 0xE000ED08, __executable_start // VTOR
+.endif
+.if config.hasFPU
+    .long 0xE000ED88, 0xF00000  // CPACR
+.endif
+
+.function secc_heap_start
+.stack 0
+    ldr r0, 1f
+    bx lr
+.balign 4
+1:  .long __heap_start
+
+.function secc_heap_end
+.stack 0
+    ldr r0, 1f
+    bx lr
+.balign 4
+1:  .long __heap_end
+
+// Takes the reload value, and counts the processor's clock with the interrupt on.
+.function secc_start_systick
+.stack 0
+    ldr r1, 1f
+    str r0, [r1, #4]
+    str r0, [r1, #8]
+    movs r0, #7
+    str r0, [r1]
+    bx lr
+.balign 4
+1:  .long 0xE000E010

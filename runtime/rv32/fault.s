@@ -1,0 +1,7 @@
+// Every trap that has no handler leads here. The program is over, so the report can have the
+// whole stack, which may be what has run out.
+.function secc_fault
+.stack 0
+    la sp, __stack_top
+    csrr a0, mcause
+    call secc_unhandled
