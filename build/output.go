@@ -89,7 +89,7 @@ func (r *Result) Save(name string) bool {
 	}
 	failed, err := name, r.save(name, mode, r.Output)
 	if info, missing := os.Stat(name); missing == nil && info.Mode().IsRegular() {
-		if err == nil && r.Header != nil {
+		if err == nil && len(r.Header) > 0 {
 			failed = strings.TrimSuffix(name, filepath.Ext(name)) + ".h"
 			err = r.saveHeader(failed)
 		}
