@@ -127,9 +127,8 @@ func (s *session) recall(wanted purpose, withCode bool) (*ssa.Module, error) {
 		memo.Fields(record, &found)
 		var output []byte
 		if record.Bytes(&output); !record.Failed() {
-			if s.adopt(&found); withCode {
-				s.Output = output
-			}
+			s.adopt(&found)
+			s.Output = output
 			s.Reuse = []string{"reused the whole result: nothing has changed"}
 			return nil, errRecalled
 		}

@@ -43,12 +43,3 @@ func TestRecalledPrograms(t *testing.T) {
 		})
 	}
 }
-
-func mustCompile(t *testing.T, options build.Options) *build.Result {
-	t.Helper()
-	result, err := build.Compile(options)
-	if err != nil || result.Diagnostics.Failed() {
-		t.Fatalf("%v\n%s", err, describe(result.Diagnostics))
-	}
-	return result
-}

@@ -114,6 +114,9 @@ func (s *session) shelfKey(withCode bool) memo.Key {
 	entry := s.loaded[len(s.loaded)-1]
 	for _, file := range entry.sources[:min(len(entry.sources), 1)] {
 		name, _ := filepath.Abs(s.shownAs[file])
+		if filepath.Ext(s.options.Path) != sourceExtension {
+			name = filepath.Dir(name)
+		}
 		addTexts(key, name)
 	}
 	addTexts(key, s.Variant, s.plan.Name())

@@ -30,11 +30,12 @@ var (
 		"asm":        {"obj", "internal/reloc"},
 		"obj":        {"internal/elfwrite", "internal/reloc"},
 		"runtime":    {},
-		"platform":   {},
+		"platform":   {"internal/config"},
 		"internal":   {}, // the front end's trees
 
 		"internal/elfwrite": {"internal/reloc"},
 		"internal/reloc":    {},
+		"internal/config":   {},
 		"internal/cache":    {},
 		"internal/stored":   {"ssa"},
 		"internal/disasm":   {"asm", "obj"},

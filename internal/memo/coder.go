@@ -126,10 +126,13 @@ func (c *Coder) Flag(flag *bool) {
 
 // Bytes codes some bytes. Those that it reads are part of its input, so they must not be changed.
 func (c *Coder) Bytes(bytes *[]byte) {
-	if length := c.Length(len(*bytes)); c.reading {
-		*bytes, c.data = c.data[:length:length], c.data[length:]
-	} else {
+	switch length := c.Length(len(*bytes)); {
+	case !c.reading:
 		c.data = append(c.data, *bytes...)
+	case length == 0:
+		*bytes = nil
+	default:
+		*bytes, c.data = c.data[:length:length], c.data[length:]
 	}
 }
 
