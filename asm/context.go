@@ -56,6 +56,7 @@ const (
 type Context struct {
 	Buffer   *Buffer
 	Platform Platform
+	Compact  bool // after `.compact` in a file: an instruction may get a shorter encoding than it names
 
 	dialect  *Dialect
 	parser   Parser

@@ -12,7 +12,8 @@ import (
 //
 // The text is that of a template, with these additions. `.function NAME` starts a global function
 // in a section of its own, with labels of its own. `.stack N` declares that it uses N bytes of
-// stack, without those of its callees. Operands may name symbols, and code may call and return.
+// stack, without those of its callees. `.compact` lets the rest of the function be compressed where
+// the dialect otherwise is not. Operands may name symbols, and code may call and return.
 func AssembleFile(name, text string, dialect *Dialect, platform Platform) (*obj.File, error) {
 	image := platform.Image()
 	a := &fileAssembler{

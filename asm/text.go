@@ -165,6 +165,10 @@ func (c *Context) directive(s Statement) error {
 		return c.data(s, 8)
 	case ".balign":
 		return c.align(s)
+	case ".compact":
+		if c.Compact = c.file != nil; c.Compact {
+			return nil
+		}
 	case ".stack":
 		if c.file != nil {
 			return c.file.declareStack(s)

@@ -2,8 +2,10 @@ package build
 
 import (
 	"cmp"
+	"debug/elf"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/config"
@@ -17,7 +19,7 @@ import (
 
 // startUp assembles the run time's assembly files, and for firmware its vectors.
 func (s *session) startUp(objects []*obj.File) (assembled []*obj.File, err error) {
-	files, facts := runtime.Assembly(s.plan.Layers()), s.plan.ForRuntime()
+	files, facts := runtime.Assembly(s.plan.Layers()), s.startUpFacts(objects)
 	if s.plan.IsFirmware() {
 		files = append(files, s.vectors(objects))
 	}
@@ -36,6 +38,25 @@ func (s *session) startUp(objects []*obj.File) (assembled []*obj.File, err error
 		assembled = append(assembled, object)
 	}
 	return assembled, nil
+}
+
+// startUpFacts adds to the run time's parameters whether there is data to copy, and any static at all.
+// Where other objects take part in the link, there may be.
+func (s *session) startUpFacts(objects []*obj.File) *platform.Plan {
+	inputs, _ := s.listedInputs(true)
+	hasData := len(inputs) > 0 || !s.options.Emit.isLinked()
+	hasStatics := hasData
+	for _, object := range objects {
+		for i := range object.Sections {
+			if section := &object.Sections[i]; section.Flags&elf.SHF_WRITE != 0 {
+				hasStatics, hasData = true, hasData || section.Type != elf.SHT_NOBITS
+			}
+		}
+	}
+	facts := s.plan.ForRuntime()
+	return facts.WithParameters(append(facts.Parameters(),
+		platform.Parameter{Name: "hasData", Kind: platform.BoolParameter, Text: strconv.FormatBool(hasData)},
+		platform.Parameter{Name: "hasStatics", Kind: platform.BoolParameter, Text: strconv.FormatBool(hasStatics)}))
 }
 
 // refersTo reports whether an object needs a symbol that it does not define.

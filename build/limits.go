@@ -13,9 +13,8 @@ import (
 	"github.com/secc-lang/secc/platform"
 )
 
-// openPanicHandler returns the module of the plan's panic handler, which nothing need import.
-func (l *loader) openPanicHandler() *module {
-	importPath := l.plan.Panic().Module
+// openNamed returns a module that the plan names, and that nothing need import.
+func (l *loader) openNamed(importPath string) *module {
 	if importPath == "" || importPath == entryName || manifest.PathProblem(importPath) != "" {
 		return nil
 	}

@@ -73,8 +73,10 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	if s.options.Tests {
 		roots = append(roots, l.openStandard(harnessPath))
 	}
-	if handler := l.openPanicHandler(); handler != nil && handler != entry {
-		roots = append(roots, handler)
+	for _, importPath := range []string{l.plan.Panic().Module, l.plan.ConsoleDriver()} {
+		if named := l.openNamed(importPath); named != nil && named != entry {
+			roots = append(roots, named)
+		}
 	}
 	if err := l.discover(entry); err != nil {
 		return nil, err

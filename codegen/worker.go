@@ -61,6 +61,7 @@ var stages = []stage{
 	{name: "selection", run: func(w *worker) error {
 		err := w.selection.Select(&w.f, &w.backend.Target, w.source)
 		w.f.Frame.Realigns, w.f.Frame.MayBeLate = w.unit.thunk, w.delaysPrologues()
+		w.f.Frame.Abandons = w.plan.Profile().Optimization == platform.OptimizeSize && w.module.Symbols[w.source.Symbol].Signature.NoReturn
 		return err
 	}},
 	{name: "register allocation", with: platform.RegisterAllocation, run: func(w *worker) error { return w.allocator.Allocate(&w.f) }},

@@ -20,7 +20,7 @@ import (
 // `__stack_bottom`, `__stack_top`, `__heap_start` and `__heap_end`.
 //
 // The image starts with the section of `__vectors` if an object defines that, and else with the entry's.
-// The data, its first values and the zeroed data each start at a word.
+// The data starts at the top of the stack. Its first values and the zeroed data each start at a word.
 type Memory struct {
 	Code, Data platform.Region // they may be the same
 	StackBytes uint64
@@ -134,8 +134,8 @@ func (l *linker) assignMemory() error {
 	}
 	m.stackGuard = elfwrite.AlignUp(ram, max(memory.GuardBytes, stackAlignment))
 	m.stackBottom = m.stackGuard + memory.GuardBytes
-	m.stackTop = elfwrite.AlignUp(m.stackBottom+memory.StackBytes, stackAlignment)
-	data := l.placeOutputs(elfwrite.AlignUp(m.stackTop, alignments[writable]), writable)
+	m.stackTop = elfwrite.AlignUp(m.stackBottom+memory.StackBytes, max(stackAlignment, alignments[writable]))
+	data := l.placeOutputs(m.stackTop, writable)
 	end := l.placeOutputs(elfwrite.AlignUp(data.end, alignments[zeroed]), zeroed).end
 	m.heapStart = elfwrite.AlignUp(end, stackAlignment)
 	// The end of the heap must be an address, even where RAM ends with the address space.

@@ -27,6 +27,17 @@ func (p *Plan) Vectors() []string {
 	return names
 }
 
+// CountsBytes reports whether the plan is for firmware that is to be as small as it can be.
+func (p *Plan) CountsBytes() bool { return p.isFirmware && p.profile.Optimization == OptimizeSize }
+
+// ConsoleDriver returns the import path of the project's module that drives the console, or "".
+func (p *Plan) ConsoleDriver() string {
+	if !p.isFirmware || p.device == nil || p.device.Console == nil {
+		return ""
+	}
+	return p.device.Console.Driver
+}
+
 // reportsPanics reports whether the run time has any use for a panic's reason and position.
 func (p *Plan) reportsPanics() bool {
 	if p.isFirmware && p.panic.Strategy == ReportAndHalt {
@@ -38,7 +49,7 @@ func (p *Plan) reportsPanics() bool {
 // HasPanicCodes reports whether a number stands for each panic's reason and position. Its meaning is
 // in the ELF file, but takes no room on the device.
 func (p *Plan) HasPanicCodes() bool {
-	return p.isFirmware && (!p.reportsPanics() || p.panic.Strategy == ReportAndHalt && p.profile.Optimization == OptimizeSize)
+	return p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt
 }
 
 func booleanFact(name string, value bool) Parameter {
@@ -76,7 +87,7 @@ func (p *Plan) deviceFacts() []Parameter {
 	return []Parameter{
 		booleanFact("hasFPU", len(p.widths.floats) > 0),
 		numberFact("codeBase", device.Code().Base), booleanFact("movesVectors", device.Code().Base != 0),
-		numberFact("consoleBase", unit(device.Console).Base), booleanFact("hasConsoleDriver", unit(device.Console).Driver != ""),
+		numberFact("consoleBase", unit(device.Console).Base), booleanFact("hasConsoleDriver", p.ConsoleDriver() != ""),
 		{"termination", StringParameter, device.Termination.Kind}, numberFact("terminationBase", device.Termination.Base),
 		numberFact("clockHz", cmp.Or(device.Clock, &Clock{}).Hz),
 		numberFact("plicBase", unit(device.PLIC).Base), numberFact("clintBase", unit(device.CLINT).Base),

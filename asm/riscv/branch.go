@@ -105,6 +105,12 @@ func emit(b *asm.Buffer, in Inst) {
 // Call appends a call of a symbol.
 func Call(b *asm.Buffer, symbol obj.SymbolIndex) { callThrough(b, RA, RA, symbol) }
 
+// NearCall appends a call in one instruction. Beyond 1 MiB it needs a veneer from the linker, which changes T1.
+func NearCall(b *asm.Buffer, symbol obj.SymbolIndex) {
+	b.Relocate(0, uint32(elf.R_RISCV_JAL), symbol, 0)
+	emit(b, New(JAL, Register(RA), Immediate(0)))
+}
+
 // TailCall appends a jump to a symbol, which changes T1.
 func TailCall(b *asm.Buffer, symbol obj.SymbolIndex) { callThrough(b, Zero, T1, symbol) }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // Dialect returns the description of the standard syntax, for a processor with or without
-// FeatureCompressed. Text is never compressed.
+// FeatureCompressed. Text is compressed only after `.compact`.
 //
 // In a file, `call`, `tail`, `j`, `jal` and `la` may name a symbol.
 func Dialect(compressed bool) *asm.Dialect {
@@ -59,6 +59,9 @@ func (parser) Instruction(c *asm.Context, s asm.Statement) error {
 	}
 	if relative {
 		return refer(c, &in, target)
+	}
+	if c.Compact && c.Platform.Has(FeatureCompressed) {
+		_, code, _ = Encoder{Compress: true}.match(&in)
 	}
 	code.Emit(c.Buffer)
 	return nil

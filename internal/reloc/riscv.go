@@ -18,7 +18,7 @@ var riscv32 = Machine{
 		elf.R_RISCV_32_PCREL: {Field: int32s, Origin: Place},
 
 		elf.R_RISCV_BRANCH:     {Field: riscvBranch, Origin: Place, Branch: &Branch{}},
-		elf.R_RISCV_JAL:        {Field: riscvJump, Origin: Place, Branch: &Branch{}},
+		elf.R_RISCV_JAL:        {Field: riscvJump, Origin: Place, Branch: &Branch{Veneer: &riscvVeneer}},
 		elf.R_RISCV_RVC_BRANCH: {Field: riscvShortBranch, Origin: Place, Branch: &Branch{}},
 		elf.R_RISCV_RVC_JUMP:   {Field: riscvShortJump, Origin: Place, Branch: &Branch{}},
 		elf.R_RISCV_CALL:       {Field: riscvHigh(8, span{0, 52, 12}), Origin: Place},
@@ -65,6 +65,9 @@ var (
 		span{1, 3, 3}, span{4, 11, 1}, span{5, 2, 1}, span{6, 7, 1}, span{7, 6, 1}, span{8, 9, 2}, span{10, 8, 1}, span{11, 12, 1})
 	riscvLowI = part(4, span{0, 20, 12})
 	riscvLowS = part(4, span{0, 7, 5}, span{5, 25, 7})
+
+	// It is `tail`, and so changes t1.
+	riscvVeneer = Veneer{"\x17\x03\x00\x00\x67\x00\x03\x00", []VeneerRelocation{{0, uint32(elf.R_RISCV_CALL)}}, "$x", 0}
 
 	// leb128 stands for the field that Measure works out.
 	leb128 = part(1, span{0, 0, 7})

@@ -4,8 +4,8 @@
 .stack 0
     cpsid i
     adr r4, 5f
-    ldm r4!, {r0, r1, r2, r3, r5}
-    mov sp, r5
+    ldm r4!, {r1, r3}
+    mov sp, r1
 .if config.movesVectors
     ldm r4!, {r5, r6}
     str r6, [r5]
@@ -16,11 +16,14 @@
     dsb sy
     isb sy
 .endif
+.if config.hasData
+    ldm r4!, {r0, r2}
     b 2f
 1:  ldm r0!, {r4}
     stm r1!, {r4}
 2:  cmp r1, r2
     blo 1b
+.endif
     movs r4, #0
     b 4f
 3:  stm r1!, {r4}
@@ -29,12 +32,15 @@
     cpsie i
     bl secc_start
 .balign 4
-5:  .long __data_load, __data_start, __data_end, __bss_end, __stack_top
+5:  .long __stack_top, __bss_end
 .if config.movesVectors
     .long 0xE000ED08, __executable_start // VTOR
 .endif
 .if config.hasFPU
     .long 0xE000ED88, 0xF00000  // CPACR
+.endif
+.if config.hasData
+    .long __data_load, __data_end
 .endif
 
 .function secc_heap_start

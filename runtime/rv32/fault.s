@@ -4,4 +4,4 @@
 .stack 0
     la sp, __stack_top
     csrr a0, mcause
-    call secc_unhandled
+    j secc_unhandled

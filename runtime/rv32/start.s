@@ -1,6 +1,7 @@
 // Reset, in machine mode, with interrupts masked. The image starts with this.
 .function _start
 .stack 0
+.compact
     csrw mie, zero
     csrr a0, mhartid
     bnez a0, 5f
@@ -13,8 +14,10 @@
     csrs mstatus, a0
     csrw fcsr, zero
 .endif
+.if config.hasStatics
+    mv a1, sp
+.if config.hasData
     la a0, __data_load
-    la a1, __data_start
     la a2, __data_end
     j 2f
 1:  lw a3, 0(a0)
@@ -22,13 +25,15 @@
     addi a0, a0, 4
     addi a1, a1, 4
 2:  bltu a1, a2, 1b
+.endif
     la a2, __bss_end
     j 4f
 3:  sw zero, 0(a1)
     addi a1, a1, 4
 4:  bltu a1, a2, 3b
+.endif
     csrsi mstatus, 8
-    call secc_start
+    jal secc_start
 5:  wfi
     j 5b
 

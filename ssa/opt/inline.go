@@ -117,6 +117,8 @@ func (w *worker) budget(call ssa.Value, s *summary) int {
 	referrer := w.graph.referrer[symbol]
 	inLoop := w.loops.Depth(block) > 0
 	switch {
+	case referrer == w.f.Symbol && !w.forSpeed():
+		return onlyCallBudget + onlyCallFactor*w.bonus(call, s)
 	case w.f.Blocks[block].Cold || w.module.Symbols[symbol].Signature.NoReturn || w.signature().NoReturn && !inLoop:
 		return 0
 	case referrer == w.f.Symbol:

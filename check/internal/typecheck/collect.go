@@ -29,6 +29,7 @@ func (c *Checker) collect() {
 		c.collectModule(c.modules[input.Path])
 	}
 	c.bindPanicHandler()
+	c.bindConsoleDriver()
 }
 
 func (c *Checker) fileEnv(f *file) *env { return &env{Checker: c, file: f, report: c.Diagnostics} }

@@ -183,7 +183,7 @@ func (c *Checker) panicHandler() *funcDecl {
 }
 
 // EntryPoints returns the user's functions at which execution starts: `main` or the tests, the
-// panic handler and the exports.
+// panic handler, the console driver and the exports.
 func (c *Checker) EntryPoints() []*typed.Func {
 	entries := []*funcDecl{c.main}
 	if tests := c.selectedTests(); len(tests) > 0 {
@@ -193,7 +193,7 @@ func (c *Checker) EntryPoints() []*typed.Func {
 		}
 	}
 	var funcs []*typed.Func
-	for _, decl := range slices.Concat(entries, []*funcDecl{c.panicHandler()}, c.exports) {
+	for _, decl := range slices.Concat(entries, []*funcDecl{c.panicHandler()}, c.consoleDriver(), c.exports) {
 		if decl != nil && len(decl.params) == 0 && !decl.file.module.library {
 			funcs = append(funcs, c.canonical(decl).Func)
 		}

@@ -170,6 +170,7 @@ func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
 			e.jump(e.labels[block.Succs[0].To], next)
 		case instr.Op == mach.OpTrap && instr.Exit != mach.NoExit:
 			e.emitStub(instr.Exit)
+		case instr.Op == mach.OpTrap && i > 0 && block.Instrs[i-1].Op == mach.OpCall && e.Plan.CountsBytes():
 		case instr.Exit == mach.ExitBranch:
 			e.branch(instr, e.labels[block.Succs[0].To], e.labels[block.Succs[1].To], next)
 		default:

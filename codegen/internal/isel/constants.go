@@ -10,7 +10,8 @@ import (
 
 // Rules ask for constants and addresses wherever they like; this file gives them their defs. One
 // that a loop needs in a register is made before the outermost loop, and one outside a loop once
-// between two calls. That never costs a spill: the allocator makes it afresh where it has no room.
+// between two calls; for size, a block also uses those that its dominators have made since a call.
+// That never costs a spill: the allocator makes it afresh where it has no room.
 
 type constantKey struct {
 	template mach.Instr
@@ -19,10 +20,16 @@ type constantKey struct {
 }
 
 type constantPlacer struct {
-	made    map[constantKey]mach.Reg
-	run     int32
-	hoisted []hoistedConstant
-	instrs  []mach.Instr
+	made      map[constantKey]madeConstant
+	run, runs int32   // the present one, and how many there have been
+	lastRuns  []int32 // by block
+	hoisted   []hoistedConstant
+	instrs    []mach.Instr
+}
+
+type madeConstant struct {
+	reg   mach.Reg
+	block mach.BlockID
 }
 
 type hoistedConstant struct {
@@ -33,12 +40,16 @@ type hoistedConstant struct {
 // placeConstants also puts each block back in order, and replaces aliases.
 func (s *State) placeConstants() {
 	f, placer := s.Func, &s.constants
-	placer.made, placer.hoisted, placer.run = mach.Emptied(placer.made), placer.hoisted[:0], 0
+	placer.made, placer.hoisted, placer.runs = mach.Emptied(placer.made), placer.hoisted[:0], 0
+	placer.lastRuns = mach.Zeroed(placer.lastRuns, len(f.Blocks))
+	forSize := s.Plan.Profile().Optimization == platform.OptimizeSize
 	for _, id := range f.Order {
 		block := &f.Blocks[id]
 		placer.instrs = append(placer.instrs[:0], block.Instrs...)
 		block.Instrs = block.Instrs[:0]
-		placer.run++
+		if placer.startRun(); forSize && id != 0 {
+			placer.run = placer.lastRuns[s.dominators.Parent(ssa.Block(id))]
+		}
 		for i := len(placer.instrs) - 1; i >= 0; i-- {
 			instr := &placer.instrs[i]
 			for index := range f.Operands(instr) {
@@ -51,9 +62,10 @@ func (s *State) placeConstants() {
 			}
 			block.Instrs = append(block.Instrs, *instr)
 			if instr.Op == mach.OpCall || instr.Op == mach.OpCallIndirect {
-				placer.run++
+				placer.startRun()
 			}
 		}
+		placer.lastRuns[id] = placer.run
 		for i := range block.Succs {
 			arguments := f.Arguments(&block.Succs[i])
 			for index, r := range arguments {
@@ -65,6 +77,11 @@ func (s *State) placeConstants() {
 		block := &f.Blocks[hoisted.block]
 		block.Instrs = slices.Insert(block.Instrs, len(block.Instrs)-1, hoisted.instr)
 	}
+}
+
+func (p *constantPlacer) startRun() {
+	p.runs++
+	p.run = p.runs
 }
 
 func (s *State) resolve(r mach.Reg) mach.Reg {
@@ -84,18 +101,22 @@ func (s *State) makeConstant(r mach.Reg, id mach.BlockID, pos ssa.Pos) mach.Reg 
 	info := f.Regs[r]
 	key := constantKey{f.Constants[info.Constant], info.Kind, -placer.run}
 	shared := s.Plan.Profile().BackendPasses.Has(platform.RegisterAllocation)
+	inRun, place := key, id
 	if shared {
-		if before, worthwhile := s.beforeLoops(id); worthwhile {
-			key.region = int32(before)
+		if made, known := placer.made[key]; known && s.dominators.Dominates(ssa.Block(made.block), ssa.Block(id)) {
+			return made.reg
 		}
-		if made, known := placer.made[key]; known {
-			return made
+		if before, worthwhile := s.beforeLoops(id); worthwhile {
+			key.region, place = int32(before), before
+			if made, known := placer.made[key]; known {
+				return made.reg
+			}
 		}
 	}
 	made := s.Temp(info.Kind)
 	f.Regs[made].Constant = info.Constant
 	if shared {
-		placer.made[key] = made
+		placer.made[key], placer.made[inRun] = madeConstant{made, place}, madeConstant{made, place}
 	}
 	instr := f.NewInstr(key.template, mach.Def(made))
 	if key.region >= 0 {

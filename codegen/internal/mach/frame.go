@@ -30,6 +30,7 @@ type Frame struct {
 	// Realigns marks a panic thunk, which a function without calls enters on a stack that is only
 	// aligned to a word. It never returns.
 	Realigns  bool
+	Abandons  bool  // it never returns, so the registers of its callers need not be kept
 	MayBeLate bool  // the prologue may be put off until a path needs it
 	AsmBytes  int64 // the most that inline assembly uses below the stack pointer
 
@@ -55,7 +56,9 @@ func (f *Func) LayOutFrame() error {
 	frame, target := &f.Frame, f.Target
 	frame.Checks = len(f.Stubs) > 0
 	frame.Written = f.scanForFrame()
-	frame.Saved = frame.Written & f.Convention.CalleeSaved
+	if frame.Saved = frame.Written & f.Convention.CalleeSaved; frame.Abandons {
+		frame.Saved = 0
+	}
 	if frame.HasPointer {
 		frame.Saved |= target.FramePointer.Set()
 		frame.OutgoingBytes = AlignUp(frame.OutgoingBytes, target.StackAlignment)

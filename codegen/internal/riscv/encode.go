@@ -10,6 +10,7 @@ import (
 	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/obj"
 )
 
 type encoder struct {
@@ -103,9 +104,7 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Reg) {
 	case mach.OpStackAlloc:
 		e.allocate(o[0], instr.Imm)
 	case mach.OpCall:
-		if isa.Call(&e.Buffer, emit.Symbol(instr.Ref)); e.Listing {
-			e.List("call " + e.Names.Symbol(emit.Symbol(instr.Ref)))
-		}
+		e.call(emit.Symbol(instr.Ref))
 	case mach.OpCallIndirect:
 		e.memory(isa.JALR, isa.RA, o[len(o)-1], 0)
 	case mach.OpPush:
@@ -248,4 +247,14 @@ func (e *encoder) access(instr *mach.Instr, o []isa.Reg) {
 		base = scratch
 	}
 	e.memory(op, o[0], base, lower)
+}
+
+func (e *encoder) call(symbol obj.SymbolIndex) {
+	mnemonic, call := "call ", isa.Call
+	if e.Plan.CountsBytes() {
+		mnemonic, call = "jal ", isa.NearCall
+	}
+	if call(&e.Buffer, symbol); e.Listing {
+		e.List(mnemonic + e.Names.Symbol(symbol))
+	}
 }

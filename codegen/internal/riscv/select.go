@@ -209,7 +209,13 @@ func emitAccess(s *isel.State, b isel.Builder, access ssa.Value) {
 	pointer, direct := s.Arg(access, 0), s.Instr(access).Aux
 	base, total := s.SplitOffset(pointer, direct)
 	b.Offset, b.Effects = int32(total), s.AccessEffects(access)
+	address, isFixed := s.Const(base)
 	switch ref := s.Ref(base); {
+	case isFixed:
+		// The registers of a device share the upper bits of their addresses.
+		address += total
+		b.Add(mach.Use(s.Integer(int64(int32(address&^0x7ff)), 4)))
+		b.Offset = int32(address & 0x7ff)
 	case ref.InFrame() && isel.IsOffset(total):
 		b.Ref = ref
 	case ref.IsSymbol() && isel.IsOffset(total):

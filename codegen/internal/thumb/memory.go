@@ -32,7 +32,13 @@ func emitAccess(s *isel.State, op mach.Op, data mach.Operand, access, value ssa.
 	base, total := s.SplitOffset(pointer, int64(direct))
 	b.Offset = int32(total)
 	ref := s.Ref(base)
+	address, isFixed := s.Const(base)
 	switch {
+	case isFixed && !isFloat:
+		// The registers of a device share the address of their page.
+		address += total
+		b.Add(mach.Use(s.Integer(int64(int32(address&^0xfff)), 4)))
+		b.Offset = int32(address & 0xfff)
 	case ref.InFrame() && isel.IsOffset(total):
 		b.Ref = ref
 	case ref.IsSymbol() && isel.IsOffset(total) && !reaches(b.Offset, isFloat):
