@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/internal/cache"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/memo"
+	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/ssa"
@@ -97,17 +98,18 @@ type findings struct {
 	Diagnostics []*diag.Diagnostic
 	Externs     map[string]source.Span
 	Header      []byte
+	Handlers    []mir.Handler
 }
 
 func (s *session) writeFindings(record *memo.Coder) {
-	memo.Fields(record, &findings{s.diagnostics.Items()[s.cache.ownFrom:], s.externs, s.Header})
+	memo.Fields(record, &findings{s.diagnostics.Items()[s.cache.ownFrom:], s.externs, s.Header, s.handlers})
 }
 
 func (s *session) adopt(found *findings) {
 	for _, d := range found.Diagnostics {
 		s.diagnostics.Add(d)
 	}
-	s.externs, s.Header, s.cache.isPartial = found.Externs, found.Header, false
+	s.externs, s.Header, s.handlers, s.cache.isPartial = found.Externs, found.Header, found.Handlers, false
 }
 
 // recall looks for the result of the loaded program. It returns errRecalled if it has found the

@@ -87,7 +87,7 @@ func (s *session) check(modules []*check.Module, evaluator *lower.Lowerer, wante
 			Assembler: assembler{s.plan.StandIn()}, Diagnostics: &s.diagnostics, Executable: executable, Table: table,
 		})
 		if s.externs == nil {
-			s.externs = program.Externs
+			s.externs, s.handlers = program.Externs, program.Handlers
 		}
 		if wanted != forChecking && len(program.Roots) == 0 && s.diagnostics.ErrorCount() == 0 {
 			s.diagnostics.Errorf(diag.NothingExported, source.Span{}, "`%s` is a library that exports nothing", s.options.Path).

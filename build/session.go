@@ -13,6 +13,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
 )
@@ -39,9 +40,10 @@ type session struct {
 	archived    map[*source.File]bool // the files that come from a .seclib
 	sourceBytes int64
 	externs     map[string]source.Span // where the program declares the symbols that it leaves to others
-	loaded      []*module              // dependencies first
-	onLoad      func(entry *module)    // if not nil, sees the entry module before it is checked
-	cache       *recollection          // nil if there is none
+	handlers    []mir.Handler
+	loaded      []*module           // dependencies first
+	onLoad      func(entry *module) // if not nil, sees the entry module before it is checked
+	cache       *recollection       // nil if there is none
 	diagnostics diag.List
 	problems    config.Problems // those that point into the manifest
 }

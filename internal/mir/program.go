@@ -17,6 +17,8 @@ type Program struct {
 	Roots []*typed.Func
 	// Externs says where each symbol that is defined elsewhere is declared.
 	Externs map[string]source.Span
+	// Handlers are those that are bound or exported, in source order.
+	Handlers []Handler
 	Provider
 }
 

@@ -1,0 +1,15 @@
+package mir
+
+import "github.com/secc-lang/secc/platform"
+
+// Handler is a place where the processor enters the program for an interrupt.
+type Handler struct {
+	Name string // of the function, for messages
+	// Symbol is where the processor enters. Handlers that one trap routine dispatches share it.
+	Symbol string
+	// Target is the function that Symbol calls once it has saved the registers. It is empty
+	// where the processor saves them itself.
+	Target  string
+	Root    platform.Root // its Interrupt is empty for an exported `@isr`, which no vector leads to
+	IsFault bool          // it never returns to the interrupted code
+}
