@@ -124,6 +124,7 @@ func (b *body) callFunction(op operand, syntax ast.Expr, exprs []ast.Expr, want 
 		b.requireUnsafe(span, "calling `"+op.label+"`")
 	}
 	b.checkLiteralFormat(chosen, exprs)
+	chosen = b.plainTwin(chosen, exprs)
 	return sequence(span, list.prelude, b.invoke(chosen, op.node, b.passAll(list, chosen.signature, span), span))
 }
 
