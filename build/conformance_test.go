@@ -160,6 +160,10 @@ func (p program) judgeCheck(t *testing.T, _ []string, options build.Options) {
 
 func (p program) judgeRun(t *testing.T, expect []string, options build.Options) {
 	status, stdout, stderr := buildAndRun(t, options)
+	p.judgeOutcome(t, expect, status, stdout, stderr)
+}
+
+func (p program) judgeOutcome(t *testing.T, expect []string, status int, stdout, stderr string) {
 	if expect[0] == "panic" {
 		for _, line := range p.marked("PANIC") {
 			place := regexp.MustCompile(fmt.Sprintf(`panic: .* at %s:%d:`, regexp.QuoteMeta(filepath.Base(p.path)), line))

@@ -164,7 +164,7 @@ func (p *planner) planProject(exists bool) error {
 		p.addFolder(filepath.Join(p.tree.Root, manifest.OutputFolder))
 		p.addFolder(filepath.Join(p.tree.Root, manifest.InternalFolder))
 	}
-	p.draft.greets = !exists && p.Platform == "" && p.Device == ""
+	p.draft.greets = !exists && (p.Platform == "" && p.Device == "" || p.Device != "" && p.hasConsole())
 	return p.planTarget(kind, key, entry)
 }
 

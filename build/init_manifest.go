@@ -170,6 +170,11 @@ func (p *planner) resolve(target, device string) *platform.Plan {
 	return plan
 }
 
+func (p *planner) hasConsole() bool {
+	plan := p.resolve(p.Platform, p.Device)
+	return plan != nil && plan.Require(platform.Console) == nil
+}
+
 func (p *planner) isForFirmware() bool {
 	plan := p.resolve(p.Platform, p.Device)
 	return plan != nil && plan.IsFirmware()

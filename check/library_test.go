@@ -44,8 +44,12 @@ func libraryPaths(t *testing.T) []string {
 
 // A build checks only the library code that it reaches, so this checks the rest.
 func TestTheWholeLibraryChecks(t *testing.T) {
-	for _, target := range []string{"linux-amd64", "linux-arm64", "linux-arm32", "linux-riscv32"} {
-		plan, err := platform.Resolve(platform.Request{Target: target})
+	for _, request := range []platform.Request{
+		{Target: "linux-amd64"}, {Target: "linux-arm64"}, {Target: "linux-arm32"}, {Target: "linux-riscv32"},
+		{Device: "mps2-an385"}, {Device: "sifive_e", Profile: "size"},
+	} {
+		target := request.Target + request.Device
+		plan, err := platform.Resolve(request)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -91,8 +91,8 @@ func TestFarBranches(t *testing.T) {
 		},
 		{
 			riscv32, 3 << 20,
-			".global _start, back; _start: li a0, 0; call far; tail far_jump; back: li a7, 93; ecall",
-			".global far, far_jump; far: addi a0, a0, 3; ret; far_jump: addi a0, a0, 4; tail back",
+			".global _start, back; _start: li a0, 0; call far; jal far_jal; tail far_jump; back: li a7, 93; ecall",
+			".global far, far_jal, far_jump; far: addi a0, a0, 2; ret; far_jal: addi a0, a0, 1; ret; far_jump: addi a0, a0, 4; tail back",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -111,11 +111,11 @@ func (g target) gapOf(size uint64) *obj.File {
 }
 
 func TestBranchWithoutVeneer(t *testing.T) {
-	near := riscv32.compile(t, save(t, "near.s", []byte(".global _start; _start: j far\n")))
+	near := riscv32.compile(t, save(t, "near.s", []byte(".global _start; _start: .reloc ., R_RISCV_BRANCH, far; .word 0x63\n")))
 	far := riscv32.compile(t, save(t, "far.s", []byte(".global far; far: ret\n")))
-	must(riscv32.link(near, riscv32.gapOf(1<<20-6), far))(t)
-	_, err := riscv32.link(near, riscv32.gapOf(1<<20-4), far)
-	wantError(t, err, "relocation R_RISCV_JAL against `far` at .text+0x0 is out of range: 1048576 is outside")
+	must(riscv32.link(near, riscv32.gapOf(1<<12-6), far))(t)
+	_, err := riscv32.link(near, riscv32.gapOf(1<<12-4), far)
+	wantError(t, err, "relocation R_RISCV_BRANCH against `far` at .text+0x0 is out of range: 4096 is outside")
 }
 
 // A damaged object gives an error or a program, never a crash.
