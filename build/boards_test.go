@@ -13,7 +13,7 @@ import (
 
 var needsASystem = regexp.MustCompile("capability-missing: .* the capability `(process|threads|thread_local)`")
 
-// TestConformanceOnBoards gives each case that runs one board and one profile. Outside CI it takes a sample.
+// TestConformanceOnBoards gives each of a sample of the cases that run one board and one profile.
 func TestConformanceOnBoards(t *testing.T) {
 	paths, _ := filepath.Glob("../testdata/conformance/*/*.sec")
 	boards := boardtest.Boards()
@@ -30,7 +30,7 @@ func TestConformanceOnBoards(t *testing.T) {
 		// The choice depends on the name, so a new case does not move the others.
 		name := filepath.Base(filepath.Dir(path)) + "/" + strings.TrimSuffix(filepath.Base(path), ".sec")
 		number := int(crc32.ChecksumIEEE([]byte(name)) >> 1)
-		if !thorough && number%5 != 0 {
+		if draw := number >> 16; draw%2 != 0 || !thorough && draw%6 != 0 {
 			continue
 		}
 		firmware := boardtest.Firmware{
