@@ -146,7 +146,10 @@ func allZero(bytes []byte) bool {
 }
 
 func (w *objectWriter) debugInformation() *obj.Debug {
-	debug := &obj.Debug{Name: "program", Producer: "secc", Files: w.module.Files, Frames: w.backend.Emission.Unwinding.Convention(&w.backend.Target)}
+	debug := &obj.Debug{Name: "program", Producer: "secc", Frames: w.backend.Emission.Unwinding.Convention(&w.backend.Target)}
+	for index := range w.module.Files {
+		debug.Files = append(debug.Files, w.module.FileName(int32(index)))
+	}
 	if len(debug.Files) == 0 {
 		debug.Files = []string{debug.Name}
 	}

@@ -44,7 +44,7 @@ type Address struct {
 type Module struct {
 	WordBytes int
 	Symbols   []Definition
-	Files     []string
+	Files     []string // what panics report; an entry may come from FileAndFunction
 
 	byName map[string]Symbol
 }

@@ -29,7 +29,7 @@ func WriteCatalogue(w io.Writer, definitions []Definition) error {
 
 // WriteExplanation describes one definition.
 func WriteExplanation(w io.Writer, d Definition) error {
-	_, err := fmt.Fprintf(w, "%s %s\nfamily: %s\nseverity: %s (%s)\n\n%s\n", d.ID, d.Name, d.Family(), d.Severity, d.policy(), d.Summary)
+	_, err := fmt.Fprintf(w, "%s %s\nfamily: %s\nseverity: %s (%s)\n\n%s\n%s", d.ID, d.Name, d.Family(), d.Severity, d.policy(), d.Summary, d.Explanation())
 	return err
 }
 

@@ -32,7 +32,8 @@ func (b *Body) Describe(place *Place) string {
 	for i, step := range place.Steps {
 		switch step.Kind {
 		case Field:
-			if fields := at.Fields(); step.Index < int64(len(fields)) {
+			isEntry := at.Origin != nil && at.Origin.Module == "core" && at.Origin.Name == "_Entry" // a map's value is written `m[key]`
+			if fields := at.Fields(); step.Index < int64(len(fields)) && !isEntry {
 				text = strings.TrimPrefix(text+"."+fields[step.Index].Name, ".")
 			}
 		case Element:

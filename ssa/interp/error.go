@@ -95,7 +95,7 @@ func (t *thread) callChain() []Frame {
 		}
 		for ; pos != 0; pos = f.Positions[pos].InlinedAt {
 			position := f.Positions[pos]
-			chain = append(chain, Frame{position.Function, t.module.Files[position.File], position.Line, position.Column})
+			chain = append(chain, Frame{position.Function, t.module.FileName(position.File), position.Line, position.Column})
 		}
 	}
 	return chain

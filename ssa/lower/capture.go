@@ -56,10 +56,7 @@ func (c *capturer) walk(t *types.Type, offset int64) error {
 		return nil
 	}
 	if t.IsCollection() {
-		if c.number(offset+layout.Offsets[types.LengthField], c.wordBytes) != 0 {
-			return refuse("only an empty `" + t.String() + "` can be stored in a static")
-		}
-		return nil
+		return c.collection(t, offset)
 	}
 	switch t.Kind {
 	case types.Array:
@@ -87,6 +84,28 @@ func (c *capturer) walk(t *types.Type, offset int64) error {
 		c.keep(offset, layout.Size)
 		return nil
 	}
+}
+
+// collection copies the elements of a bounded collection. An empty collection is all zeros.
+func (c *capturer) collection(t *types.Type, offset int64) error {
+	fields, offsets := t.Fields(), t.Layout().Offsets
+	length := c.number(offset+offsets[types.LengthField], c.wordBytes)
+	if length == 0 {
+		return nil
+	}
+	if t.Bound() == 0 {
+		return refuse("only an empty `" + t.String() + "` can be stored in a static, as its elements are on the heap")
+	}
+	c.keep(offset+offsets[types.LengthField], c.wordBytes)
+	if len(fields) > types.SlotsField {
+		c.keep(offset+offsets[types.SlotsField], fields[types.SlotsField].Type.Layout().Size)
+	}
+	for i := range length {
+		if err := c.walk(t.Item(), offset+offsets[types.ItemsField]+i*t.Item().Layout().Size); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *capturer) elements(array *types.Type, offset int64) error {

@@ -66,7 +66,7 @@ func (w *worker) folderOf(f *ssa.Func) string {
 	if f.Pos == 0 {
 		return ""
 	}
-	return path.Dir(w.module.Files[f.Positions[f.Pos].File])
+	return path.Dir(w.module.FileName(f.Positions[f.Pos].File))
 }
 
 func inlineTransparent(w *worker) bool {

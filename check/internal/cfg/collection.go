@@ -71,3 +71,40 @@ func (b *builder) refound(place mir.Place, later effects, span source.Span) mir.
 	}
 	return found
 }
+
+// arguments evaluates those of a call. A method that changes a collection borrows it only once the
+// other arguments are ready, so that they may change it too, as in `try memo[n] = Count(ref mut memo)`.
+func (b *builder) arguments(call *typed.Call) []mir.Operand {
+	receiver := changedCollection(call)
+	if receiver == nil {
+		return b.operands(call.Arguments)
+	}
+	var later effects
+	for _, argument := range call.Arguments[1:] {
+		if move, isMove := argument.(*typed.Move); isMove {
+			argument = move.Place // which stays where it is until the call
+		}
+		later |= effectsOf(argument)
+	}
+	if later == 0 {
+		return b.operands(call.Arguments)
+	}
+	place := b.hold(b.place(receiver.Place), later, receiver.Span)
+	others := b.operands(call.Arguments[1:])
+	place = b.refound(place, later, receiver.Span)
+	b.lent(&place, receiver.Type)
+	borrowed := b.compute(receiver.Type, &mir.Borrow{Place: place, Implicit: true}, call.Span)
+	return append([]mir.Operand{borrowed}, others...)
+}
+
+// changedCollection returns the borrow of the receiver, if the call is that of a built-in method that changes a collection.
+func changedCollection(call *typed.Call) *typed.Borrow {
+	if !call.Func.Library || call.Func.Kind != typed.Method {
+		return nil
+	}
+	receiver, isBorrow := call.Arguments[0].(*typed.Borrow)
+	if !isBorrow || !receiver.Type.Mutable || !typed.IsPlace(receiver.Place) || !receiver.Place.Info().Type.IsCollection() {
+		return nil
+	}
+	return receiver
+}

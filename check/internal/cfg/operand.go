@@ -66,6 +66,10 @@ func (s *effectScan) node(node typed.Node) {
 		s.node(n.Operand)
 	case *typed.Variant:
 		s.node(n.Payload)
+	case *typed.Struct:
+		for _, field := range n.Fields {
+			s.nodes(field.Value)
+		}
 	case *typed.Borrow:
 		s.borrow(n)
 		s.node(n.Place)

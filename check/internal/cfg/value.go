@@ -113,7 +113,7 @@ func (b *builder) value(node typed.Node) mir.Value {
 	case *typed.Intrinsic:
 		return &mir.Intrinsic{Operation: n.Operation, Arguments: b.operands(n.Arguments)}
 	case *typed.Call:
-		return &mir.Call{Func: n.Func, Arguments: b.operands(n.Arguments)}
+		return &mir.Call{Func: n.Func, Arguments: b.arguments(n)}
 	case *typed.CallValue:
 		all := b.operands(append([]typed.Node{n.Callee}, n.Arguments...))
 		return &mir.CallValue{Callee: all[0], Arguments: all[1:]}

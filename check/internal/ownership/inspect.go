@@ -151,7 +151,7 @@ func (a *analysis) reportMissing(s state, at point, missing *part) {
 	}
 	switch {
 	case cause == nil:
-	case cause.span.Start >= e.span.Start:
+	case cause.span.Start == e.span.Start || cause.span.Start >= e.span.End: // not an argument of the call that uses it
 		report.NoteAt(cause.span, "it is %s here, in an earlier pass of the loop", how)
 	default:
 		report.NoteAt(cause.span, "it is %s here", how)

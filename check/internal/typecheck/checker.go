@@ -78,6 +78,7 @@ type Checker struct {
 	named         map[*types.Type]*namedType
 	interfaces    map[*types.Type]*interfaceType
 	tables        map[[2]*types.Type]*typed.Table
+	firstWritten  map[*types.Type]source.Span // the type arguments of each instance of a program's generic type
 	tablesOf      map[*types.Type][]*typed.Table
 	zeroDefaults  map[*types.Type]bool
 	containment   map[*types.Type]progress
@@ -125,6 +126,7 @@ func New(config Config) *Checker {
 		named:            map[*types.Type]*namedType{},
 		interfaces:       map[*types.Type]*interfaceType{},
 		tables:           map[[2]*types.Type]*typed.Table{},
+		firstWritten:     map[*types.Type]source.Span{},
 		tablesOf:         map[*types.Type][]*typed.Table{},
 		zeroDefaults:     map[*types.Type]bool{},
 		containment:      map[*types.Type]progress{},

@@ -199,6 +199,7 @@ func (b *body) makeView(node typed.Node, t *types.Type) typed.Node {
 		info := b.interfaceOf(from)
 		return &typed.Upcast{Base: at(span, t), View: node, Parent: slices.Index(info.parents, t.Element), Slots: len(info.slots)}
 	}
+	b.requireConformanceHere(from, t.Element, span)
 	return &typed.MakeView{Base: at(span, t), Object: node, Table: b.table(from, t.Element, span)}
 }
 

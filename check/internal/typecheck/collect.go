@@ -416,7 +416,7 @@ func (e *env) implTarget(impl *ast.Impl) *typeDecl {
 	}
 	found := e.declaredPath(impl.Target)
 	switch {
-	case found == nil && isName && e.Types.Builtin(name.Text) == nil && e.lookupGlobal(name.Text) == nil:
+	case found == nil && isName && !isReserved(name.Text) && e.Types.Builtin(name.Text) == nil && e.lookupGlobal(name.Text) == nil:
 		e.reportUnknown(name, nil)
 	case found != nil && found.kind == brokenEntity:
 	case found == nil || found.kind != typeEntity:

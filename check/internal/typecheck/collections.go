@@ -50,7 +50,7 @@ func (e *env) collectionType(decl *typeDecl, group *ast.Brackets) *types.Type {
 	}
 	if decl.origin.Collection != types.List {
 		if part := e.unhashablePart(arguments[0], map[*types.Type]bool{}); part != nil {
-			e.reportUnhashable(arguments[0], part, group.Arguments[0].Extent())
+			e.rejectKey(arguments[0], part, group.Arguments[0].Extent())
 			return e.Types.Invalid
 		}
 	}
@@ -91,12 +91,26 @@ func (c *Checker) unhashablePart(t *types.Type, seen map[*types.Type]bool) *type
 	return nil
 }
 
-func (e *env) reportUnhashable(key, part *types.Type, span source.Span) {
+// rejectKey reports a key that is not hashable. The definition of a generic type's instance is otherwise
+// silent, so there the error goes to where the instance is first written.
+func (e *env) rejectKey(key, part *types.Type, span source.Span) {
+	if e.owner == nil || len(e.owner.params) == 0 || e.isOpaque() || !e.defining[e.self()] {
+		e.reportUnhashable(key, part, span)
+		return
+	}
+	written, isWritten := e.firstWritten[e.self()]
+	if !isWritten {
+		written = span
+	}
+	e.fileEnv(e.file).reportUnhashable(key, part, written).NoteAt(span, "`%s` uses it as a key here", e.self())
+}
+
+func (e *env) reportUnhashable(key, part *types.Type, span source.Span) *diag.Diagnostic {
 	d := e.errorf(diag.InvalidType, span, "`%s` is not hashable, so it cannot be a key", key)
 	if part != key {
 		d.Note("it contains `%s`", part)
 	}
-	d.Note("a key is made of integers, `bool`, characters, strings and enums")
+	return d.Note("a key is made of integers, `bool`, characters, strings and enums")
 }
 
 // storeInline turns the fields of a collection into those of a bounded one.

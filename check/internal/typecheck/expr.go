@@ -204,6 +204,10 @@ func (b *body) selfPlace(span source.Span) typed.Node {
 		b.errorf(diag.InvalidCapture, span, "a lambda cannot use `self`").Helpf("bind what it needs to a local, and capture that")
 		return b.invalid(span)
 	}
+	if b.constantOf != nil && b.constantOf.perInstance {
+		b.reportRunTimeMember(span)
+		return b.invalid(span)
+	}
 	return b.fail(diag.WrongKindOfName, span, "there is no `self` here: only instance members have one")
 }
 
@@ -235,8 +239,22 @@ func (b *body) name(name *ast.Name) operand {
 	if builtin, ok := b.languageName(name); ok {
 		return builtin
 	}
+	if b.receiver != nil && b.hasBuiltinMember(b.self(), name.Text) {
+		return b.valueMember(b.selfPlace(name.Span), *name, name.Span)
+	}
 	b.reportUnknown(name, sortedNames(b.variables))
 	return valueOf(b.invalid(name.Span))
+}
+
+// hasBuiltinMember reports whether values of a declared type have a public member that the type does not declare.
+func (b *body) hasBuiltinMember(t *types.Type, name string) bool {
+	switch found, _, inherited := b.findMember(t, name); {
+	case inherited:
+		return name[0] != '_' && !found.isStatic()
+	case name == "Len" || name == "IsEmpty":
+		return t.Item() != nil
+	}
+	return name == "ToString"
 }
 
 // languageName resolves the constructors and functions that need no declaration.

@@ -78,21 +78,24 @@ func (c *Checker) resolveConstraints(param *typeParam) {
 }
 
 // unmetConstraint describes the first constraint that the arguments fail, or returns "".
-func (c *Checker) unmetConstraint(params []*typeParam, arguments []*types.Type) string {
+func (e *env) unmetConstraint(params []*typeParam, arguments []*types.Type) string {
 	for i, param := range params {
 		if param.pack {
 			break
 		}
-		c.resolveConstraints(param)
-		if other := c.parameters[arguments[i]]; other != nil && other.state == inProgress {
+		e.resolveConstraints(param)
+		if other := e.parameters[arguments[i]]; other != nil && other.state == inProgress {
 			continue
 		}
-		if param.isError && !c.isErrorType(arguments[i]) {
+		if param.isError && !e.isErrorType(arguments[i]) {
 			return fmt.Sprintf("`%s` is not an error type", arguments[i])
 		}
 		for _, constraint := range param.constraints {
-			if needed := c.substitute(constraint, params, arguments); !c.conforms(arguments[i], needed) {
+			if needed := e.substitute(constraint, params, arguments); !e.conforms(arguments[i], needed) {
 				return fmt.Sprintf("`%s` does not implement `%s`", arguments[i], needed)
+			}
+			if e.conformsOnlyInTests(arguments[i]) {
+				return fmt.Sprintf("`%s` implements `%s` only in tests", arguments[i], constraint)
 			}
 		}
 	}

@@ -305,6 +305,9 @@ func (b *body) iteratorLoop(l *loop, statement *ast.For, iterator typed.Node) ty
 	case len(statement.Binders) != 1 || statement.Binders[0].Mode != ast.BindValue:
 		return b.brokenLoop(l, statement, statement.Binders[0].Span, "a loop over an iterator has one plain binder")
 	}
+	if b.conformsOnlyInTests(implementer) {
+		return b.brokenLoop(l, statement, span, "`"+t.String()+"` is an `Iterator` only in tests")
+	}
 	var declaration, held typed.Node
 	switch {
 	case t.Kind == types.View:

@@ -125,15 +125,23 @@ func (b *body) operand(expr ast.Expr, want *types.Type) typed.Node {
 		if want != nil && want.Kind == types.Reference {
 			want = nil
 		}
-		return b.literal(expr, info, want, false)
+		return unowned(b.literal(expr, info, want, false))
 	}
 	if literal, ok := quantityLiteralOf(expr); ok {
-		return b.quantityLiteral(literal, want, expr.Extent(), false)
+		return unowned(b.quantityLiteral(literal, want, expr.Extent(), false))
 	}
 	if text, ok := b.substituted(expr).(*ast.String); ok && want != nil && want.Is(types.String) {
-		return retype(b.text(text.Value, text.Span), want)
+		return unowned(retype(b.text(text.Value, text.Span), want))
 	}
 	return b.unwrapped(b.expr(expr, want))
+}
+
+// unowned keeps a literal operand from being a value of its own, on which the `free` of its type would run.
+func unowned(literal typed.Node) typed.Node {
+	if owned, ok := literal.(*typed.Retype); ok && constantOf(owned.Operand) != nil {
+		return &typed.Constant{Base: owned.Base, Value: *constantOf(owned.Operand)}
+	}
+	return literal
 }
 
 // operands checks both sides, so that one without a type of its own takes that of the other.

@@ -114,7 +114,11 @@ func (c *Checker) settle(inst *instance) {
 			use.borrow.Type = c.Types.Reference(use.borrow.Type.Element, true)
 			previous := use.body.report
 			use.body.report = report
-			use.body.requireMutable(use.borrow.Place, use.borrow.Span, "call the mutating method `"+use.callee.decl.name.Text+"` on")
+			action := "call the mutating method `" + use.callee.decl.name.Text + "` on"
+			if use.callee.Library && use.callee.decl.name.Text[0] == '_' { // the program has not written that name
+				action = "change"
+			}
+			use.body.requireMutable(use.borrow.Place, use.borrow.Span, action)
 			use.body.report = previous
 			if fn := use.body.fn; !inst.opaque && c.mayTakeFields(use.callee) {
 				fn.Takers = append(fn.Takers, use.callee.Func)

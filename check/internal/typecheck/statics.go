@@ -33,6 +33,8 @@ type static struct {
 	iota      *big.Int
 	converts  bool // a value of the carrier is accepted for a named type
 
+	perInstance bool // it is the initializer of a `let` member
+
 	state       progress
 	resolving   bool
 	evaluating  bool
@@ -88,7 +90,7 @@ func (c *Checker) staticOf(decl *staticDecl, arguments []*types.Type) *static {
 		}
 	}
 	s := e.declareStatic(decl.binding, decl.mutable && !decl.perInstance, e.qualifier())
-	if s.forbidden = decl.forbidden; len(arguments) == 0 {
+	if s.forbidden, s.perInstance = decl.forbidden, decl.perInstance; len(arguments) == 0 {
 		s.plain = decl
 	}
 	if decl.instances == nil {
@@ -239,6 +241,8 @@ func (c *Checker) reportEvaluation(s *static, failure *mir.EvaluationError) {
 	case s.failed:
 	case failure.Cycle != nil:
 		c.statics[failure.Cycle].reportCycle()
+	case failure.Message != "" && s.perInstance:
+		s.env.reportRunTimeMember(s.value.Extent()).Note("this cannot be evaluated at compile time: %s", failure.Message)
 	case failure.Message != "":
 		d := s.env.errorf(diag.NotConstant, s.value.Extent(), "cannot evaluate this at compile time: %s", failure.Message)
 		d.Related = append(d.Related, failure.Calls...)
@@ -246,6 +250,11 @@ func (c *Checker) reportEvaluation(s *static, failure *mir.EvaluationError) {
 			d.NoteAt(failure.Span, "it happens here")
 		}
 	}
+}
+
+func (e *env) reportRunTimeMember(span source.Span) *diag.Diagnostic {
+	return e.errorf(diag.NotImplemented, span, "a `let` member whose value is not a constant is not implemented yet").
+		Helpf("make it a property, or a field that `init` assigns")
 }
 
 // initialValue reads the first value of a static, as a constant where it is one.

@@ -67,7 +67,7 @@ func (b *body) switchStatement(statement *ast.Switch) typed.Node {
 			b.errorf(diag.TypeMismatch, statement.Subject.Extent(), "cannot `switch` on `%s`", t)
 			subject = b.invalid(statement.Subject.Extent())
 		}
-		if s.allConstant = typeOf(subject).Stored() != nil; t.IsCopyable() {
+		if s.allConstant = typeOf(subject).Stored() != nil; typeOf(subject).IsCopyable() {
 			subject = b.value(subject)
 			declaration, s.subject = b.hold(subject)
 		} else {

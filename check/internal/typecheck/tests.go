@@ -87,8 +87,26 @@ func (e *env) reportTestOnly(found *entity, span source.Span) {
 		NoteAt(found.span, "it is declared in a test file, which production code never sees")
 }
 
-// checkTestImpl keeps a test file from changing how production code's values are made and destroyed.
+// conformsOnlyInTests reports whether the interfaces of a type are listed in a test file that does not exist here.
+func (e *env) conformsOnlyInTests(t *types.Type) bool {
+	decl := e.declOf(t)
+	return decl != nil && decl.primary != nil && !decl.file.isTest && e.isTestOnly(decl.primaryFile, decl)
+}
+
+// requireConformanceHere rejects production code that relies on the `implements` of a test file.
+func (e *env) requireConformanceHere(t, iface *types.Type, span source.Span) {
+	if e.conformsOnlyInTests(t) {
+		e.errorf(diag.TestOnlyName, span, "`%s` implements `%s` only in tests", t, iface).
+			NoteAt(e.declOf(t).primary.Target.Extent(), "this is in a test file, which production code never sees")
+	}
+}
+
+// checkTestImpl keeps a test file from changing how production code's values are made, printed and destroyed.
 func (e *env) checkTestImpl(impl *ast.Impl, decl *typeDecl) {
+	if !e.file.isTest && impl.Extends && decl.primary != nil && decl.primaryFile.isTest {
+		e.errorf(diag.TestOnlyName, impl.Target.Extent(), "the primary `impl %s` exists only in tests", decl.origin.Name).
+			NoteAt(decl.primary.Target.Extent(), "this is in a test file, which production code never sees")
+	}
 	if !e.file.isTest || decl.file.isTest {
 		return
 	}
@@ -98,6 +116,10 @@ func (e *env) checkTestImpl(impl *ast.Impl, decl *typeDecl) {
 		if isFunc && fn.Kind == ast.FreeFunc || isLet && let.Mutable && !let.Static {
 			e.errorf(diag.TestOnlyName, member.Extent(), "a test file cannot add a field or a `free` to `%s`", decl.origin.Name).
 				NoteAt(decl.origin.Span, "production code declares it")
+		}
+		if isFunc && fn.Name.Text == "ToString" && !fn.Static && len(fn.Signature.Parameters) == 0 {
+			e.errorf(diag.TestOnlyName, fn.Name.Span, "a test file cannot give `%s` a `ToString`, which would change what production code prints", decl.origin.Name).
+				NoteAt(decl.origin.Span, "production code declares it").Helpf("give the method another name")
 		}
 	}
 }

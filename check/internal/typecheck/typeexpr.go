@@ -259,7 +259,11 @@ func (e *env) applyArguments(name typeName, group *ast.Brackets) *types.Type {
 		e.errorf(diag.UnsatisfiedConstraint, group.Span, "%s", problem)
 		return e.Types.Invalid
 	}
-	return e.typeInstance(name.decl, arguments)
+	t := e.typeInstance(name.decl, arguments)
+	if _, known := e.firstWritten[t]; !known && !name.decl.file.module.library {
+		e.firstWritten[t] = group.Span
+	}
+	return t
 }
 
 func (e *env) functionType(expr *ast.FuncType) *types.Type {

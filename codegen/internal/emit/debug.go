@@ -103,7 +103,7 @@ func (e *Emitter) markPosition(pos ssa.Pos) {
 		e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos, len(e.lines) == 1})
 	}
 	if e.Listing && int(position.File) < len(e.module.Files) {
-		e.List(fmt.Sprintf("// %s:%d", path.Base(e.module.Files[position.File]), position.Line))
+		e.List(fmt.Sprintf("// %s:%d", path.Base(e.module.FileName(position.File)), position.Line))
 	}
 }
 

@@ -105,7 +105,7 @@ func (l *legalizer) unsupported(t ssa.Type, format string, args ...any) ssa.Valu
 	if l.err == nil {
 		where := l.module.Symbols[l.f.Symbol].Name
 		if position := l.f.Positions[l.pos]; l.pos != 0 {
-			where = fmt.Sprintf("%s:%d:%d", l.module.Files[position.File], position.Line, position.Column)
+			where = fmt.Sprintf("%s:%d:%d", l.module.FileName(position.File), position.Line, position.Column)
 		}
 		l.err = fmt.Errorf("%s: %s is not supported on this target", where, fmt.Sprintf(format, args...))
 	}
