@@ -115,7 +115,7 @@ func newDeviceCommand() *cobra.Command {
 		Use:   "device",
 		Short: "Work with device files",
 		Args:  rejectUnknownCommand,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("`secc device` needs a command: check") },
+		RunE:  func(*cobra.Command, []string) error { return errors.New("`secc device` needs a command: check or import") },
 	}
 	var flags compileFlags
 	check := &cobra.Command{
@@ -142,6 +142,6 @@ func newDeviceCommand() *cobra.Command {
 		},
 	}
 	flags.addFormatTo(check)
-	device.AddCommand(check)
+	device.AddCommand(check, newImportCommand())
 	return device
 }
