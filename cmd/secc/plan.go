@@ -115,7 +115,9 @@ func newDeviceCommand() *cobra.Command {
 		Use:   "device",
 		Short: "Work with device files",
 		Args:  rejectUnknownCommand,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("`secc device` needs a command: check or import") },
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("`secc device` needs a command: check or import")
+		},
 	}
 	var flags compileFlags
 	check := &cobra.Command{
