@@ -99,10 +99,11 @@ type findings struct {
 	Externs     map[string]source.Span
 	Header      []byte
 	Handlers    []mir.Handler
+	Stacks      map[string]int64
 }
 
 func (s *session) writeFindings(record *memo.Coder) {
-	memo.Fields(record, &findings{s.diagnostics.Items()[s.cache.ownFrom:], s.externs, s.Header, s.handlers})
+	memo.Fields(record, &findings{s.diagnostics.Items()[s.cache.ownFrom:], s.externs, s.Header, s.handlers, s.foreignStacks})
 }
 
 func (s *session) adopt(found *findings) {
@@ -110,6 +111,7 @@ func (s *session) adopt(found *findings) {
 		s.diagnostics.Add(d)
 	}
 	s.externs, s.Header, s.handlers, s.cache.isPartial = found.Externs, found.Header, found.Handlers, false
+	s.foreignStacks = found.Stacks
 }
 
 // recall looks for the result of the loaded program. It returns errRecalled if it has found the

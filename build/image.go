@@ -15,6 +15,7 @@ import (
 // link makes the output of a program's objects, the target's own `objects`, and the run time's
 // start-up code if they have the function that it calls.
 func (s *session) link(objects []*obj.File) error {
+	compiled := len(objects)
 	if s.options.Emit != StaticLibrary && defines(objects, startFunction) && !defines(objects, s.plan.Image().Entry) {
 		startUp, err := s.startUp(objects)
 		if err != nil {
@@ -23,6 +24,12 @@ func (s *session) link(objects []*obj.File) error {
 		objects = append(objects, startUp...)
 	}
 	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Memory: link.MemoryOf(s.plan), Strip: s.plan.Profile().Strip}
+	if s.options.Emit.isLinked() {
+		if err := s.boundStack(&request, compiled); err != nil {
+			return err
+		}
+		objects = slices.Clip(request.Objects)
+	}
 	if s.addNativeInputs(&request); s.problems.Failed() {
 		return nil
 	}

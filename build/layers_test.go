@@ -18,7 +18,7 @@ const modulePath = "github.com/secc-lang/secc/"
 var (
 	mayImport = map[string][]string{
 		"cmd/secc":   {"build"},
-		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/cache", "internal/stored", "internal/disasm"},
+		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/cache", "internal/stored", "internal/disasm", "internal/stackbound", "internal/footprint", "internal/svd"},
 		"parse":      {"internal"},
 		"check":      {"parse", "internal"},
 		"ssa/lower":  {"check", "ssa", "ssa/interp", "internal", "internal/stored"},
@@ -26,20 +26,23 @@ var (
 		"ssa/interp": {"ssa"},
 		"ssa":        {},
 		"codegen":    {"ssa", "asm", "obj", "internal/stored"},
-		"link":       {"obj", "asm", "internal/elfwrite", "internal/reloc"},
+		"link":       {"obj", "asm", "internal/footprint", "internal/elfwrite", "internal/reloc"},
 		"asm":        {"obj", "internal/reloc"},
 		"obj":        {"internal/elfwrite", "internal/reloc"},
 		"runtime":    {},
 		"platform":   {"internal/config"},
 		"internal":   {}, // the front end's trees
 
-		"internal/elfwrite": {"internal/reloc"},
-		"internal/reloc":    {},
-		"internal/config":   {},
-		"internal/cache":    {},
-		"internal/stored":   {"ssa"},
-		"internal/disasm":   {"asm", "obj"},
-		"internal/irtest":   {"ssa", "ssa/interp"},
+		"internal/elfwrite":   {"internal/reloc"},
+		"internal/reloc":      {},
+		"internal/config":     {},
+		"internal/stackbound": {"obj", "internal/reloc"},
+		"internal/footprint":  {},
+		"internal/svd":        {"internal/config"},
+		"internal/cache":      {},
+		"internal/stored":     {"ssa"},
+		"internal/disasm":     {"asm", "obj"},
+		"internal/irtest":     {"ssa", "ssa/interp"},
 	}
 	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/testtool"}
 )

@@ -26,12 +26,6 @@ func (s *session) checkLimits() error {
 	if s.options.Emit != Executable && !s.options.Emit.isFlat() || s.Output == nil {
 		return nil
 	}
-	if stack := s.plan.Limit(platform.MainStack); stack.Bound == platform.Known && stack.Enforcement != platform.Runtime {
-		problem := s.diagnostics.Warningf(diag.UnprovedLimit, source.Span{}, "`main_stack` is `%s`, but secc cannot compute the need of a stack yet", stack.Enforcement)
-		if stack.Enforcement == platform.Static {
-			problem.Note("the limit is enforced at run time instead").Helpf("to accept that, give it `enforcement = \"runtime\"`")
-		}
-	}
 	if limit := s.plan.Limit(platform.StaticStorage); limit.Bound == platform.Known {
 		return s.checkStaticStorage(limit.Value)
 	}

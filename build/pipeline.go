@@ -87,6 +87,7 @@ func (s *session) check(modules []*check.Module, evaluator *lower.Lowerer, wante
 			Assembler: assembler{s.plan.StandIn()}, Diagnostics: &s.diagnostics, Executable: executable, Table: table,
 		})
 		if s.externs == nil {
+			s.foreignStacks = program.ForeignStacks
 			s.externs, s.handlers = program.Externs, program.Handlers
 		}
 		if wanted != forChecking && len(program.Roots) == 0 && s.diagnostics.ErrorCount() == 0 {

@@ -35,17 +35,18 @@ var errReported = errors.New("the program has errors")
 // session is the state of one build.
 type session struct {
 	*Result
-	files       source.FileSet
-	shownAs     map[*source.File]string
-	archived    map[*source.File]bool // the files that come from a .seclib
-	sourceBytes int64
-	externs     map[string]source.Span // where the program declares the symbols that it leaves to others
-	handlers    []mir.Handler
-	loaded      []*module           // dependencies first
-	onLoad      func(entry *module) // if not nil, sees the entry module before it is checked
-	cache       *recollection       // nil if there is none
-	diagnostics diag.List
-	problems    config.Problems // those that point into the manifest
+	files         source.FileSet
+	shownAs       map[*source.File]string
+	archived      map[*source.File]bool // the files that come from a .seclib
+	sourceBytes   int64
+	externs       map[string]source.Span // where the program declares the symbols that it leaves to others
+	handlers      []mir.Handler
+	foreignStacks map[string]int64    // what their `@stack` promises
+	loaded        []*module           // dependencies first
+	onLoad        func(entry *module) // if not nil, sees the entry module before it is checked
+	cache         *recollection       // nil if there is none
+	diagnostics   diag.List
+	problems      config.Problems // those that point into the manifest
 }
 
 // run resolves the plan, and then runs a pipeline that generates code.

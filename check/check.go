@@ -74,6 +74,7 @@ func Check(input Input) *mir.Program {
 	effects.Check(program, bodies, input.Diagnostics)
 	effects.Hold(program, effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs}, input.Diagnostics)
 	program.Roots, program.Externs = p.Exports(), p.Externs()
+	program.ForeignStacks = p.ForeignStacks()
 	if input.Table != nil {
 		p.remember(input.Table)
 	}

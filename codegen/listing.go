@@ -13,7 +13,7 @@ func (c *compilation) writeListing(to io.Writer) error {
 	var text []byte
 	for symbol := range c.units {
 		if u, definition := &c.units[symbol], &c.module.Symbols[symbol]; u.reached && definition.Func != nil {
-			text = fmt.Appendf(text, ".function %s\n.stack %d\n%s\n", definition.Name, u.code.StackBytes, u.code.Listing)
+			text = fmt.Appendf(text, ".function %s\n.stack %d\n%s\n", definition.Name, u.code.Stack.Bytes, u.code.Listing)
 		}
 	}
 	for symbol := range c.units {

@@ -92,7 +92,9 @@ func (w *objectWriter) addFunction(symbol ssa.Symbol) {
 		Name: ".text.", Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Alignment: alignment,
 		Data: u.code.Bytes, Relocations: u.code.Relocations, DataRanges: u.code.DataRanges,
 	}).Value = emission.Dialect.FunctionTag
-	w.file.Stacks = append(w.file.Stacks, obj.StackUse{Function: number, Bytes: uint64(u.code.StackBytes)})
+	use := u.code.Stack
+	use.Function, use.Groups = number, w.module.Symbols[symbol].Signature.Groups
+	w.file.Stacks = append(w.file.Stacks, use)
 }
 
 func (w *objectWriter) addTable(function ssa.Symbol, index int, offsets []int) {

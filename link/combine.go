@@ -127,7 +127,8 @@ func (c *combiner) addReferences(in *input) error {
 	}
 	for _, use := range in.Stacks {
 		if s := in.symbols[use.Function]; s.input == in && s.index != obj.NoSymbol {
-			c.out.Stacks = append(c.out.Stacks, obj.StackUse{Function: s.index, Bytes: use.Bytes})
+			use.Function = s.index
+			c.out.Stacks = append(c.out.Stacks, use)
 		}
 	}
 	for _, group := range in.Groups {

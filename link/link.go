@@ -35,6 +35,8 @@ type Request struct {
 	Memory *Memory   // nil unless it is firmware
 	Map    io.Writer // if not nil, receives the address and origin of every section and symbol
 	Strip  bool      // leave out the symbols and the debug information
+
+	Footprint *Footprint // may be nil
 }
 
 // Link is Executable with archives and a map.

@@ -30,6 +30,9 @@ func (l *linker) write() ([]byte, error) {
 		}
 		o.index = file.Add(section)
 	}
+	if err := l.addFootprint(&file); err != nil {
+		return nil, err
+	}
 	file.AddAttributes()
 	if !l.Strip {
 		file.AddSymbols(l.outputSymbols())

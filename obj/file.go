@@ -22,12 +22,6 @@ type Group struct {
 	Sections  []SectionIndex
 }
 
-// StackUse says how many bytes of stack a function uses, without those of its callees.
-type StackUse struct {
-	Function SymbolIndex
-	Bytes    uint64
-}
-
 // Range is the offsets from Start up to, but not including, End.
 type Range struct{ Start, End uint64 }
 

@@ -36,7 +36,7 @@ func sample(machine elf.Machine) *File {
 			{Name: "fixed", Binding: elf.STB_GLOBAL, Section: Absolute, Value: 0xE000E000},
 			{Name: "tentative", Binding: elf.STB_GLOBAL, Type: elf.STT_OBJECT, Section: Common, Value: 4, Size: 12},
 		},
-		Stacks: []StackUse{{1, 48}},
+		Stacks: []StackUse{{Function: 1, Bytes: 48, Growth: 16, Groups: []string{"a"}, Indirect: []string{"", "b"}}},
 		Groups: []Group{{1, []SectionIndex{0, 1}}},
 	}
 	if machine == elf.EM_ARM {
@@ -94,7 +94,7 @@ func TestRoundTrip(t *testing.T) {
 		last := got.Symbols[len(got.Symbols)-4:]
 		first := got.Sections[1].Relocations[0]
 		if !reflect.DeepEqual(last, f.Symbols[1:]) || got.Symbols[first.Symbol].Name != "wanted" || first.Addend != -12 ||
-			!reflect.DeepEqual(got.Sections[2], f.Sections[2]) || got.Stacks[0].Bytes != 48 || got.Symbols[got.Stacks[0].Function].Name != "f" ||
+			!reflect.DeepEqual(got.Sections[2], f.Sections[2]) || got.Stacks[0].Bytes != 48 || !reflect.DeepEqual(got.Stacks[0].Indirect, f.Stacks[0].Indirect) || got.Symbols[got.Stacks[0].Function].Name != "f" ||
 			!reflect.DeepEqual(got.Groups[0].Sections, f.Groups[0].Sections) || got.Flags != f.Flags {
 			t.Errorf("%v: the file comes back changed", machine)
 		}

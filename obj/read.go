@@ -342,7 +342,7 @@ func (r *reader) readStacks() error {
 		c := r.cursor(r.stacks.Data)
 		c.take(relocation.Offset)
 		c.address()
-		r.file.Stacks = append(r.file.Stacks, StackUse{relocation.Symbol, c.number(8)})
+		r.file.Stacks = append(r.file.Stacks, c.stackUse(relocation.Symbol))
 		if c.short || !r.file.hasSymbol(relocation.Symbol) {
 			return damaged("invalid record of stack use")
 		}

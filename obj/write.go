@@ -2,7 +2,6 @@ package obj
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -11,8 +10,6 @@ import (
 )
 
 const (
-	// stacksSection holds File.Stacks: for each, a relocated address and a size of eight bytes.
-	stacksSection = ".secc.stack"
 	// stackNote tells other linkers that the code needs no executable stack.
 	stackNote   = ".note.GNU-stack"
 	groupComdat = 1
@@ -115,7 +112,7 @@ func (w *writer) stacks() Section {
 	for _, use := range w.file.Stacks {
 		s.Relocations = append(s.Relocations, Relocation{Offset: s.Len(), Type: w.machine.Address, Symbol: use.Function})
 		s.Data = append(s.Data, make([]byte, w.machine.AddressBytes())...)
-		s.Data = binary.LittleEndian.AppendUint64(s.Data, use.Bytes)
+		s.Data = use.appendTo(s.Data)
 	}
 	return s
 }

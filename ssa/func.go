@@ -126,6 +126,9 @@ type Signature struct {
 	NoReturn   bool // a call is followed by OpUnreachable
 	// StackAlignment is what the stack pointer must be a multiple of at a call, if the convention's own is too little.
 	StackAlignment int64
+	// Groups narrows the targets of an indirect call to the functions whose signature has one of them too.
+	// Only the stack bound relies on that. A call without any has no bound.
+	Groups []string
 }
 
 // AsmOperand ties a value to a register, by the name that the template uses.

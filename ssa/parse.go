@@ -193,6 +193,8 @@ func (p *parser) signatureOption(signature *Signature) bool {
 		signature.NoReturn = true
 	case p.accept("stack_align"):
 		signature.StackAlignment = p.integer(64)
+	case p.accept("group"):
+		signature.Groups = append(signature.Groups, p.quoted())
 	default:
 		return false
 	}

@@ -167,6 +167,9 @@ func (p *printer) signature(s *Signature, named []Value) {
 	if s.StackAlignment != 0 {
 		p.printf(" stack_align %d", s.StackAlignment)
 	}
+	for _, group := range s.Groups {
+		p.printf(" group %s", strconv.QuoteToASCII(group))
+	}
 }
 
 func (p *printer) access(access Access) {

@@ -17,6 +17,8 @@ type Program struct {
 	Roots []*typed.Func
 	// Externs says where each symbol that is defined elsewhere is declared.
 	Externs map[string]source.Span
+	// ForeignStacks holds the `@stack` of each symbol that the user declares `extern`, or -1 if it has none.
+	ForeignStacks map[string]int64
 	// Handlers are those that are bound or exported, in source order.
 	Handlers []Handler
 	Provider

@@ -21,6 +21,9 @@ const Section = ".secc.panics"
 
 const version = 1
 
+// StackOverflow is the code for running out of stack. It is a vector that no processor takes.
+const StackOverflow = 1
+
 // Group is the checks that fail for one reason in one part of a file.
 type Group struct {
 	Reason       uint8
@@ -101,6 +104,8 @@ const (
 
 func (t *Table) explain(code uint32) string {
 	switch number, position := uint64(code>>t.PositionBits), int32(code&(1<<t.PositionBits-1)); {
+	case code == StackOverflow:
+		return "panic: stack overflow\n"
 	case uint64(code) < uint64(len(t.Vectors)) && t.Vectors[code] != "":
 		return fmt.Sprintf("panic: unhandled interrupt %s\n", t.Vectors[code])
 	case code >= firstLineVector && code < maxVectors:

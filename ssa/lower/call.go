@@ -139,6 +139,7 @@ func (f *function) callView(place *mir.Place, call *mir.CallView) {
 	view := f.operand(&call.View).scalars
 	method := f.tableEntry(view[1], call.Slot)
 	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type)
+	signature = through(signature, interfaceKind(call.View.Type().Carrier().Element), call.Slot)
 	f.call(place, callSite{
 		leading:   []ssa.Value{view[0]},
 		arguments: call.Arguments,

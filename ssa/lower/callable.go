@@ -66,7 +66,7 @@ func (f *function) callable(place *mir.Place, callable *mir.Callable) {
 		for _, captures := range parts {
 			f.storeCaptures(to, captures, callable.InFrame)
 		}
-		descriptor := f.symbol(entity{kind: callableDescriptor, function: callable.Func, inFrame: callable.InFrame})
+		descriptor := f.symbol(entity{kind: callableDescriptor, function: callable.Func, inFrame: callable.InFrame, text: callableKind(place.Type)})
 		f.MakeClosure(f.address(to), descriptor)
 		f.store(field, to)
 	})
@@ -100,6 +100,7 @@ func (f *function) callValue(place *mir.Place, call *mir.CallValue) {
 		callee.base = f.scalar(&call.Callee)
 	}
 	signature := f.signature([]ssa.Param{{Type: ssa.Ptr}}, operandTypes(call.Arguments), place.Type)
+	signature = through(signature, callableKind(call.Callee.Type()), descriptorCall)
 	f.call(place, callSite{
 		arguments: call.Arguments,
 		emit:      func(args []ssa.Value) []ssa.Value { return f.CallClosure(signature, callee.base, args...) },
@@ -116,12 +117,13 @@ func (f *function) retainCallable(callable location) {
 }
 
 func (f *function) releaseCallable(callable location) {
-	f.callIfPresent(f.tableEntry(f.read(callable, 0, ssa.Ptr), descriptorRelease), f.read(callable, f.wordBytes, ssa.Ptr))
+	f.callIfPresent(f.read(callable, 0, ssa.Ptr), callableKind(callable.typ), descriptorRelease, f.read(callable, f.wordBytes, ssa.Ptr))
 }
 
-// callIfPresent calls a function of one address unless it is null.
-func (f *function) callIfPresent(code, argument ssa.Value) {
-	f.when(f.isNotNull(code), func() { f.CallIndirect(takesAddress(), code, argument) })
+// callIfPresent calls an entry of a descriptor with one address, unless the entry is null.
+func (f *function) callIfPresent(descriptor ssa.Value, kind string, entry int, argument ssa.Value) {
+	code := f.tableEntry(descriptor, entry)
+	f.when(f.isNotNull(code), func() { f.CallIndirect(through(takesAddress(), kind, entry), code, argument) })
 }
 
 func takesAddress() ssa.Signature { return ssa.Signature{Params: []ssa.Param{{Type: ssa.Ptr}}} }

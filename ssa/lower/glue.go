@@ -142,7 +142,7 @@ func (f *function) dropParts(value location) {
 }
 
 func (f *function) callErrorEntry(value location, entry int) {
-	f.callIfPresent(f.tableEntry(f.read(value, 0, ssa.Ptr), entry), f.address(value.payload(value.typ)))
+	f.callIfPresent(f.read(value, 0, ssa.Ptr), errorKind, entry, f.address(value.payload(value.typ)))
 }
 
 // forEachPart visits the wanted fields, elements or active payload, last first.
@@ -289,7 +289,7 @@ func (f *function) variantName(value location) []ssa.Value {
 		}
 		code := f.tableEntry(f.read(value, 0, ssa.Ptr), errorName)
 		signature := f.glueSignature(entity{kind: nameGlue, byAddress: true})
-		return f.CallIndirect(signature, code, f.address(value.payload(value.typ)))
+		return f.CallIndirect(through(signature, errorKind, errorName), code, f.address(value.payload(value.typ)))
 	case types.Enum, types.Union:
 		return f.callGlue(nameGlue, value)
 	default:

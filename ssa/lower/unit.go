@@ -32,7 +32,7 @@ const (
 	staticInitial      // static: a read-only copy of a mutable one's first value
 	constantBytes      // text, alignment
 	errorDescriptor    // typ
-	callableDescriptor // function, inFrame
+	callableDescriptor // function, inFrame, and its callableKind as text
 	methodTable        // table
 )
 
@@ -254,8 +254,8 @@ func (u *unit) data(e entity) *ssa.Data {
 	case errorDescriptor:
 		data := u.newTable(errorEntries)
 		if e.typ.IsCounted() {
-			u.setEntry(data, errorRetain, entity{kind: retainGlue, typ: e.typ, byAddress: true})
-			u.setEntry(data, errorRelease, entity{kind: dropGlue, typ: e.typ, byAddress: true})
+			u.setCode(data, errorKind, errorRetain, entity{kind: retainGlue, typ: e.typ, byAddress: true})
+			u.setCode(data, errorKind, errorRelease, entity{kind: dropGlue, typ: e.typ, byAddress: true})
 		}
 		if u.evaluating {
 			u.setErrorName(data, e.typ)
@@ -263,16 +263,16 @@ func (u *unit) data(e entity) *ssa.Data {
 		return data
 	case callableDescriptor:
 		data := u.newTable(descriptorRelease + 1)
-		u.setEntry(data, descriptorCall, entity{kind: callableThunk, function: e.function, inFrame: e.inFrame})
+		u.setCode(data, e.text, descriptorCall, entity{kind: callableThunk, function: e.function, inFrame: e.inFrame})
 		if closure, _ := closureOf(e.function); u.hasBlock(closure) && (!e.inFrame || closure.NeedsCleanup()) {
-			u.setEntry(data, descriptorRelease, entity{kind: callableRelease, function: e.function, inFrame: e.inFrame})
+			u.setCode(data, e.text, descriptorRelease, entity{kind: callableRelease, function: e.function, inFrame: e.inFrame})
 		}
 		return data
 	default:
 		methods := len(e.table.Methods)
 		data := u.newTable(max(methods+len(e.table.Parents), 1))
 		for i, method := range e.table.Methods {
-			u.setEntry(data, i, functionEntity(method))
+			u.setCode(data, interfaceKind(e.table.Interface), i, functionEntity(method))
 		}
 		for i, parent := range e.table.Parents {
 			u.setEntry(data, methods+i, entity{kind: methodTable, table: parent})
@@ -290,5 +290,5 @@ func (u *unit) setEntry(table *ssa.Data, index int, target entity) {
 }
 
 func (u *unit) setErrorName(descriptor *ssa.Data, t *types.Type) {
-	u.setEntry(descriptor, errorName, entity{kind: nameGlue, typ: t, byAddress: true})
+	u.setCode(descriptor, errorKind, errorName, entity{kind: nameGlue, typ: t, byAddress: true})
 }

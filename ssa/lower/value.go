@@ -214,6 +214,9 @@ func (f *function) length(sequence location) ssa.Value {
 func (f *function) stackAllocate(layout *types.Layout) ssa.Value {
 	const given = 16
 	address := f.StackAlloc(max(layout.Size, 1) + max(layout.Alignment-given, 0))
+	if device := f.plan.Device(); f.plan.IsFirmware() && device != nil && device.StackGuard == "none" && !f.evaluating {
+		f.callCore("_MeetStackLimit")
+	}
 	if layout.Alignment > given {
 		return f.alignUp(address, layout.Alignment)
 	}

@@ -42,8 +42,8 @@ func (c *Checker) checkLinkage(decl *funcDecl) {
 	case decl.attributes.exported && !regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`).MatchString(symbol):
 		e.errorf(diag.InvalidForeign, decl.name.Span, "%q is not a C identifier", symbol)
 	}
-	if bytes := decl.attributes.stack; bytes != nil {
-		e.layoutNumber(ast.Item{Name: ast.Name{Text: "@stack"}, Value: bytes})
+	if _, isValid := c.promisedStack(decl); !isValid {
+		decl.attributes.stack = nil
 	}
 	for _, earlier := range c.linked[symbol] {
 		if earlier.attributes.exported && decl.attributes.exported {
@@ -65,6 +65,32 @@ func (c *Checker) Externs() map[string]source.Span {
 		spans[symbol] = decls[0].name.Span
 	}
 	return spans
+}
+
+// ForeignStacks returns the `@stack` of each symbol that the user declares `extern`. Of several
+// declarations the weakest promise counts, and -1 stands for none.
+func (c *Checker) ForeignStacks() map[string]int64 {
+	stacks := map[string]int64{}
+	for symbol, decls := range c.linked {
+		for _, decl := range decls {
+			if decl.extern == nil || decl.file.module.library {
+				continue
+			}
+			if bytes, isValid := c.promisedStack(decl); isValid && stacks[symbol] >= 0 {
+				stacks[symbol] = max(stacks[symbol], bytes)
+			} else {
+				stacks[symbol] = -1
+			}
+		}
+	}
+	return stacks
+}
+
+func (c *Checker) promisedStack(decl *funcDecl) (bytes int64, isValid bool) {
+	if decl.attributes.stack == nil {
+		return 0, false
+	}
+	return c.funcEnv(decl, decl.opaqueArguments()).layoutNumber(ast.Item{Name: ast.Name{Text: "@stack"}, Value: decl.attributes.stack})
 }
 
 // callVariadic calls a C function with `...`. Each call has a function of its own, with the extras as parameters.

@@ -69,11 +69,11 @@ type Emitter struct {
 // Output is a finished function. The symbol of each relocation is a mach.Ref.
 type Output struct {
 	asm.Code
-	Tables     [][]int // for each mach.RefTable, offsets in the code
-	Lines      []obj.LineRow
-	Frame      []obj.FrameRule
-	StackBytes int64
-	Listing    []byte
+	Tables  [][]int // for each mach.RefTable, offsets in the code
+	Lines   []obj.LineRow
+	Frame   []obj.FrameRule
+	Stack   obj.StackUse // without its function and its groups
+	Listing []byte
 }
 
 // NewEmitter returns a worker's emitter.
@@ -267,8 +267,7 @@ func (e *Emitter) finish() (Output, error) {
 	if e.Fail(err); e.err != nil {
 		return Output{}, e.err
 	}
-	frame := &e.Func.Frame
-	output := Output{Code: code, StackBytes: frame.Size + frame.SaveBytes + frame.CallAlignment + frame.AsmBytes}
+	output := Output{Code: code, Stack: e.stackUse()}
 	for index, labels := range e.tables {
 		offsets := make([]int, len(labels))
 		if e.Listing {

@@ -1,0 +1,84 @@
+package stackbound
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/secc-lang/secc/platform"
+)
+
+// Handler is a function that the processor may enter at any time, on the stack that is in use.
+type Handler struct {
+	Symbol  string
+	Root    platform.Root
+	IsFault bool
+}
+
+// escalation is the fault that a fault in the handler of another becomes.
+const escalation = "HardFault"
+
+// Handlers returns the need of the deepest nest of handlers.
+//
+// Those whose priority is not fixed can all be active at once. Those with a fixed one form a chain
+// in which each preempts the one before. A fault can come on top of anything.
+func (g *Graph) Handlers(handlers []Handler, execution platform.Execution) Need {
+	var free, fault, escalated Need
+	var fixed []link
+	for _, h := range handlers {
+		entry := Frame{Name: cmp.Or(h.Root.Interrupt, h.Symbol), Bytes: uint64(execution.EntryBytes), IsEntry: true}
+		need := g.NeedOf(h.Symbol)
+		if entry.Bytes > 0 {
+			need = Need{Bytes: entry.Bytes, Path: []Frame{entry}}.Then(need)
+		}
+		other := platform.Root{Context: platform.InterruptContext, Interrupt: entry.Name + "'"}
+		switch {
+		case h.IsFault && h.Root.Interrupt == escalation:
+			escalated = need
+		case h.IsFault:
+			fault = fault.Or(need)
+		case execution.MayNest(h.Root, other) && execution.MayNest(other, h.Root):
+			free = free.Then(need)
+		default:
+			fixed = append(fixed, link{root: h.Root, need: need})
+		}
+	}
+	return free.Then(deepestChain(fixed, execution)).Then(fault).Then(escalated)
+}
+
+// A link is a handler of fixed priority, with the deepest chain that ends in it.
+type link struct {
+	root   platform.Root
+	need   Need
+	below  int // how many others it preempts
+	bytes  uint64
+	before *link
+}
+
+func deepestChain(links []link, execution platform.Execution) (deepest Need) {
+	for i := range links {
+		for _, other := range links {
+			if execution.MayNest(links[i].root, other.root) {
+				links[i].below++
+			}
+		}
+	}
+	// Preemption is transitive, so this puts each after all that it preempts.
+	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(a.below, b.below) })
+	var last *link
+	for i := range links {
+		l := &links[i]
+		for j := range i {
+			if execution.MayNest(l.root, links[j].root) && links[j].bytes > l.bytes {
+				l.bytes, l.before = links[j].bytes, &links[j]
+			}
+		}
+		if l.bytes += l.need.Bytes; last == nil || l.bytes > last.bytes {
+			last = l
+		}
+		deepest.Obstacle = cmp.Or(deepest.Obstacle, l.need.Obstacle)
+	}
+	for ; last != nil; last = last.before {
+		deepest = last.need.Then(deepest)
+	}
+	return deepest
+}
