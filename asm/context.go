@@ -137,6 +137,15 @@ func (c *Context) Symbol(name string) (obj.SymbolIndex, error) {
 	return c.file.symbol(name), nil
 }
 
+// Address is Symbol for `name` or `name + bytes`.
+func (c *Context) Address(operand string) (symbol obj.SymbolIndex, addend int64, err error) {
+	name, bytes, hasAddend := strings.Cut(operand, "+")
+	if symbol, err = c.Symbol(strings.TrimSpace(name)); err == nil && hasAddend {
+		addend, err = ParseInteger(strings.TrimSpace(bytes))
+	}
+	return symbol, addend, err
+}
+
 func (c *Context) define(digits string) {
 	name := labelName(digits)
 	if index, ok := c.forward[name]; ok {

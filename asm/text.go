@@ -187,12 +187,12 @@ func (c *Context) data(s Statement, size int) error {
 	}
 	c.Buffer.BeginData()
 	for _, operand := range s.Operands {
-		if size == addressBytes && IsSymbol(operand) {
-			symbol, err := c.Symbol(operand)
+		if name, _, _ := strings.Cut(operand, "+"); size == addressBytes && IsSymbol(strings.TrimSpace(name)) {
+			symbol, addend, err := c.Address(operand)
 			if err != nil {
 				return err
 			}
-			c.Buffer.Relocate(0, c.dialect.AddressRelocation, symbol, 0)
+			c.Buffer.Relocate(0, c.dialect.AddressRelocation, symbol, addend)
 			operand = "0"
 		}
 		value, err := ParseBits(operand, 8*size)

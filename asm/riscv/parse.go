@@ -189,9 +189,9 @@ func loadConstant(c *asm.Context, s asm.Statement) error {
 	}
 	result := add.Args[0]
 	if s.Mnemonic == "la" {
-		symbol, err := c.Symbol(s.Operands[1])
+		symbol, addend, err := c.Address(s.Operands[1])
 		if err == nil {
-			LoadAddress(c.Buffer, result.reg, symbol, 0)
+			LoadAddress(c.Buffer, result.reg, symbol, addend)
 		}
 		return err
 	}
