@@ -58,6 +58,7 @@ type cpuEntry struct {
 	triple, family string
 	tuning         Tuning
 	at             config.Place
+	atomics        []int
 }
 
 type abiEntry struct {
@@ -138,9 +139,9 @@ func readFeature(v *config.Value) featureEntry {
 }
 
 func readCPU(v *config.Value) cpuEntry {
-	v.Only("features", "triple", "family", "issue_width", "load_latency")
+	v.Only("features", "atomics", "triple", "family", "issue_width", "load_latency")
 	tuning := Tuning{number(v.Get("issue_width")), uint8(number(v.Get("load_latency")))}
-	return cpuEntry{names[Feature](v.Get("features")), text(v.Get("triple")), text(v.Get("family")), tuning, v.KeyAt}
+	return cpuEntry{names[Feature](v.Get("features")), text(v.Get("triple")), text(v.Get("family")), tuning, v.KeyAt, numbers(v.Get("atomics"))}
 }
 
 func readWidths(v *config.Value) widths {

@@ -101,6 +101,20 @@ const (
 	OpFillBytes  // c copies of the i8 b at a, which is aligned to Aux
 	OpStackAlloc // Aux fresh bytes of stack, aligned to 16, that last until the function returns
 
+	// Atomic accesses to the i8, i16, i32 or i64 at a, which is aligned to its size. Aux is an Order.
+	// They are never removed, merged or split, and no access to memory that others can reach crosses one.
+	OpAtomicLoad
+	OpAtomicStore // b
+	OpAtomicSwap  // stores b; this and the next five give the old value
+	OpAtomicAdd   // wraps
+	OpAtomicAnd
+	OpAtomicOr
+	OpAtomicXor
+	OpAtomicCompareSwap // stores c if the old value is b; never fails otherwise
+	OpFence
+	// Only the legaliser makes this: an access to an i64, whose values are pairs. Aux is a packed Atomic.
+	OpAtomicPair
+
 	// A call's type is Void, the type of its one result, or Tuple.
 	OpCall         // Symbol(Aux), with all the arguments
 	OpCallIndirect // the function at a, of signature Func.Signatures[Aux], with the other arguments

@@ -15,6 +15,8 @@ const (
 	calls
 	compares
 	terminates
+
+	atomic = effect | reads | writes
 )
 
 // shape is the rule that ties an operation's arguments to its result.
@@ -131,6 +133,17 @@ var opTable = [opCount]opInfo{
 	OpFillBytes:  {"fill_bytes", 3, shapeOwn, writes},
 	OpStackAlloc: {"stack_alloc", 0, shapeOwn, 0},
 
+	OpAtomicLoad:        {"atomic_load", 1, shapeOwn, atomic},
+	OpAtomicStore:       {"atomic_store", 2, shapeOwn, atomic},
+	OpAtomicSwap:        {"atomic_swap", 2, shapeOwn, atomic},
+	OpAtomicAdd:         {"atomic_add", 2, shapeOwn, atomic},
+	OpAtomicAnd:         {"atomic_and", 2, shapeOwn, atomic},
+	OpAtomicOr:          {"atomic_or", 2, shapeOwn, atomic},
+	OpAtomicXor:         {"atomic_xor", 2, shapeOwn, atomic},
+	OpAtomicCompareSwap: {"atomic_compare_swap", 3, shapeOwn, atomic},
+	OpFence:             {"fence", 0, shapeOwn, atomic},
+	OpAtomicPair:        {"atomic_pair", variadic, shapeOwn, atomic},
+
 	OpCall:         {"call", variadic, shapeOwn, calls | panics | reads | writes},
 	OpCallIndirect: {"call_indirect", variadic, shapeOwn, calls | panics | reads | writes},
 	OpAsm:          {"asm", variadic, shapeOwn, effect | reads | writes},
@@ -230,7 +243,7 @@ func (op Op) fixedType() Type {
 		return Ptr
 	case OpFloatFromPair:
 		return F64
-	case OpFloatToPair:
+	case OpFloatToPair, OpAtomicPair:
 		return Tuple
 	}
 	return op.resultType(Void)
@@ -258,7 +271,7 @@ func resultTypes(m *Module, f *Func, v Value) []Type {
 		return signature.Results
 	}
 	half := element(f.Instrs, element(f.Args(v), 0)).Type
-	if f.Instrs[v].Op == OpFloatToPair {
+	if op := f.Instrs[v].Op; op == OpFloatToPair || op == OpAtomicPair {
 		half = I32
 	}
 	return []Type{half, half}
@@ -276,6 +289,9 @@ func argumentTypes(types []Type, m *Module, f *Func, instr *Instr, count int) []
 			types = append(types, param.Type)
 		}
 		return types
+	}
+	if instr.Op.IsAtomic() {
+		return atomicArgumentTypes(types, instr)
 	}
 	switch word := m.Word(); instr.Op {
 	case OpResult:
@@ -320,5 +336,5 @@ func argumentTypes(types []Type, m *Module, f *Func, instr *Instr, count int) []
 // keepsType reports whether the result has the type of the arguments that argumentTypes leaves open.
 func (op Op) keepsType() bool {
 	shape := opTable[op].shape
-	return shape == shapeInteger || shape == shapeBits || shape == shapeFloat || op == OpPhi || op == OpSelect
+	return shape == shapeInteger || shape == shapeBits || shape == shapeFloat || op == OpPhi || op == OpSelect || op.Exchanges()
 }

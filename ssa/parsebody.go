@@ -208,6 +208,9 @@ func (b *bodyParser) instruction() {
 	if len(l.results) > 0 {
 		l.instr.Type = b.optionalType()
 	}
+	if l.instr.Op.IsAtomic() {
+		b.atomic(&l.instr)
+	}
 	if l.instr.Op.IsTerminator() {
 		b.terminatorOperands(&l)
 	} else {

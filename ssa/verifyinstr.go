@@ -78,6 +78,8 @@ func (v *verifier) aux(instr *Instr) error {
 		valid = inRange(f.Switches, aux)
 	case op.HasReason():
 		valid = aux == int64(Reason(aux))
+	case op.IsAtomic():
+		valid = instr.hasValidOrder()
 	case op.hasAlignment():
 		valid = isPowerOfTwo(aux)
 	case op != OpLoad && op != OpStore && op != OpResult:
@@ -99,7 +101,7 @@ func (v *verifier) modifiers(instr *Instr) error {
 	switch {
 	case !inRange(v.f.Positions, instr.Pos):
 		return fmt.Errorf("there is no position %d", instr.Pos)
-	case instr.Flags&^(Volatile|Unaligned) != 0 || instr.Flags != 0 && !instr.Op.has(reads|writes):
+	case instr.Flags&^(Volatile|Unaligned) != 0 || instr.Flags != 0 && (!instr.Op.has(reads|writes) || instr.Op.IsAtomic()):
 		return fmt.Errorf("the operation cannot have these flags")
 	}
 	return nil
@@ -154,6 +156,9 @@ func takes(op Op, t Type) bool {
 	case shapeFloat, shapeFloatTest:
 		return t.IsFloat()
 	}
+	if op == OpAtomicStore || op.Exchanges() {
+		return arithmetic && t <= I64
+	}
 	return op != OpSwitch || t.IsInteger()
 }
 
@@ -166,6 +171,8 @@ func (v *verifier) gives(instr *Instr, from Type) bool {
 	switch instr.Op {
 	case OpConst, OpUndefined, OpLoad:
 		return to.IsValue()
+	case OpAtomicLoad:
+		return to >= I8 && to <= I64
 	case OpWideConst:
 		return to == I128 || to == I256
 	case OpParam:

@@ -50,6 +50,18 @@ const (
 	MakeSlice     // the `ref mut T[]` of b elements at the RawPtr[T] a
 	SliceData     // the RawPtr[T] of the slice a
 
+	// On the memory that a points at. The last argument is a constant Order, and those between are values.
+	// All but the store and the fence give the old value.
+	AtomicLoad
+	AtomicStore
+	AtomicSwap
+	AtomicAdd // wraps
+	AtomicAnd
+	AtomicOr
+	AtomicXor
+	AtomicCompareSwap // stores c if the old value is b
+	Fence             // has only the order
+
 	// VariantName is the static string that names the enum member, the union variant, or the
 	// member or variant in the `error`, that the reference a points at; "" if there is none.
 	VariantName

@@ -57,6 +57,7 @@ type Func struct {
 	Transparent   bool    // always inlined; a panic in it is reported at the call
 	NoInline      bool
 	Allocates     bool // it counts as an allocation, even where it needs no heap
+	Synchronizes  bool // it orders the accesses of its caller with those of other executions
 	Extern        bool // defined elsewhere, under Symbol
 	Exported      bool // C can call it, under Export
 	Foreign       bool // an extern with the C convention, or exported

@@ -16,6 +16,7 @@ const (
 	holdsMutableReference
 	incomparable
 	opaque
+	interiorMutable
 )
 
 // IsCopyable reports whether using a place of the type as a value copies it.
@@ -44,6 +45,9 @@ func (t *Type) HasEquality() bool { return !t.has(incomparable) }
 
 // IsOpaque reports whether a value holds a type parameter, so that its size is unknown.
 func (t *Type) IsOpaque() bool { return t.has(opaque) }
+
+// IsInteriorMutable reports whether the bytes of a value can change while it is only shared.
+func (t *Type) IsInteriorMutable() bool { return t.has(interiorMutable) }
 
 // IsReference reports whether the type is a reference, a slice or a view.
 func (t *Type) IsReference() bool { return t.Kind == Reference || t.Kind == Slice || t.Kind == View }
@@ -103,6 +107,9 @@ func (t *Type) ownTraits() traits {
 	}
 	if t.Origin != nil && t.Origin.NoCopy {
 		own |= moveOnly
+	}
+	if t.Origin != nil && t.Origin.Interior {
+		own |= interiorMutable | incomparable
 	}
 	if t.HasFree() {
 		own |= moveOnly | nonTrivial | needsCleanup

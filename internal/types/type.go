@@ -78,6 +78,8 @@ type Origin struct {
 	IsError bool
 	NoCopy  bool
 	HasFree bool
+	// Interior says that a value can change through a shared reference.
+	Interior bool
 	// Collection is set for the core's collections, whose `free` destroys all that they own.
 	Collection Collection
 	// Extern marks a C type, and Incomplete one of those without a body.

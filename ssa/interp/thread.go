@@ -300,6 +300,9 @@ func (t *thread) executeRare(f *function, s *step, r []register) (err *Error) {
 	if _, err := t.alignmentOf(1, s.flags); err != nil {
 		return err
 	}
+	if s.op.IsAtomic() {
+		return t.atomic(f, s, r)
+	}
 	switch x := r[s.x]; s.op {
 	case ssa.OpSymbolAddress:
 		r[s.to], err = t.symbolAddress(ssa.Symbol(s.aux))

@@ -118,7 +118,7 @@ func (t *translator) resultTypes(tuple ssa.Value) []ssa.Type {
 		return f.Signatures[instr.Aux].Results
 	case ssa.OpAsm:
 		return f.Assembly[instr.Aux].Signature().Results
-	case ssa.OpFloatToPair:
+	case ssa.OpFloatToPair, ssa.OpAtomicPair:
 		return []ssa.Type{ssa.I32, ssa.I32}
 	default:
 		half := f.Instrs[f.Arg(tuple, 0)].Type
@@ -156,7 +156,7 @@ func (t *translator) addStep(v ssa.Value, firstEdge int32) {
 		s.y = firstEdge
 	case op == ssa.OpCallIndirect:
 		s.y, s.z = t.list(args[1:])
-	case op.IsCall() || op == ssa.OpReturn:
+	case op.IsCall() || op == ssa.OpReturn || op.IsAtomic():
 		s.y, s.z = t.list(args)
 	case op.ReadsMemory() || op.WritesMemory():
 	case isWide(s.typ) || isWide(instr.Type) || op >= ssa.OpAddPair && op <= ssa.OpFloatToPair:

@@ -132,6 +132,10 @@ func (f *function) cast(operand *mir.Operand, target *types.Type) ssa.Value {
 // intrinsic lowers an operation and stores its result, if it has one.
 func (f *function) intrinsic(place *mir.Place, intrinsic *mir.Intrinsic) {
 	arguments := intrinsic.Arguments
+	if intrinsic.Operation.IsAtomic() {
+		f.atomic(place, intrinsic)
+		return
+	}
 	argument := func(index int) ssa.Value { return f.scalar(&arguments[index]) }
 	switch intrinsic.Operation {
 	case typed.Cast:

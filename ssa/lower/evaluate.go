@@ -173,6 +173,8 @@ func whyNotEvaluated(callee *typed.Func) string {
 	case !callee.Library:
 	case callee.Kind == typed.Method && callee.Params[0].Type.Kind == types.RawPointer:
 		return "it uses a raw pointer, and those are not implemented yet at compile time"
+	case callee.Synchronizes:
+		return "it uses an atomic"
 	case strings.HasPrefix(callee.Name, "Arena."):
 		return "it uses an arena"
 	}
@@ -232,7 +234,7 @@ func (u *unit) staticData(e entity) *ssa.Data {
 	layout := e.static.Type.Layout()
 	data := &ssa.Data{
 		Size: max(layout.Size, 1), Alignment: layout.Alignment, Bytes: value.bytes,
-		Writable: e.kind == staticStorage && e.static.Mutable,
+		Writable: e.kind == staticStorage && (e.static.Mutable || e.static.IsWritable() && !u.evaluating),
 	}
 	for _, address := range value.addresses {
 		data.Addresses = append(data.Addresses, ssa.Address{Offset: address.offset, Symbol: u.symbol(address.target), Addend: address.addend})

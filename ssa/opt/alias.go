@@ -185,7 +185,7 @@ func (w *worker) areDistinct(a, b ssa.Value) bool {
 // isBarrier reports whether v may read and write all memory that is not private.
 func (w *worker) isBarrier(v ssa.Value) bool {
 	instr := &w.f.Instrs[v]
-	return instr.Flags&ssa.Volatile != 0 || instr.Op == ssa.OpAsm
+	return instr.Flags&ssa.Volatile != 0 || instr.Op == ssa.OpAsm || instr.Op.IsAtomic()
 }
 
 // access is an instruction that may touch memory, ready for many queries.

@@ -114,7 +114,7 @@ func (w *worker) note(pointer ssa.Value, u usage) {
 func (w *worker) noteUses(v ssa.Value) {
 	instr, args, p := &w.f.Instrs[v], w.f.Args(v), &w.pointers
 	switch op := instr.Op; {
-	case instr.Flags&ssa.Volatile != 0 || op == ssa.OpAsm:
+	case instr.Flags&ssa.Volatile != 0 || op == ssa.OpAsm || op.IsAtomic():
 		p.others |= read | written
 	case op == ssa.OpLoad:
 		w.note(args[0], read)

@@ -11,7 +11,10 @@ import (
 type aliasing struct {
 	tainted  map[*types.Type]bool // with all their parts
 	isRuined bool                 // by a view, behind which there can be any type
-	taints   int                  // how often a type has been offered
+	// synchronizes says that the program orders its accesses with those of other executions. They may
+	// then use a mutable static while it is lent here.
+	synchronizes bool
+	taints       int // how often a type has been offered
 }
 
 func (al *aliasing) taint(t *types.Type) {

@@ -135,6 +135,11 @@ func (c *checker) survey(body *mir.Body) {
 			if !slices.Contains(c.callables[key], v.Func) {
 				c.callables[key] = append(c.callables[key], v.Func)
 			}
+		case *mir.Call:
+			if v.Func.Synchronizes {
+				c.aliasing.synchronizes = true
+				c.aliasing.taints++
+			}
 		case *mir.Intrinsic:
 			if v.Operation == typed.SliceData {
 				c.aliasing.taint(assign.Place.Type.Carrier().Element)

@@ -23,7 +23,7 @@ func (f *Findings) Unaliased(fn *typed.Func) []bool {
 	isTainted := func(t *types.Type) bool { return f.aliasing.tainted[t] }
 	for i, param := range fn.Params {
 		if t := param.Type; t.Kind == types.Reference || t.Kind == types.Slice {
-			promises[i] = len(f.aliasing.tainted) == 0 || !anyPart(t.Element, nil, isTainted)
+			promises[i] = (t.Mutable || !t.Element.IsInteriorMutable()) && (len(f.aliasing.tainted) == 0 || !anyPart(t.Element, nil, isTainted))
 		}
 	}
 	return promises

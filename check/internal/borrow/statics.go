@@ -189,6 +189,11 @@ func (a *analysis) checkStatics(span source.Span, callees func(see func(*typed.F
 }
 
 func (a *analysis) checkStatic(l *loan, span source.Span, callees func(see func(*typed.Func))) {
+	if l.static.Mutable {
+		if a.statics.questions++; a.aliasing.synchronizes {
+			a.aliasing.expose(l)
+		}
+	}
 	callees(func(fn *typed.Func) {
 		switch offence := a.offendersOf(l)[a.statics.node(fn)]; {
 		case offence == nil:

@@ -28,6 +28,8 @@ const (
 	usesProcess
 	usesConsole
 	usesTimer
+	usesAtomics
+	usesWideAtomics // which no target has
 
 	effectCount
 )

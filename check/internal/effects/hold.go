@@ -18,6 +18,8 @@ type Policy struct {
 	Entries []*typed.Func
 	// Needs returns the capability that a library function declares, or "".
 	Needs func(*typed.Func) platform.Capability
+	// WideAtomics says that some function, reached or not, has an operation on an atomic that is too wide.
+	WideAtomics bool
 }
 
 // A rule is an effect that the plan does not allow.
@@ -33,6 +35,10 @@ type rule struct {
 // allows everything it looks at no code.
 func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 	rules := rulesOf(policy.Plan)
+	if policy.WideAtomics {
+		rules = append(rules, rule{usesWideAtomics, diag.MissingBackendSupport, diag.Error,
+			fmt.Sprintf("needs an atomic operation on more than %d bits, which secc cannot compile", typed.WidestAtomic), "use a narrower type"})
+	}
 	if len(rules) == 0 {
 		return
 	}

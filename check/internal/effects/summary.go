@@ -138,6 +138,9 @@ func (s *summary) value(n *node, assign *mir.Assign) {
 	case *mir.MakeView:
 		s.refer(n, v, span)
 	case *mir.Intrinsic:
+		if v.AtomicBits() > typed.WidestAtomic {
+			n.has(usesWideAtomics.set(), span, "")
+		}
 		switch v.Operation {
 		case typed.Allocate:
 			n.has(allocates.set()|usesHeap.set(), span, "allocates")

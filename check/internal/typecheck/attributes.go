@@ -53,6 +53,7 @@ var attributeRules = map[string]attributeRule{
 	"needs":         {places: onFunction | onSpecialMember, hasArguments: true, library: true},
 	"discardable":   {places: onFunction, library: true},
 	"allocates":     {places: onFunction, library: true},
+	"synchronizes":  {places: onFunction, library: true},
 	"consuming":     {places: onFunction, library: true},
 	"parentheses":   {places: onProperty, library: true},
 }
@@ -62,6 +63,7 @@ type attributes struct {
 	forbidden                                       typed.Effects
 	interruptSafe, noCopy, unsupported              bool
 	transparent, noInline, discardable, parentheses bool
+	synchronizes                                    bool
 	allocates, consuming                            bool
 	exported                                        bool
 	symbol, helper                                  string
@@ -157,6 +159,8 @@ func (a *attributes) apply(attribute ast.Attribute) {
 		a.discardable = true
 	case "allocates":
 		a.allocates = true
+	case "synchronizes":
+		a.synchronizes, a.needs = true, platform.Atomics
 	case "consuming":
 		a.consuming = true
 	case "parentheses":

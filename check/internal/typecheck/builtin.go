@@ -74,6 +74,9 @@ func (b *body) builtinMember(node typed.Node, name ast.Name, span source.Span) (
 	t := typeOf(node)
 	method := operand{kind: builtinOperand, span: span, label: name.Text, node: node}
 	isSequence := t.Item() != nil || b.isPack(t)
+	if b.isAtomicMethod(t, name.Text) {
+		return method, true
+	}
 	switch name.Text {
 	case "len", "ptr", "scale":
 		if name.Text != "scale" && (isSequence || t.Is(types.String)) || name.Text == "scale" && t.Is(types.Decimal) {
@@ -200,6 +203,11 @@ func (b *body) callBuiltin(op operand, call *ast.Call, want *types.Type) typed.N
 		return b.callLen(call)
 	case "fill":
 		return b.callFill(call, want)
+	case "atomic.Fence":
+		return b.callFence(call)
+	}
+	if op.node != nil && b.isAtomicMethod(typeOf(op.node), op.label) {
+		return b.callAtomic(op, call)
 	}
 	if len(call.Arguments) > 0 {
 		return b.fail(diag.WrongArguments, span, "`%s` takes no arguments", op.label)

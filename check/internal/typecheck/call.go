@@ -80,6 +80,9 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 	}
 	switch op.kind {
 	case typeOperand:
+		if b.namesAtomic(op.typeName) {
+			return b.newAtomic(op.typ, call, want)
+		}
 		if t := b.completeType(op.typeName, op.span); t != b.Types.Invalid {
 			return b.conversion(t, call, want)
 		}

@@ -60,6 +60,9 @@ func (c *Checker) typeEnv(decl *typeDecl, arguments []*types.Type) *env {
 
 // define works out the shape of one instance of a declared type.
 func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
+	if c.isCore(t, "Atomic") {
+		t.Origin.Interior = true
+	}
 	e := c.typeEnv(decl, t.Arguments)
 	c.defining[t] = true
 	defer delete(c.defining, t)

@@ -204,7 +204,7 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 		Name: name, Span: decl.name.Span, Kind: decl.typedKind(), Result: inst.signature.Result,
 		Forbidden: decl.attributes.forbidden, InterruptSafe: decl.attributes.interruptSafe,
 		Library: decl.file.module.library, Transparent: decl.attributes.transparent, NoInline: decl.attributes.noInline,
-		Allocates: decl.attributes.allocates,
+		Allocates: decl.attributes.allocates, Synchronizes: decl.attributes.synchronizes,
 	}
 	if len(decl.params) > 0 {
 		fn.Instance = "in `" + name + "`"

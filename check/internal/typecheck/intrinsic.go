@@ -18,6 +18,7 @@ const (
 	converting                         // a type, then a value
 	loading
 	storing
+	atomically
 	special
 )
 
@@ -45,6 +46,11 @@ var intrinsicRules = map[string]intrinsicRule{
 	"MoveBytes": {typed.MoveBytes, special, 3}, "FillBytes": {typed.FillBytes, special, 3},
 	"Allocate": {typed.Allocate, special, 1}, "Free": {typed.Free, special, 2},
 	"MakeSlice": {typed.MakeSlice, special, 2}, "SliceData": {typed.SliceData, special, 1},
+	"AtomicLoad": {typed.AtomicLoad, atomically, 2}, "AtomicStore": {typed.AtomicStore, atomically, 3},
+	"AtomicSwap": {typed.AtomicSwap, atomically, 3}, "AtomicAdd": {typed.AtomicAdd, atomically, 3},
+	"AtomicAnd": {typed.AtomicAnd, atomically, 3}, "AtomicOr": {typed.AtomicOr, atomically, 3},
+	"AtomicXor": {typed.AtomicXor, atomically, 3}, "AtomicCompareSwap": {typed.AtomicCompareSwap, atomically, 4},
+	"Fence":       {typed.Fence, atomically, 1},
 	"VariantName": {typed.VariantName, special, 1},
 }
 
@@ -87,6 +93,8 @@ func (b *body) operation(rule intrinsicRule, call *ast.CompilerCall) typed.Node 
 			return bigInteger(wrap(value.Integer, t.Carrier()), t, span)
 		}
 		return intrinsic(rule.operation, t, span, operand)
+	case atomically:
+		return b.atomicIntrinsic(rule.operation, call)
 	case special:
 		return b.memoryOperation(rule.operation, call)
 	default:

@@ -11,6 +11,9 @@ import (
 )
 
 func (b *body) member(expr *ast.Member) operand {
+	if b.isAtomicNamespace(expr.Operand) {
+		return b.atomicMember(expr.Name, expr.Span)
+	}
 	name := expr.Name
 	if unit := bareUnit(expr.Operand); unit != nil {
 		return b.unitMember(unit, name, expr.Span)
@@ -275,6 +278,9 @@ func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) ope
 		if decl != nil {
 			names = append(names, publicNames(decl.members)...)
 		}
+	}
+	if b.isAtomic(t) {
+		names = append(names, sortedNames(atomicMethods)...)
 	}
 	if t.Item() != nil {
 		names = append(names, "Len", "IsEmpty")

@@ -127,8 +127,6 @@ func capabilityOfName(name string) platform.Capability {
 		return platform.Threads
 	case has("Task"):
 		return platform.Tasks
-	case has("Atomic", "atomic", "MemoryOrder", "CompareExchange"):
-		return platform.Atomics
 	case has("Mutex", "Channel", "Sender", "Receiver", "Context"):
 		return platform.Synchronization
 	}

@@ -321,7 +321,7 @@ func missingFeature(name string) string {
 		"Thread", "ThreadConfig", "ThreadContext", "ThreadID", "ThreadLocal", "ThreadObserver", "ThreadPriority", "ThreadSetting",
 		"ThreadSpawnError", "ThreadStartError", "ThreadStartMode", "ThreadStatus", "ThreadStorage", "ThreadTermination",
 		"ThreadTerminationKind", "CpuSet", "Context", "ContextError", "ContextSource", "Process", "Command",
-		"Mutex", "MutexGuard", "Atomic", "atomic", "MemoryOrder", "CompareExchangeResult",
+		"Mutex", "MutexGuard",
 		"Channel", "ChannelCapability", "ChannelOptions", "ChannelRevocableSendResult", "ChannelRevokeResult", "ChannelSendResult",
 		"ChannelStatistics", "ChannelTryReceiveResult", "ChannelTrySendResult", "Sender", "SenderID", "Receiver":
 		return "concurrency (`" + name + "`) is"

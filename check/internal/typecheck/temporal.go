@@ -21,7 +21,7 @@ func (c *Checker) isTemporal(t *types.Type) bool {
 
 // isSealed reports whether t is one of the core's structs that has no default, so that only the library can make one.
 func (c *Checker) isSealed(t *types.Type) bool {
-	return c.isTemporal(t) || c.isCore(t.Carrier(), "Instant") || c.isCore(t.Carrier(), "UnitDimension")
+	return c.isTemporal(t) || c.isAtomic(t) || c.isCore(t.Carrier(), "Instant") || c.isCore(t.Carrier(), "UnitDimension")
 }
 
 func (c *Checker) isDuration(t *types.Type) bool {

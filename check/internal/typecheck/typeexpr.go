@@ -255,6 +255,9 @@ func (e *env) applyArguments(name typeName, group *ast.Brackets) *types.Type {
 	if name.decl == nil {
 		return e.Types.RawPointer(arguments[0])
 	}
+	if e.namesAtomic(name) && !e.checkAtomicContent(arguments[0], group.Arguments[0].Extent()) && len(e.params) == 0 {
+		return e.Types.Invalid // an instance of a generic type reports nothing, so there the fault waits for a value
+	}
 	if problem := e.unmetConstraint(name.decl.params, arguments); problem != "" {
 		e.errorf(diag.UnsatisfiedConstraint, group.Span, "%s", problem)
 		return e.Types.Invalid

@@ -86,6 +86,8 @@ func (e *encoder) Encode(instr *mach.Instr) {
 		e.encodeLea(instr, operands)
 	case op >= opCompare && op <= opTryMul:
 		e.encodeTest(instr, operands)
+	case op == opAtomic:
+		e.atomic(instr, operands)
 	case op == opSpreadSign:
 		e.put(codeOf(op, instr.Size), instr.Size)
 	case op == opJumpTable:

@@ -76,6 +76,7 @@ const (
 	opTryAdd // these two have a temporary before the left side
 	opTryMul
 
+	opAtomic    // see selectAtomic
 	opJumpTable // on a use; Imm indexes Func.Tables
 	opCount
 )
@@ -179,6 +180,7 @@ var rows = [opCount]row{
 	opTryAdd:       {code: x86.ADD, latency: 2},
 	opTryMul:       {code: x86.IMUL, latency: 4},
 
+	opAtomic:    {code: x86.CMPXCHG},
 	opJumpTable: {code: x86.JMP, effects: mach.Barrier},
 }
 

@@ -42,7 +42,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(plan),
 		Target:   newTarget(),
-		Selector: isel.Selector{Rules: selectionRules},
+		Selector: isel.Selector{Rules: selectionRules, Atomic: selectAtomic},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder:        func(e *emit.Emitter) emit.Encoder { return &encoder{e} },

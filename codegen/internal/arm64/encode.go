@@ -97,6 +97,8 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []mach.Phys) {
 		e.op(isa.CNT, bytes, bytes)
 		e.op(isa.ADDV, isa.Reg(register(o[2]), isa.B), bytes)
 		e.move(o[0], o[2], 4)
+	case opAtomic:
+		e.atomic(instr, o)
 	case opBranch:
 		e.testAndBranch(instr, o)
 	case opSwitch:

@@ -77,6 +77,7 @@ const (
 
 	opPage
 	opCountOnes
+	opAtomic
 	opBranch
 	opSwitch
 
@@ -232,6 +233,7 @@ var ops = [opCount]opDescription{
 
 	opPage:      {op: isa.ADRP},
 	opCountOnes: {op: isa.CNT, latency: 10},
+	opAtomic:    {name: "atomic"},
 	opBranch:    {name: "branch"},
 	opSwitch:    {name: "switch", effects: mach.Barrier},
 }

@@ -38,7 +38,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(),
 		Target:   describe(plan),
-		Selector: isel.Selector{Rules: selectionRules},
+		Selector: isel.Selector{Rules: selectionRules, Atomic: isel.Atomic(opAtomic, atomicTemporaries)},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder: func(e *emit.Emitter) emit.Encoder { return &encoder{e} },

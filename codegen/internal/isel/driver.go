@@ -233,6 +233,8 @@ func (s *State) selectValue(v ssa.Value) {
 	default:
 		if instr.Op == ssa.OpPtrAdd && s.IsZero(s.Arg(v, 1)) {
 			s.Alias(v, s.Reg(s.Arg(v, 0)))
+		} else if instr.Op.IsAtomic() {
+			s.selector.Atomic(s, v)
 		} else if rules := s.selector.Rules; int(instr.Op) < len(rules) && rules[instr.Op] != nil {
 			rules[instr.Op](s, v)
 		} else {

@@ -25,6 +25,8 @@ type Selector struct {
 	// OpStackAlloc, OpJump, OpReturn, OpPanic and OpUnreachable. The only switch that reaches
 	// its rule is on a word that is known to index State.Table.
 	Rules []Rule
+	// Atomic is the rule for every atomic operation.
+	Atomic Rule
 
 	// PackSingles returns a Double register with two f32 values as its halves, of which low may be
 	// zero; UpperSingle defines result as the upper half of one. They are needed only by a target

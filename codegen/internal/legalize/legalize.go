@@ -198,6 +198,9 @@ func (l *legalizer) rewrite(instr ssa.Instr, args []ssa.Value) ssa.Value {
 	if l.crossesSoftly(&instr) {
 		return l.cross(instr, args)
 	}
+	if instr.Op.IsAtomic() {
+		return l.atomic(instr, args)
+	}
 	switch t, op := instr.Type, instr.Op; op {
 	case ssa.OpConst:
 		return l.constant(t, instr.Aux)

@@ -19,7 +19,7 @@ func (s TypeSet) Has(t ssa.Type) bool { return s>>t&1 != 0 }
 
 // Table lists types for each operation. An operation is listed under the type of its integer
 // arguments; OpFloatToIntS and OpFloatToIntU under that of their result, and the two operations
-// between a float and a pair under I32.
+// between a float and a pair, and OpAtomicPair, under I32.
 type Table [ssa.OpCount]TypeSet
 
 // Allow lists some types under each of some operations.
@@ -38,6 +38,7 @@ func (t *Table) Allow(types TypeSet, ops ...ssa.Op) {
 //   - on floats and ptr: all their arithmetic, comparisons, FloatToFloat and PtrAdd;
 //   - on every type up to a word, and floats: Const, Undefined, Param, Phi, Select, Load, Store,
 //     arguments, results and DebugValue;
+//   - on integers up to a word: the atomic accesses; and Fence;
 //   - Truncate, ZeroExtend and SignExtend among I8, I16 and the register types.
 //
 // All other integer operations reach the target only with the types that Native lists. An I8 or I16

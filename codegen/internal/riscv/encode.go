@@ -123,6 +123,8 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Reg) {
 		e.relocated(isa.LUI, o[0], isa.Zero, instr.Ref, instr.Offset)
 	case opLessPair:
 		e.lessPair(instr, o)
+	case opAtomic:
+		e.atomic(instr, o)
 	case opBranch:
 		e.test(instr.Condition, o, e.Destination())
 	case opSelect:

@@ -47,6 +47,7 @@ const (
 
 	opUpper
 	opLessPair
+	opAtomic
 	opBranch
 	opSelect
 	opSwitch
@@ -132,6 +133,7 @@ var ops = [opCount]opDescription{
 
 	opUpper:    {op: isa.LUI},
 	opLessPair: {name: "less.pair", latency: 3},
+	opAtomic:   {name: "atomic"},
 	opBranch:   {name: "branch"},
 	opSelect:   {name: "select", latency: 2},
 	opSwitch:   {name: "switch", effects: mach.Barrier},

@@ -46,7 +46,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(plan),
 		Target:   describe(plan),
-		Selector: isel.Selector{Rules: selectionRules},
+		Selector: isel.Selector{Rules: selectionRules, Atomic: selectAtomic},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder: func(e *emit.Emitter) emit.Encoder {

@@ -146,6 +146,8 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
 		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4), isa.Always)
 	case opUpperSingle:
 		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4)+1, isa.Always)
+	case opAtomic:
+		e.atomic(instr, o)
 	case opBranch:
 		e.testAndBranch(instr, o)
 	case opSelect:

@@ -70,6 +70,7 @@ const (
 
 	opPackSingles
 	opUpperSingle
+	opAtomic
 	opBranch
 	opSelect
 	opSwitch
@@ -209,6 +210,7 @@ var ops = [opCount]opDescription{
 
 	opPackSingles: {name: "pack.singles", traits: mach.PrefersTie},
 	opUpperSingle: {name: "upper.single"},
+	opAtomic:      {name: "atomic"},
 	opBranch:      {name: "branch"},
 	opSelect:      {name: "select", latency: 2, traits: mach.PrefersTie},
 	opSwitch:      {name: "switch", effects: mach.Barrier},

@@ -7,6 +7,8 @@
 package thumb
 
 import (
+	"slices"
+
 	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
@@ -38,7 +40,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(plan),
 		Target:   describe(plan),
-		Selector: isel.Selector{Rules: selectionRules, PackSingles: packSingles, UpperSingle: upperSingle},
+		Selector: isel.Selector{Rules: selectionRules, Atomic: isel.Atomic(opAtomic, atomicTemporaries), PackSingles: packSingles, UpperSingle: upperSingle},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder: func(e *emit.Emitter) emit.Encoder {
@@ -74,6 +76,9 @@ func legalRules(plan *platform.Plan) legalize.Rules {
 		rules.Soft = legalize.Types(ssa.F32, ssa.F64)
 	case !plan.Has(isa.FeatureDouble):
 		rules.Inert = legalize.Types(ssa.F64)
+	}
+	if slices.Contains(plan.AtomicWidths(), 64) {
+		native(word, ssa.OpAtomicPair)
 	}
 	if plan.Has(isa.FeatureDivide) {
 		native(word, ssa.OpDivS, ssa.OpDivU)
