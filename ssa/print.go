@@ -342,6 +342,10 @@ func (p *printer) instruction(v Value, results []Value) {
 	if instr.Type != Void && instr.Type != Tuple && instr.Type != instr.Op.fixedType() {
 		p.printf(" %s", instr.Type)
 	}
+	if instr.Op.IsAtomic() {
+		p.printIf(instr.Op == OpAtomicPair, " "+instr.Atomic().Op.String())
+		p.printf(" %s", instr.Atomic().Order)
+	}
 	p.operands(instr, p.f.Args(v))
 	if instr.Op.HasReason() {
 		p.printf(" reason %d", instr.Aux)
