@@ -118,7 +118,7 @@ func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers
 	}
 	err = s.stage("lower", func() (err error) {
 		if wanted == forLibrary {
-			s.Header = cheader.Generate(s.programName(), s.plan.Name(), program.Roots)
+			s.Header = cheader.Generate(s.programName(), s.plan.Name(), program.Exports)
 		}
 		lowered, err = lowerer.Lower(program, helpers)
 		if failure, ok := errors.AsType[*lower.StaticError](err); ok {
@@ -162,6 +162,9 @@ func (s *session) compileIR(module *ssa.Module) error {
 		return err
 	}
 	objects, err := s.withSupport(module, code)
+	if err == nil {
+		objects, err = s.withExportedHandlers(objects)
+	}
 	if err != nil {
 		return err
 	}

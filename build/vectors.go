@@ -1,9 +1,14 @@
 package build
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/secc-lang/secc/codegen"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/runtime"
@@ -21,23 +26,45 @@ func (s *session) vectors(objects []*obj.File) runtime.File {
 	file := runtime.File{Name: "vectors.s"}
 	switch s.plan.Execution().Controller {
 	case platform.NVIC:
-		file.Text = vectorTable(s.plan.Vectors(), refersTo(objects, clockStart))
+		file.Text = vectorTable(s.plan.Vectors(), s.handlers, refersTo(objects, clockStart))
 	case platform.PLIC:
-		file.Text = ".function secc_trap\n.stack 0\nj " + faultEntry + "\n"
+		file.Text = trapRoutine(s.plan, s.handlers)
 	}
 	return file
 }
 
+// withExportedHandlers adds the entries that exported handlers need on this processor, if any.
+func (s *session) withExportedHandlers(objects []*obj.File) ([]*obj.File, error) {
+	for _, handler := range s.handlers {
+		if handler.Root.Interrupt != "" && !defines(objects, startFunction) {
+			s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "`%s` is bound to `%s`, but a library has no vector table", handler.Name, handler.Root.Interrupt).
+				Helpf("write `@isr` and `@export` in place of `@interrupt`, and name the symbol in the program's table")
+			return nil, errReported
+		}
+	}
+	text := exportedEntries(s.plan, s.handlers)
+	if text == "" {
+		return objects, nil
+	}
+	entries, err := codegen.Assemble(libraryPrefix+"handlers.s", text, s.plan)
+	return append(objects, entries), err
+}
+
 // vectorTable returns Cortex-M's table, which ends with the device's last interrupt.
-func vectorTable(names []string, hasClock bool) string {
+func vectorTable(names []string, handlers []mir.Handler, hasClock bool) string {
+	entries := map[string]string{}
+	if hasClock {
+		entries["SysTick"] = clockHandler
+	}
+	for _, handler := range handlers {
+		if handler.Root.Interrupt != "" {
+			entries[handler.Root.Interrupt] = handler.Symbol
+		}
+	}
 	var text strings.Builder
 	text.WriteString(".function __vectors\n.stack 0\n.balign 4\n.long __stack_top, _start\n")
 	for _, name := range names[2:] {
-		entry := faultEntry
-		if name == "SysTick" && hasClock {
-			entry = clockHandler
-		}
-		fmt.Fprintf(&text, ".long %s\n", entry)
+		fmt.Fprintf(&text, ".long %s\n", cmp.Or(entries[name], faultEntry))
 	}
 	return text.String()
 }

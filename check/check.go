@@ -71,9 +71,10 @@ func Check(input Input) *mir.Program {
 	}
 	p.CheckTakers(funcs)
 	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), input.Diagnostics)
-	effects.Check(program, bodies, input.Diagnostics)
-	effects.Hold(program, effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs}, input.Diagnostics)
-	program.Roots, program.Externs = p.Exports(), p.Externs()
+	p.checkEffects(program, bodies)
+	effects.Hold(program, p.withHandlers(effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs, WideAtomics: p.HasWideAtomics()}), input.Diagnostics)
+	program.Roots, program.Handlers = p.Roots()
+	program.Exports, program.Externs = p.Exports(), p.Externs()
 	program.ForeignStacks = p.ForeignStacks()
 	if input.Table != nil {
 		p.remember(input.Table)

@@ -73,7 +73,7 @@ func (p *Plan) ForRuntime() *Plan {
 		booleanFact("panicCallsHandler", p.panic.Strategy == CallHandler), booleanFact("panicResets", p.panic.Strategy == Reset),
 		booleanFact("heapIsLimited", heap.binds()), numberFact("heapBytes", heap.Value),
 		booleanFact("mainStackIsLimited", stack.binds() && !p.isFirmware), numberFact("mainStackBytes", stack.Value),
-		numberFact("consoleInputBytes", inputBytes),
+		numberFact("consoleInputBytes", inputBytes), numberFact("maxPriority", uint64(p.execution.MaxPriority)),
 	))
 }
 
@@ -95,9 +95,9 @@ func (p *Plan) deviceFacts() []Parameter {
 	}
 }
 
-// firmwareLayers returns the layers of the processor's family and of the console.
+// firmwareLayers returns the layers of the processor's family, of its interrupt controller and of the console.
 func (r *resolver) firmwareLayers() []string {
-	layers := []string{r.cpu().family}
+	layers := append([]string{r.cpu().family}, r.controllerLayers()...)
 	if device := r.plan.device; device != nil && device.Console != nil {
 		layers = slices.Concat(layers, r.root.Get("console").Get(device.Console.Kind).Get("layers").Texts())
 	}

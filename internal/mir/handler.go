@@ -13,3 +13,10 @@ type Handler struct {
 	Root    platform.Root // its Interrupt is empty for an exported `@isr`, which no vector leads to
 	IsFault bool          // it never returns to the interrupted code
 }
+
+// The symbols of a processor that sends every trap to one routine.
+const (
+	TrapEntry      = "secc_trap"      // that routine
+	Dispatcher     = "secc_dispatch"  // what it calls for an interrupt
+	ExceptionEntry = "secc_exception" // where it goes for an exception that has a handler
+)

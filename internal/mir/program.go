@@ -13,14 +13,16 @@ import (
 // safe for concurrent use.
 type Program struct {
 	Types *types.Universe
-	// Roots are the exported functions, from which everything else is reached.
-	Roots []*typed.Func
+	// Roots are the functions from which everything else is reached: the Exports, and the entries of handlers.
+	Roots, Exports []*typed.Func
 	// Externs says where each symbol that is defined elsewhere is declared.
 	Externs map[string]source.Span
 	// ForeignStacks holds the `@stack` of each symbol that the user declares `extern`, or -1 if it has none.
 	ForeignStacks map[string]int64
 	// Handlers are those that are bound or exported, in source order.
 	Handlers []Handler
+	// MasksHeap says that a handler may change counts or free blocks, so that all code must mask interrupts to do so.
+	MasksHeap bool
 	Provider
 }
 
@@ -70,7 +72,7 @@ type EvaluationError struct {
 // FitsInline reports whether a closure's captures are stored inside a callable, with no heap block.
 func FitsInline(closure *types.Type, wordBytes int) bool {
 	layout, word := closure.Layout(), int64(wordBytes)
-	return layout.Size <= 3*word && !closure.NeedsCleanup()
+	return layout.Size <= 3*word && !closure.NeedsCleanup() && !closure.IsInteriorMutable()
 }
 
 // NeedsHeap reports whether making a callable allocates a block for its captures.

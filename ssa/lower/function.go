@@ -20,6 +20,7 @@ type function struct {
 	body   *mir.Body
 	locals []local
 	blocks []ssa.Block // by mir.BlockID
+	mask   ssa.Value   // what to restore, if the whole body runs with interrupts masked
 
 	layout      []ssa.Block
 	records     []int32       // the debug record of each variable, or -1
@@ -64,6 +65,9 @@ func (f *function) lowerBody(body *mir.Body) {
 		f.locals[f.returnedLocal(order)].address = result
 	}
 	f.overlayLocals(order)
+	if f.changesHeap(body.Func) {
+		f.mask = f.maskHandlers()
+	}
 	for _, id := range order {
 		if id != 0 {
 			f.startBlock(f.blocks[id])
@@ -165,6 +169,7 @@ func (f *function) terminator(terminator mir.Terminator) {
 		f.branchOnCheck(&t.Check, f.blocks[t.Pass], f.blocks[t.Fail])
 	case *mir.Return:
 		f.moveTo(t.Span)
+		f.unmaskHandlers(f.mask)
 		f.returnResult()
 	case *mir.Panic:
 		f.moveTo(t.Span)

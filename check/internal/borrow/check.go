@@ -40,10 +40,11 @@ type checker struct {
 
 // A function is what the checker keeps of one instance between analyses of it.
 type function struct {
-	body    *mir.Body // nil if there is none, or nothing to learn from it
-	summary summary
-	callers []*function // those whose analysis reads the summary
-	reports []*diag.Diagnostic
+	body       *mir.Body // nil if there is none, or nothing to learn from it
+	summary    summary
+	callers    []*function // those whose analysis reads the summary
+	reports    []*diag.Diagnostic
+	outlasting []StaticLoan
 
 	isChecked, isScanned, isStale bool
 	usesProgram                   bool // it has added to the taints, or asked about statics

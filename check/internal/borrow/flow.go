@@ -3,6 +3,7 @@ package borrow
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/check/internal/section"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/types"
@@ -38,6 +39,7 @@ type analysis struct {
 	isFinal    bool // the states are solved: errors and the summary can be read off
 	isCarrying bool // the statement being checked moves an arena to another local
 	reported   map[source.Span]bool
+	sections   *section.Map
 }
 
 type blockFacts struct {
@@ -55,7 +57,7 @@ type held struct {
 }
 
 func (c *checker) analyse(f *function) {
-	f.reports = nil
+	f.reports, f.outlasting = nil, nil
 	a := &analysis{checker: c, function: f, body: f.body}
 	if !a.findHolders() && !c.followsCallbacks {
 		return
@@ -79,7 +81,7 @@ func (c *checker) analyse(f *function) {
 			}
 		}
 	}
-	a.isFinal = true
+	a.isFinal, a.sections = true, section.Find(a.body, a.body.Written)
 	for _, id := range a.order {
 		a.run(id)
 	}
@@ -220,6 +222,7 @@ func (a *analysis) run(id mir.BlockID) {
 	for i, statement := range block.Statements {
 		if checks {
 			a.checkBefore(statement, block.Statements[i+1:])
+			a.noteUnmasking(id, i)
 		}
 		a.apply(statement)
 		for ; len(mentions) > 0 && int(mentions[0].statement) == i; mentions = mentions[1:] {

@@ -9,15 +9,19 @@
 package effects
 
 import (
+	"github.com/secc-lang/secc/check/internal/section"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 )
 
-// Check verifies the guarantees and the cleanup code of the bodies of all user functions.
+// Check verifies the guarantees, the critical sections and the cleanup code of the bodies of all user functions.
 func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
-	g := newGraph(program, bodies)
+	newGraph(program, bodies).verify(bodies, diagnostics)
+}
+
+func (g *graph) verify(bodies []*mir.Body, diagnostics *diag.List) {
 	var roots []*node
 	for _, body := range bodies {
 		if IsRoot(body) {
@@ -28,9 +32,12 @@ func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
 	g.markCycles()
 	g.spread()
 
-	r := reporter{diagnostics: diagnostics, reported: map[source.Span]bool{}}
+	r := reporter{diagnostics: diagnostics, forHandlers: g.index != nil, reported: map[source.Span]bool{}}
 	for _, root := range roots {
 		r.guarantees(root)
+		if root.masked != nil && !r.reported[root.fn.Span] {
+			r.section(root.masked)
+		}
 	}
 	for _, root := range roots {
 		if promised(root.fn).has(panics) {
@@ -48,7 +55,7 @@ func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
 
 // IsRoot reports whether Check has anything to verify in a body.
 func IsRoot(body *mir.Body) bool {
-	return promised(body.Func) != 0 || body.Func.Kind == typed.Destructor || hasDefer(body)
+	return promised(body.Func) != 0 || body.Func.Kind == typed.Destructor || hasDefer(body) || section.In(body)
 }
 
 func hasDefer(body *mir.Body) bool {

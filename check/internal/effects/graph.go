@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"github.com/secc-lang/secc/check/internal/targets"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -28,6 +29,7 @@ const (
 	usesProcess
 	usesConsole
 	usesTimer
+	usesInterrupts
 	usesAtomics
 	usesWideAtomics // which no target has
 
@@ -65,6 +67,8 @@ const (
 	functionNode nodeKind = iota // fn
 	externNode                   // fn
 	deferNode                    // the block at cleanup in fn
+	maskedNode                   // what fn does in critical sections
+	valueNode                    // a call through a value of the type subject
 	dropNode                     // the destruction of a subject
 	slotNode                     // a slot of the interface subject
 	tableNode                    // the methods in table that the program calls
@@ -83,6 +87,7 @@ type node struct {
 
 	calls, callers []edge
 	deferred       []*node
+	masked         *node
 	// seen counts the tables or the types that have been looked at, for a node that stands for all of some kind.
 	seen int
 	// causes has a trail for each effect that the node has.
@@ -125,7 +130,8 @@ type graph struct {
 	byType    map[typeKey]*node
 	open      []*node // those that gain calls as more of the library is checked
 
-	whole *wholeProgram // set if the graph starts at the entry points
+	index *targets.Index // set if it starts at interrupt handlers
+	whole *wholeProgram  // set if the graph starts at the entry points
 }
 
 func newGraph(program *mir.Program, bodies []*mir.Body) *graph {
@@ -191,6 +197,10 @@ func (g *graph) expand(n *node) {
 	switch {
 	case n.kind == functionNode:
 		g.summarize(n)
+	case n.kind == valueNode:
+		for _, target := range g.index.Values(n.subject) {
+			n.call(g.function(target), source.Span{})
+		}
 	case n.kind == staticNode:
 		g.findReferences(n)
 	case n.kind == slotNode && g.whole != nil:

@@ -18,6 +18,10 @@ type Policy struct {
 	Entries []*typed.Func
 	// Needs returns the capability that a library function declares, or "".
 	Needs func(*typed.Func) platform.Capability
+	// MayControlInterrupts is false if nothing in the program can need that capability.
+	MayControlInterrupts bool
+	// TakesClock is the handler that is bound to the timer of the device's clock, if one is.
+	TakesClock *typed.Func
 	// WideAtomics says that some function, reached or not, has an operation on an atomic that is too wide.
 	WideAtomics bool
 }
@@ -39,7 +43,7 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 		rules = append(rules, rule{usesWideAtomics, diag.MissingBackendSupport, diag.Error,
 			fmt.Sprintf("needs an atomic operation on more than %d bits, which secc cannot compile", typed.WidestAtomic), "use a narrower type"})
 	}
-	if len(rules) == 0 {
+	if rules = policy.forInterrupts(rules); len(rules) == 0 {
 		return
 	}
 	g := newGraph(program, nil)
@@ -157,6 +161,10 @@ func subject(n *node) string {
 	switch {
 	case n.kind == dropNode:
 		return fmt.Sprintf("destroying this `%s`", n.subject)
+	case n.kind == slotNode:
+		return fmt.Sprintf("this method of `%s`", n.subject)
+	case n.kind == valueNode:
+		return "this function value"
 	case n.kind == tableNode:
 		return fmt.Sprintf("`%s`, used as `%s`,", n.table.Type, n.subject)
 	case n.kind == staticNode:

@@ -25,6 +25,7 @@ var wording = [...]struct{ verb, attribute, help string }{
 
 type reporter struct {
 	diagnostics *diag.List
+	forHandlers bool
 	reported    map[source.Span]bool // a generic function is reported for one instance
 }
 
@@ -46,7 +47,9 @@ func (r *reporter) guarantees(n *node) {
 	if len(broken) == 0 || !r.isNew(n.fn.Span) {
 		return
 	}
-	if n.fn.InterruptSafe {
+	if r.forHandlers {
+		attributes = []string{"an interrupt handler"}
+	} else if n.fn.InterruptSafe {
 		attributes = []string{"`@interruptSafe`"}
 	}
 	d := r.diagnostics.Errorf(diag.BrokenGuarantee, n.fn.Span, "%s is %s, but may %s", name(n.fn), list(attributes), list(verbs))
@@ -119,6 +122,8 @@ func (t *trail) describe(e effect) string {
 		action = fmt.Sprintf("destroys a `%s`", callee.subject)
 	case callee.kind == slotNode:
 		action = fmt.Sprintf("calls a method through the interface `%s`", callee.subject)
+	case callee.kind == valueNode:
+		action = fmt.Sprintf("calls a value of the type `%s`", callee.subject)
 	case callee.kind == externNode:
 		return fmt.Sprintf("calls the extern function %s, which may do whatever its attributes do not rule out", name(callee.fn))
 	case callee.fn.Library && strings.HasPrefix(callee.fn.Name, "_"):

@@ -2,6 +2,7 @@ package effects
 
 import (
 	"github.com/secc-lang/secc/check/internal/prove"
+	"github.com/secc-lang/secc/check/internal/section"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -44,13 +45,21 @@ func (g *graph) summarize(n *node) {
 	if !n.fn.Library || n.fn.Transparent {
 		s.facts = prove.Run(body)
 	}
-	deferred := map[source.Span]*node{}
+	deferred, sections := map[source.Span]*node{}, section.Find(body, body.Blocks)
+	if sections != nil {
+		n.masked = g.add(&node{kind: maskedNode, fn: n.fn})
+	}
 	for _, id := range mir.ReversePostorder(body.Blocks) {
 		if s.facts != nil && !s.facts.Reachable(id) {
 			continue
 		}
 		block := &body.Blocks[id]
 		s.block(n, block)
+		for i, statement := range block.Statements {
+			if sections.Before(id, i).MayBeMasked() {
+				s.statement(n.masked, statement)
+			}
+		}
 		if at := block.Cleanup; at.IsValid() && n.isUsers() {
 			if deferred[at] == nil {
 				deferred[at] = g.add(&node{kind: deferNode, fn: n.fn, cleanup: at})
@@ -95,23 +104,27 @@ func (s *summary) block(n *node, block *mir.Block) {
 		s.referToStatics(n, block)
 	}
 	for _, statement := range block.Statements {
-		switch t := statement.(type) {
-		case *mir.Assign:
-			s.value(n, t)
-		case *mir.Require:
-			if s.facts != nil && !s.facts.Proven(&t.Check) {
-				n.has(n.ownPanic(), t.Check.Span, describeFailure(t.Check.Failure.Reason))
-			}
-		case *mir.Drop:
-			s.destroy(n, t.Place.Type, t.Span)
-		case *mir.Asm:
-			if !t.Assembly.NoBlock {
-				n.has(blocks.set()|waits.set(), t.Span, "has an `asm` without the option `noBlock`")
-			}
-		}
+		s.statement(n, statement)
 	}
 	if t, ok := block.Terminator.(*mir.Panic); ok {
 		n.has(n.ownPanic(), t.Span, describeFailure(t.Failure.Reason))
+	}
+}
+
+func (s *summary) statement(n *node, statement mir.Statement) {
+	switch t := statement.(type) {
+	case *mir.Assign:
+		s.value(n, t)
+	case *mir.Require:
+		if s.facts != nil && !s.facts.Proven(&t.Check) {
+			n.has(n.ownPanic(), t.Check.Span, describeFailure(t.Check.Failure.Reason))
+		}
+	case *mir.Drop:
+		s.destroy(n, t.Place.Type, t.Span)
+	case *mir.Asm:
+		if !t.Assembly.NoBlock {
+			n.has(blocks.set()|waits.set(), t.Span, "has an `asm` without the option `noBlock`")
+		}
 	}
 }
 
@@ -123,6 +136,8 @@ func (s *summary) value(n *node, assign *mir.Assign) {
 	case *mir.CallValue:
 		if target := s.target(&v.Callee); target != nil {
 			n.call(s.function(target), span)
+		} else if s.index != nil {
+			n.call(s.ofType(valueNode, calledType(&v.Callee), 0), span)
 		} else if s.whole == nil {
 			n.has(everything, span, unknownCall)
 		}

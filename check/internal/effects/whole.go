@@ -23,7 +23,7 @@ type wholeProgram struct {
 var capabilityEffects = []struct {
 	effect     effect
 	capability platform.Capability
-}{{usesHeap, platform.Heap}, {usesProcess, platform.Process}, {usesConsole, platform.Console}, {usesTimer, platform.Timer}, {usesAtomics, platform.Atomics}}
+}{{usesHeap, platform.Heap}, {usesProcess, platform.Process}, {usesConsole, platform.Console}, {usesTimer, platform.Timer}, {usesInterrupts, platform.Interrupts}, {usesAtomics, platform.Atomics}}
 
 // declareNeeds applies a library function's `@needs`, and reports whether that says all about it.
 // Whatever system calls a service makes on one platform, it needs no operating system for them.

@@ -32,6 +32,7 @@ func (b *body) local(binding *ast.Binding, mutable bool) typed.Node {
 	if binding.Type != nil {
 		t = b.valueType(binding.Type)
 	}
+	b.permitSection(binding, mutable)
 	value := b.initialLocalValue(binding, t, mutable)
 	if t == nil {
 		t = typeOf(value)

@@ -39,8 +39,8 @@ var attributeRules = map[string]attributeRule{
 	"noAlloc":       {places: onFunction | onExtern},
 	"noBlock":       {places: onFunction | onExtern},
 	"interruptSafe": {places: onFunction | onExtern},
-	"isr":           {places: onFunction, missing: "interrupt handlers are"},
-	"interrupt":     {places: onFunction, hasArguments: true, capability: platform.Interrupts},
+	"isr":           {places: onFunction},
+	"interrupt":     {places: onFunction, hasArguments: true},
 	"address":       {places: onLet, hasArguments: true, capability: platform.MMIO},
 	"bind":          {places: onLet, hasArguments: true, capability: platform.MMIO},
 	"predicate":     {places: onLet, hasArguments: true, missing: "predicates are"},
@@ -69,6 +69,8 @@ type attributes struct {
 	symbol, helper                                  string
 	needs                                           platform.Capability
 	stack                                           ast.Expr
+	isHandler                                       bool
+	binding                                         *ast.Attribute // `@interrupt`
 }
 
 // checkForm reports whether an attribute of a set is well-formed, wherever the set stands.
@@ -151,6 +153,11 @@ func (a *attributes) apply(attribute ast.Attribute) {
 		a.forbidden |= typed.MayBlock
 	case "interruptSafe":
 		a.forbidden, a.interruptSafe = typed.AllEffects, true
+	case "isr", "interrupt":
+		a.forbidden, a.interruptSafe, a.isHandler = typed.AllEffects, true, true
+		if attribute.Name.Text == "interrupt" {
+			a.binding = &attribute
+		}
 	case "transparent":
 		a.transparent = true
 	case "noInline":

@@ -23,12 +23,14 @@ type body struct {
 	receiver  *typed.Local
 	ownsPack  typed.Node // a flag: the elements of the variadic parameter have not been handed on
 
-	region     *region
-	loop       *loop
-	inDefer    bool
-	unsafe     bool
-	unsafeCall *ast.Call
-	sawInvalid bool
+	region       *region
+	loop         *loop
+	inDefer      bool
+	unsafe       bool
+	unsafeCall   *ast.Call
+	sawInvalid   bool
+	nesting      int         // how many blocks are open
+	sectionStart source.Span // the call that may open a critical section
 
 	exits           map[typed.Node]exit
 	results         map[ast.Expr]bool   // expressions that move without a marker
@@ -54,6 +56,8 @@ type variable struct {
 	binding  *ast.Binding // of a closure that could be assigned another
 	pack     *typePack
 	hides    *variable
+	nesting  int       // of its block
+	hasEnded bool      // a critical section that has been discarded
 	nonNull  bool      // a `c::fn` that can be called
 	settles  *variable // marks where that variable became known not to be null
 }
@@ -175,6 +179,7 @@ func (b *body) declare(v *variable) *variable {
 		return v
 	}
 	b.checkSpelling(v.name, false)
+	v.nesting = b.nesting
 	if v.hides = b.variables[v.name.Text]; v.hides != nil {
 		b.reportShadowing(v.name, v.hides.name.Span)
 	} else if v.capture == nil {

@@ -155,6 +155,7 @@ func (b *body) invoke(chosen plan, receiver typed.Node, arguments []typed.Node, 
 	if slices.Contains(chosen.arguments, b.Types.Invalid) {
 		return b.invalidOf(chosen.signature.Result, span, arguments...)
 	}
+	b.checkInterruptCall(decl, receiver, span)
 	target := b.instantiate(decl, chosen.arguments, b.instance, span)
 	// A member that a named type inherits was written for the carrier.
 	for i, argument := range arguments {
@@ -319,6 +320,9 @@ func (b *body) functionValue(op operand, want *types.Type) typed.Node {
 	case chosen.decl.unsafe || chosen.decl.extern != nil:
 		b.errorf(diag.WrongKindOfName, op.span, "`%s` is `unsafe` or `extern`, so it is not a value", op.label).Helpf("wrap it in a lambda")
 		return b.invalid(op.span)
+	}
+	if b.refuseHandler(chosen.decl, op.span, "used as a value"); b.opensSection(chosen.decl) {
+		b.misplacedSection(op.span)
 	}
 	target := b.instantiate(chosen.decl, chosen.arguments, b.instance, op.span)
 	return &typed.Callable{Base: at(op.span, b.Types.Function(target.signature)), Func: target.Func}

@@ -58,8 +58,9 @@ type Config struct {
 // Checker holds the state of one program.
 type Checker struct {
 	Config
-	Types *types.Universe
-	units unitTable
+	Types      *types.Universe
+	units      unitTable
+	interrupts interrupts
 
 	modules     map[string]*module
 	core, entry *module
@@ -170,7 +171,9 @@ func (c *Checker) CheckUserCode() []*typed.Func {
 	for _, decl := range c.userTypes {
 		c.checkConformances(decl)
 	}
+	c.Handlers()
 	c.drain()
+	c.settleInterrupts()
 	return c.checked
 }
 

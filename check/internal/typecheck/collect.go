@@ -136,7 +136,7 @@ func (e *env) collectDecl(decl ast.Decl) {
 	case *ast.Property:
 		e.collectProperty(decl)
 	case *ast.TypeDecl:
-		e.collectType(decl)
+		e.collectType(e.withLines(decl))
 	case *ast.Let:
 		e.collectLet(decl)
 	case *ast.UnitDecl:

@@ -278,6 +278,8 @@ func (b *body) variable(v *variable, span source.Span) operand {
 	switch {
 	case v.pack != nil:
 		return operand{kind: packOperand, span: span, label: v.name.Text, meaning: &meaning{pack: v.pack}}
+	case b.isSection(v):
+		return valueOf(b.useOfSection(v, span))
 	case v.static != nil:
 		return valueOf(b.global(v.static, span))
 	case v.capture != nil:

@@ -179,7 +179,7 @@ func (b *body) pseudoIntrinsic(name string, call *ast.CompilerCall) typed.Node {
 		}
 		return sequence(span, []typed.Node{result}, status)
 	}
-	return nil
+	return b.handlerIntrinsic(name, call)
 }
 
 // typeOrTypeOf returns the type that an expression names, or else the type that it has.

@@ -230,6 +230,9 @@ func (e *env) moduleMember(m *module, name ast.Name) *entity {
 	if m == e.harness() {
 		return e.testingMember(name)
 	}
+	if e.refuseSectionType(m, name) {
+		return nil
+	}
 	found := m.scope[name.Text]
 	for _, f := range m.files {
 		if private := f.scope[name.Text]; found == nil && private != nil && private.kind != moduleEntity {

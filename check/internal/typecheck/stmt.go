@@ -69,6 +69,7 @@ func (b *body) scope(span source.Span, list []ast.Stmt, yield func(ast.Expr) typ
 func (b *body) sequenceOf(span source.Span, list []ast.Stmt, yield func(ast.Expr) typed.Node) *typed.Block {
 	block := &typed.Block{Base: b.void(span), Statements: make([]typed.Node, 0, len(list))}
 	way, reported := continues, false
+	b.nesting++
 	for i, statement := range list {
 		if way == leavesByType {
 			break
@@ -92,6 +93,7 @@ func (b *body) sequenceOf(span source.Span, list []ast.Stmt, yield func(ast.Expr
 			way = max(way, b.exitOf(node))
 		}
 	}
+	b.nesting--
 	b.setExit(block, way)
 	return block
 }
@@ -193,6 +195,9 @@ func (b *body) checkDropped(node typed.Node) {
 }
 
 func (b *body) discard(statement *ast.Discard) typed.Node {
+	if end := b.endSection(statement); end != nil {
+		return end
+	}
 	node := b.expr(statement.Value, nil)
 	if !typed.IsPlace(node) {
 		return b.block(statement.Span, node)
