@@ -70,6 +70,7 @@ type EvaluationError struct {
 }
 
 // FitsInline reports whether a closure's captures are stored inside a callable, with no heap block.
+// The copies of a callable must share what can change through any of them.
 func FitsInline(closure *types.Type, wordBytes int) bool {
 	layout, word := closure.Layout(), int64(wordBytes)
 	return layout.Size <= 3*word && !closure.NeedsCleanup() && !closure.IsInteriorMutable()
