@@ -41,7 +41,7 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 	rules := rulesOf(policy.Plan)
 	if policy.WideAtomics {
 		rules = append(rules, rule{usesWideAtomics, diag.MissingBackendSupport, diag.Error,
-			fmt.Sprintf("needs an atomic operation on more than %d bits, which secc cannot compile", typed.WidestAtomic), "use a narrower type"})
+			fmt.Sprintf("is atomic on more than %d bits, which secc cannot compile", typed.WidestAtomic), "use a narrower type"})
 	}
 	if rules = policy.forInterrupts(rules); len(rules) == 0 {
 		return

@@ -56,8 +56,8 @@ func (c *Checker) namesAtomic(name typeName) bool {
 // checkAtomicContent reports whether an atomic can hold a t. A type parameter waits for its instances.
 func (e *env) checkAtomicContent(t *types.Type, span source.Span) bool {
 	switch carrier := t.Carrier(); carrier.Kind {
-	case types.Invalid:
-		return false
+	case types.Invalid: // a named type that is still being defined holds itself, which is reported elsewhere
+		return t != carrier
 	case types.Parameter:
 		return true
 	case types.Bool, types.Integer, types.RawPointer, types.Enum:
@@ -202,7 +202,7 @@ func (b *body) callFence(call *ast.Call) typed.Node {
 // memoryOrder evaluates an order. After an error it gives one that suits every use.
 func (b *body) memoryOrder(expr ast.Expr, use orderUse) typed.Order {
 	node := b.initializer(expr, b.coreType("MemoryOrder"))
-	if isInvalid(node) {
+	if _, failed := node.(*typed.Invalid); failed {
 		return typed.SeqCst
 	}
 	if !b.isNarrowConstant(node) {
