@@ -22,14 +22,14 @@ func trapRoutine(plan *platform.Plan, handlers []mir.Handler) string {
 	if at := find(mir.ExceptionEntry); at >= 0 {
 		// The program is over, so the handler can have the whole stack. A fault of its own has no handler.
 		exceptions = mir.ExceptionEntry
-		fmt.Fprintf(&text, ".function %s\n.stack 0\nla a0, 1f\ncsrw mtvec, a0\nla sp, __stack_top\ncall %s\n.balign 4\n1: j %s\n", exceptions, handlers[at].Target, faultEntry)
+		fmt.Fprintf(&text, ".function %s\n.stack 0\nla a0, %s\ncsrw mtvec, a0\nla sp, __stack_top\ncall %s\n", exceptions, faultEntry, handlers[at].Target)
 	}
 	frame := frameOf(plan)
 	fmt.Fprintf(&text, ".function %s\n", mir.TrapEntry)
 	switch {
 	case find(mir.TrapEntry) >= 0:
 		// An exception may mean that the stack has run out, so that is not touched before the cause is known.
-		fmt.Fprintf(&text, ".stack %d\n.balign 4\ncsrw mscratch, a0\ncsrr a0, mcause\nbgez a0, 1f\n", frame.bytes)
+		fmt.Fprintf(&text, ".stack %d\n.compact\n.balign 4\ncsrw mscratch, a0\ncsrr a0, mcause\nbgez a0, 1f\n", frame.bytes)
 		frame.writeCall(&text, mir.Dispatcher, "mscratch")
 		fmt.Fprintf(&text, "1: j %s\n", exceptions)
 	case exceptions != faultEntry:
@@ -46,7 +46,7 @@ func exportedEntries(plan *platform.Plan, handlers []mir.Handler) string {
 	for _, h := range handlers {
 		if h.Target != "" && h.Symbol != mir.TrapEntry && h.Symbol != mir.ExceptionEntry {
 			frame := frameOf(plan)
-			fmt.Fprintf(&text, ".function %s\n.stack %d\n.balign 4\n", h.Symbol, frame.bytes)
+			fmt.Fprintf(&text, ".function %s\n.stack %d\n.compact\n.balign 4\n", h.Symbol, frame.bytes)
 			frame.writeCall(&text, h.Target, "")
 		}
 	}

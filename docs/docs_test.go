@@ -116,6 +116,11 @@ func tryExample(t *testing.T, example fence, output *fence) {
 	if err := os.WriteFile(options.Path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
+	for _, word := range example.words {
+		if device, ok := strings.CutPrefix(word, "device="); ok {
+			options.Platform.Device = device
+		}
+	}
 	compile := build.Check
 	if output != nil {
 		compile = build.Compile

@@ -1,6 +1,8 @@
 package boardtest
 
 import (
+	"bytes"
+	"debug/elf"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -97,4 +99,32 @@ func TestInterrupts(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestExportedHandlerIsATrapEntry(t *testing.T) {
+	t.Parallel()
+	firmware := Firmware{Path: "testdata/exported_handler.sec", Device: "qemu-virt-riscv32", Profile: "release"}.Build(t)
+	image, err := elf.NewFile(bytes.NewReader(firmware.Output))
+	if err != nil {
+		t.Fatal(err)
+	}
+	symbols, _ := image.Symbols()
+	at := slices.IndexFunc(symbols, func(symbol elf.Symbol) bool { return symbol.Name == "own_trap" })
+	if at < 0 {
+		t.Fatal("the image lacks the exported handler")
+	}
+	want(t, Run(t, firmware, "", "-device", fmt.Sprintf("loader,addr=0x84000000,data=%d,data-len=4", symbols[at].Value)), "1\n", 0)
+}
+
+func TestLibraryBindsNoHandler(t *testing.T) {
+	each(t, Families(), func(t *testing.T, firmware Firmware) {
+		firmware.Emit, firmware.Source = build.StaticLibrary, "module driver\n@isr\n@export\nfn on_event() void {}\n"
+		if library := firmware.Build(t); !bytes.Contains(library.Header, []byte("void on_event(void)")) {
+			t.Errorf("the header lacks the handler:\n%s", library.Header)
+		}
+		firmware.Source += fmt.Sprintf("@interrupt(vector: %d)\nfn Bound() void {}\n", map[string]int{"mps2-an385": 8, "qemu-virt-riscv32": 10}[firmware.Device])
+		if got := Diagnostics(t, firmware.Compile(t)); !strings.Contains(got, "a library has no vector table") {
+			t.Errorf("the diagnostics are %q", got)
+		}
+	})
 }

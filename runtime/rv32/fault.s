@@ -2,6 +2,7 @@
 // whole stack, which may be what has run out.
 .function secc_fault
 .stack 0
+.balign 4 // as `mtvec` needs
     la sp, __stack_top
     csrr a0, mcause
     j secc_unhandled

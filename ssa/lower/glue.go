@@ -73,6 +73,9 @@ func (f *function) glue(glue entity) {
 		f.retainParts(receive())
 		f.Return()
 	case dropGlue:
+		if glue.typ.HasFree() && f.program.Destructor(glue.typ).Transparent {
+			f.Func.Inlining = ssa.InlineTransparent
+		}
 		f.dropParts(receive())
 		f.Return()
 	case equalGlue:
