@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"debug/elf"
 	"fmt"
 	"strings"
 
@@ -42,12 +43,33 @@ func (s *session) withExportedHandlers(objects []*obj.File) ([]*obj.File, error)
 			return nil, errReported
 		}
 	}
-	text := exportedEntries(s.plan, s.handlers)
-	if text == "" {
-		return objects, nil
+	if text := exportedEntries(s.plan, s.handlers); text != "" {
+		entries, err := codegen.Assemble(libraryPrefix+"handlers.s", text, s.plan)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, entries)
 	}
-	entries, err := codegen.Assemble(libraryPrefix+"handlers.s", text, s.plan)
-	return append(objects, entries), err
+	if s.options.Emit.isLinked() {
+		retainHandlers(objects, s.handlers)
+	}
+	return objects, nil
+}
+
+// retainHandlers keeps exported handlers in the image, although only the processor may ever refer to them.
+func retainHandlers(objects []*obj.File, handlers []mir.Handler) {
+	const retain elf.SectionFlag = 0x200000 // SHF_GNU_RETAIN
+	isEntry := map[string]bool{}
+	for _, handler := range handlers {
+		isEntry[handler.Symbol] = true
+	}
+	for _, object := range objects {
+		for _, symbol := range object.Symbols {
+			if isEntry[symbol.Name] && symbol.Section != obj.Undefined {
+				object.Sections[symbol.Section].Flags |= retain
+			}
+		}
+	}
 }
 
 // vectorTable returns Cortex-M's table, which ends with the device's last interrupt.
