@@ -24,31 +24,69 @@ type stackAnalysis struct {
 	nested            stackbound.Need // of the handlers
 	need              stackbound.Need // of all
 	size              uint64
+	others            []otherStack // those that the program has
+}
+
+// otherStack is a kind of stack that is not the main one.
+type otherStack struct {
+	limit   platform.LimitName
+	subject string
+	root    string // the function that starts on it
+	need    stackbound.Need
+}
+
+// limitedStacks returns the other stacks that have a budget. On a hosted target only the user's limit is one.
+func (s *session) limitedStacks(objects []*obj.File) []otherStack {
+	return slices.DeleteFunc(otherStacks(), func(other otherStack) bool {
+		return !defines(objects, other.root) || !s.plan.IsFirmware() && s.plan.Limit(other.limit).Enforcement == platform.Runtime
+	})
+}
+
+func otherStacks() []otherStack {
+	return []otherStack{
+		{limit: platform.TaskStack, subject: "a task's stack", root: "secc_run_task"},
+		{limit: platform.ThreadStack, subject: "a thread's stack", root: "secc_run_thread"},
+	}
 }
 
 // boundStack holds a program to the limits of its stack, and protects the stack unless it is
 // proved to fit. The request's objects are the compiled ones and then the start-up code.
 func (s *session) boundStack(request *link.Request, compiled int) error {
-	limit := s.plan.Limit(platform.MainStack)
-	if request.Memory == nil && limit.Bound != platform.Known {
+	limit, others := s.plan.Limit(platform.MainStack), s.limitedStacks(request.Objects)
+	if request.Memory == nil && limit.Bound != platform.Known && len(others) == 0 {
 		return nil
 	}
-	a := &stackAnalysis{compiled: request.Objects[:compiled], startUp: request.Objects[compiled:], handlers: s.stackHandlers(request.Objects), size: limit.Value}
+	a := &stackAnalysis{
+		compiled: request.Objects[:compiled], startUp: request.Objects[compiled:],
+		handlers: s.stackHandlers(request.Objects), size: limit.Value, others: others,
+	}
 	program := stackbound.Program{
 		Objects: request.Objects, Foreign: s.foreignStacks,
 		Panics: []string{string(ssa.HelperPanicMessage), string(ssa.HelperPanicCode)},
 	}
+	var restarts []string // they take the main stack from its top
 	if request.Memory != nil {
-		a.size, program.Fresh = request.Memory.StackBytes, []string{faultEntry, exceptionEntry}
+		a.size, restarts = request.Memory.StackBytes, []string{faultEntry, exceptionEntry}
+	}
+	program.Fresh = slices.Clone(restarts)
+	for _, other := range otherStacks() {
+		program.Fresh = append(program.Fresh, other.root)
 	}
 	a.Graph = stackbound.New(program)
 	a.nested = a.Handlers(a.handlers, s.plan.Execution())
 	a.need = a.NeedOf(request.Image.Entry).Then(a.nested)
-	for _, name := range program.Fresh {
+	for _, name := range restarts {
 		a.need = a.need.Or(a.NeedOf(name))
 	}
 	s.holdToLimit(platform.MainStack, "the stack", a.need)
 	s.holdToLimit(platform.InterruptStack, "the handlers' part of the stack", a.nested)
+	for i := range a.others {
+		other := &a.others[i]
+		if other.need = a.NeedOf(other.root); len(a.handlers) > 0 {
+			other.need = other.need.Then(stackbound.Entry("an interrupt", s.plan.Execution()))
+		}
+		s.holdToLimit(other.limit, other.subject, other.need)
+	}
 	if s.diagnostics.ErrorCount() > 0 {
 		return errReported
 	}
@@ -182,7 +220,7 @@ func (s *session) footprint(a *stackAnalysis) *link.Footprint {
 	frames := a.Frames()
 	return &link.Footprint{Report: report, Describe: func(part *footprint.Part, from *obj.File) {
 		switch {
-		case slices.Contains(a.compiled, from):
+		case slices.ContainsFunc(a.compiled, func(own *obj.File) bool { return own.Name == from.Name }):
 			part.Frame = frames[part.Name]
 		case strings.HasPrefix(from.Name, libraryPrefix):
 			part.Origin, part.Frame = "(start-up)", frames[part.Name]

@@ -58,6 +58,7 @@ type Graph struct {
 	nodes    []node
 	defined  map[Function]nodeID
 	globals  map[string]Function
+	locals   map[string]Function // of each name, the first
 	foreign  map[string]nodeID
 	groups   map[string]nodeID
 	promises map[string]int64
@@ -68,7 +69,8 @@ type Graph struct {
 func New(program Program) *Graph {
 	g := &Graph{
 		objects: program.Objects, promises: program.Foreign,
-		defined: map[Function]nodeID{}, globals: map[string]Function{}, foreign: map[string]nodeID{}, groups: map[string]nodeID{},
+		defined: map[Function]nodeID{}, globals: map[string]Function{}, locals: map[string]Function{},
+		foreign: map[string]nodeID{}, groups: map[string]nodeID{},
 	}
 	for _, object := range g.objects {
 		g.addFunctions(object)
@@ -104,6 +106,8 @@ func (g *Graph) addFunctions(object *obj.File) {
 			f := Function{object, obj.SymbolIndex(i)}
 			if g.defined[f] = g.add(node{Function: f, name: symbol.Name, obstacle: ForeignCall}); symbol.Binding != elf.STB_LOCAL {
 				g.globals[symbol.Name] = f
+			} else if _, isTaken := g.locals[symbol.Name]; !isTaken {
+				g.locals[symbol.Name] = f
 			}
 		}
 	}
@@ -207,6 +211,9 @@ func (g *Graph) group(name string) nodeID {
 	group := node{name: name, isGroup: true}
 	if symbol, isSingle := obj.SymbolOfGroup(name); isSingle {
 		definition, isDefined := g.Lookup(symbol)
+		if !isDefined {
+			definition, isDefined = g.locals[symbol]
+		}
 		group.callees = []nodeID{g.callee(symbol, definition, isDefined)}
 	}
 	g.groups[name] = g.add(group)

@@ -25,12 +25,9 @@ func (g *Graph) Handlers(handlers []Handler, execution platform.Execution) Need 
 	var free, fault, escalated Need
 	var fixed []link
 	for _, h := range handlers {
-		entry := Frame{Name: cmp.Or(h.Root.Interrupt, h.Symbol), Bytes: uint64(execution.EntryBytes), IsEntry: true}
-		need := g.NeedOf(h.Symbol)
-		if entry.Bytes > 0 {
-			need = Need{Bytes: entry.Bytes, Path: []Frame{entry}}.Then(need)
-		}
-		other := platform.Root{Context: platform.InterruptContext, Interrupt: entry.Name + "'"}
+		name := cmp.Or(h.Root.Interrupt, h.Symbol)
+		need := Entry(name, execution).Then(g.NeedOf(h.Symbol))
+		other := platform.Root{Context: platform.InterruptContext, Interrupt: "not " + name}
 		switch {
 		case h.IsFault && h.Root.Interrupt == escalation:
 			escalated = need
@@ -43,6 +40,14 @@ func (g *Graph) Handlers(handlers []Handler, execution platform.Execution) Need 
 		}
 	}
 	return free.Then(deepestChain(fixed, execution)).Then(fault).Then(escalated)
+}
+
+// Entry returns the need of what the processor pushes when it takes an interrupt.
+func Entry(interrupt string, execution platform.Execution) Need {
+	if bytes := uint64(execution.EntryBytes); bytes > 0 {
+		return Need{Bytes: bytes, Path: []Frame{{Name: interrupt, Bytes: bytes, IsEntry: true}}}
+	}
+	return Need{}
 }
 
 // A link is a handler of fixed priority, with the deepest chain that ends in it.
