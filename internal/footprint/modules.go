@@ -33,7 +33,7 @@ func attribute(part Part) (module, name string) {
 		return otherModule, [kindCount]string{"padding in code", "unnamed constants, padding", "padding in data", "padding in zeroed data"}[part.Kind]
 	case part.Origin != "":
 		return part.Origin, part.Name
-	case strings.HasPrefix(part.Name, "constant:"):
+	case strings.HasPrefix(part.Name, "constant:"), strings.HasPrefix(part.Name, "literal:"):
 		return literalsModule, "text and other constants"
 	case strings.HasPrefix(part.Name, "secc."), strings.HasPrefix(part.Name, "secc_"):
 		return runTimeModule, part.Name

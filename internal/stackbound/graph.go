@@ -147,6 +147,15 @@ func (g *Graph) Lookup(name string) (Function, bool) {
 	return f, known
 }
 
+// named is Lookup for a function that may also be local.
+func (g *Graph) named(name string) (Function, bool) {
+	if f, known := g.globals[name]; known {
+		return f, true
+	}
+	f, known := g.locals[name]
+	return f, known
+}
+
 // addDirectCalls gives each function the calls of its whole section.
 func (g *Graph) addDirectCalls(object *obj.File) {
 	machine, calls := reloc.ForMachine(object.Machine), make([][]nodeID, len(object.Sections))
@@ -210,10 +219,7 @@ func (g *Graph) group(name string) nodeID {
 	}
 	group := node{name: name, isGroup: true}
 	if symbol, isSingle := obj.SymbolOfGroup(name); isSingle {
-		definition, isDefined := g.Lookup(symbol)
-		if !isDefined {
-			definition, isDefined = g.locals[symbol]
-		}
+		definition, isDefined := g.named(symbol)
 		group.callees = []nodeID{g.callee(symbol, definition, isDefined)}
 	}
 	g.groups[name] = g.add(group)

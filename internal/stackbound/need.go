@@ -135,9 +135,9 @@ func (g *Graph) Need(f Function) Need {
 	return need
 }
 
-// NeedOf is Need for a global function. One that is not defined needs nothing.
+// NeedOf is Need for the function of a name. One that is not defined needs nothing.
 func (g *Graph) NeedOf(name string) Need {
-	if f, known := g.Lookup(name); known {
+	if f, known := g.named(name); known {
 		return g.Need(f)
 	}
 	return Need{}
