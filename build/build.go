@@ -33,6 +33,7 @@ const (
 	Library            // a .seclib, which is also what Executable gives for a target of kind `library`
 	Binary             // the bytes of firmware, as they lie in the device's code memory
 	IntelHex           // the same with their addresses, as text
+	Evidence           // what has been proved of each access under the target's access plan, as JSON
 )
 
 // IsText reports whether the output is for people to read.
@@ -59,7 +60,7 @@ type Options struct {
 	// does not depend on what it holds. Empty means none, and so does Verify.
 	Cache string
 
-	KeepIntermediates bool // Save also writes the IR, the object and the map beside the output
+	KeepIntermediates bool // Save also writes the IR, the object, the map and the evidence beside the output
 
 	// The rest concerns the functions that return a Batch.
 
@@ -115,6 +116,7 @@ type Result struct {
 	inputs        []string // the paths of the files that were read
 	reached       []string // the import paths of the project's modules among them
 	intermediates []intermediate
+	evidence      []byte // nil without an access plan
 	written       []savedFile
 	skipped       bool
 }

@@ -98,18 +98,20 @@ type findings struct {
 	Diagnostics []*diag.Diagnostic
 	Externs     map[string]source.Span
 	Header      []byte
+	Evidence    []byte
 	Handlers    []mir.Handler
 	Stacks      map[string]int64
 }
 
 func (s *session) writeFindings(record *memo.Coder) {
-	memo.Fields(record, &findings{s.diagnostics.Items()[s.cache.ownFrom:], s.externs, s.Header, s.handlers, s.foreignStacks})
+	memo.Fields(record, &findings{s.diagnostics.Items()[s.cache.ownFrom:], s.externs, s.Header, s.evidence, s.handlers, s.foreignStacks})
 }
 
 func (s *session) adopt(found *findings) {
 	for _, d := range found.Diagnostics {
 		s.diagnostics.Add(d)
 	}
+	s.evidence = found.Evidence
 	s.externs, s.Header, s.handlers, s.cache.isPartial = found.Externs, found.Header, found.Handlers, false
 	s.foreignStacks = found.Stacks
 }

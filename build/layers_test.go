@@ -20,7 +20,7 @@ var (
 		"cmd/secc":   {"build"},
 		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/cache", "internal/stored", "internal/disasm", "internal/stackbound", "internal/footprint", "internal/svd"},
 		"parse":      {"internal"},
-		"check":      {"parse", "internal"},
+		"check":      {"parse", "internal/hardware", "internal"},
 		"ssa/lower":  {"check", "ssa", "ssa/interp", "internal", "internal/stored"},
 		"ssa/opt":    {"ssa", "internal/stored"},
 		"ssa/interp": {"ssa"},
@@ -30,8 +30,8 @@ var (
 		"asm":        {"obj", "internal/reloc"},
 		"obj":        {"internal/elfwrite", "internal/reloc"},
 		"runtime":    {},
-		"platform":   {"internal/config"},
-		"internal":   {}, // the front end's trees
+		"platform":   {"internal/config", "internal/hardware"},
+		"internal":   {"internal/hardware"}, // the front end's trees
 
 		"internal/elfwrite":   {"internal/reloc"},
 		"internal/reloc":      {},
@@ -39,6 +39,7 @@ var (
 		"internal/stackbound": {"obj", "internal/reloc"},
 		"internal/footprint":  {},
 		"internal/svd":        {"internal/config"},
+		"internal/hardware":   {"internal/config"},
 		"internal/cache":      {},
 		"internal/stored":     {"ssa"},
 		"internal/disasm":     {"asm", "obj"},

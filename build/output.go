@@ -22,8 +22,11 @@ import (
 func (r *Result) DefaultName() string {
 	name := r.programName() + [...]string{
 		Executable: "", Object: ".o", Assembly: ".s", IR: irExtension, StaticLibrary: ".a", Map: ".map", Library: seclib.Extension,
-		Binary: ".bin", IntelHex: ".hex",
+		Binary: ".bin", IntelHex: ".hex", Evidence: "",
 	}[r.options.Emit]
+	if r.options.Emit == Evidence {
+		name = evidenceName
+	}
 	if r.options.Emit == Executable && r.plan != nil {
 		name += r.plan.Extension()
 	}
@@ -92,6 +95,10 @@ func (r *Result) Save(name string) bool {
 		if err == nil && len(r.Header) > 0 {
 			failed = strings.TrimSuffix(name, filepath.Ext(name)) + ".h"
 			err = r.saveHeader(failed)
+		}
+		if err == nil && r.keepsEvidence() {
+			failed = filepath.Join(filepath.Dir(name), evidenceName)
+			err = r.save(failed, 0o666, r.evidence)
 		}
 		for _, step := range r.intermediates {
 			if err == nil {

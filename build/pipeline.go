@@ -88,6 +88,7 @@ func (s *session) check(modules []*check.Module, evaluator *lower.Lowerer, wante
 		})
 		if s.externs == nil {
 			s.foreignStacks = program.ForeignStacks
+			s.evidence = program.Evidence
 			s.externs, s.handlers = program.Externs, program.Handlers
 		}
 		if wanted != forChecking && len(program.Roots) == 0 && s.diagnostics.ErrorCount() == 0 {
@@ -139,6 +140,9 @@ func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers
 
 // compileIR takes a module through the stages that know nothing of Sec.
 func (s *session) compileIR(module *ssa.Module) error {
+	if s.options.Emit == Evidence {
+		return s.emitEvidence()
+	}
 	if err := s.optimise(module); err != nil {
 		return err
 	}

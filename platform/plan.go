@@ -5,7 +5,11 @@
 // which level of configuration gave each fact.
 package platform
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/internal/hardware"
+)
 
 // Architecture is an instruction set. Only the table that picks a back end compares it.
 type Architecture string
@@ -70,6 +74,7 @@ type Plan struct {
 	layers            []string
 	standIns          int // how many layers after the first are borrowed
 	device            *Device
+	hardware          hardware.Setup
 	execution         Execution
 	toolchain         []string // what the variant says about C, which secc only keeps
 

@@ -20,6 +20,8 @@ type Project struct {
 	targets        map[string]projectTarget
 	mappings       []mappingDeclaration
 	devices        []*Device
+
+	hardware, access *config.Value // the tables of those names
 }
 
 type projectTarget struct {
@@ -70,6 +72,7 @@ func ReadProject(manifest *config.Value, devices []DeviceFile) *Project {
 		}
 	}
 	p.readOptions(manifest)
+	p.hardware, p.access = manifest.Get("hardware"), manifest.Get("access")
 	declarations := newScope(ManifestLevel)
 	declarations.readParameters(manifest.Get("parameters"))
 	p.parameters = declarations.parameters

@@ -63,7 +63,7 @@ func resolve(request Request, host host) (*Plan, *Error) {
 	// Each step may rely on those before it, so the first that fails is the last.
 	for _, step := range []func(){
 		r.checkKeys, r.resolveOptions, r.resolveDevice, r.selectPlatform, r.resolvePlatform,
-		r.resolveCPU, r.resolveFeatures, r.resolveABI, r.resolveMappings, r.resolveExecution, r.resolveLink,
+		r.resolveCPU, r.resolveFeatures, r.resolveABI, r.resolveMappings, r.resolveHardware, r.resolveExecution, r.resolveLink,
 		r.resolveTargetProfile, r.resolveCapabilities, r.resolveLimits, r.checkLimits, r.resolveAllocation, r.resolveLayers,
 		r.resolveContexts, r.resolvePanic, r.resolveProfile, r.resolveParameters, r.resolveSupport,
 	} {

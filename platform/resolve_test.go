@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/hardware"
 )
 
 var amd64Host = host{
@@ -416,7 +417,8 @@ func TestEveryFieldOfAPlanIsHashedOrKnownToBeHarmless(t *testing.T) {
 		"limits": func(p *Plan) { delete(p.limits, ChannelStorage) }, "forbidden": func(p *Plan) { p.forbidden[TaskContext] = Blocking },
 		"panic": func(p *Plan) { p.panic.Function = "x" }, "allocation": func(p *Plan) { p.allocation = RegionHeap },
 		"profile": func(p *Plan) { p.profile.LTO = true }, "parameters": func(p *Plan) { p.parameters = []Parameter{{Name: "x"}} },
-		"devices": func(p *Plan) { p.devices = []*Device{{Name: "x"}} },
+		"hardware": func(p *Plan) { p.hardware.Access = &hardware.Plan{} },
+		"devices":  func(p *Plan) { p.devices = []*Device{{Name: "x"}} },
 	}
 	for field := range reflect.TypeFor[Plan]().Fields() {
 		plan := mustResolve(t, Request{Device: "mps2-an385"})

@@ -27,7 +27,7 @@ type scope struct {
 	forbidden           map[Context]setting[Operations]
 	panic, panicHandler setting[string]
 	allocation          setting[Allocation]
-	provider            setting[string]
+	provider, access    setting[string]
 	parameters          []setting[Parameter]
 }
 
@@ -129,6 +129,9 @@ func (s *scope) readPolicies(table *config.Value) {
 func (s *scope) readOverrides(table *config.Value) {
 	s.readName(&s.profile, table.Get("profile"))
 	s.readPolicies(table)
+	if plan := table.Get("access"); plan.Kind() == config.String {
+		s.access = setting[string]{text(plan), s.origin(plan)}
+	}
 	allocation := table.Get("allocation").Only("mode", "provider")
 	if mode, ok := allocation.Get("mode").Choice(string(SystemHeap), string(RegionHeap), string(NoHeap)); ok {
 		s.allocation = setting[Allocation]{Allocation(mode), s.origin(allocation.Get("mode"))}

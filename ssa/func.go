@@ -50,6 +50,8 @@ type Instr struct {
 	Block Block
 	first int32 // the arguments are Func.arguments[first:first+count]
 	count int32
+	// Site, on a volatile access, numbers the front end's proof that it is legal; 0 means none.
+	Site  int32
 	Op    Op
 	Type  Type
 	Flags Flags

@@ -48,9 +48,10 @@ func expandGlobs(patterns []string) (paths []string) {
 func newBuildCommand() *cobra.Command {
 	var flags compileFlags
 	var number int64
-	emit := choice{later: []string{"c", "evidence"}, words: []string{
+	emit := choice{later: []string{"c"}, words: []string{
 		build.Executable: "exe", build.Object: "obj", build.Assembly: "asm", build.IR: "ssa",
 		build.StaticLibrary: "staticlib", build.Map: "map", build.Library: "seclib", build.Binary: "bin", build.IntelHex: "hex",
+		build.Evidence: "evidence",
 	}}
 	command := &cobra.Command{
 		Use:   "build [PATH]",
@@ -74,7 +75,7 @@ func newBuildCommand() *cobra.Command {
 	own := command.Flags()
 	own.StringVarP(&flags.options.Output, "output", "o", "", "the `file` to write, or - for standard output, where asm, ssa and map go by default")
 	own.BoolVar(&flags.options.FailFast, "fail-fast", false, "skip the variants and targets after the first that fails")
-	own.BoolVar(&flags.options.KeepIntermediates, "keep-intermediates", false, "keep the IR, the object and the map beside the output")
+	own.BoolVar(&flags.options.KeepIntermediates, "keep-intermediates", false, "keep the IR, the object, the map and the evidence beside the output")
 	own.Int64Var(&number, "build-number", 0, "use this build `number`, and advance no counter")
 	emit.addTo(command, "emit", "what to generate")
 	return command

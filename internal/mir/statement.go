@@ -102,6 +102,7 @@ type (
 	Intrinsic struct {
 		Operation typed.Operation
 		Arguments []Operand
+		Access    *typed.Access
 	}
 	// Call calls a function, which owns and destroys its arguments.
 	Call struct {

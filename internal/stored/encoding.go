@@ -176,7 +176,9 @@ func (e *encoding) instructions(f *ssa.Func) {
 			instr, args = f.Instrs[v], append(args[:0], f.Args(v)...)
 		}
 		e.operation(&instr)
-		memo.Number(c, &instr.Flags)
+		if memo.Number(c, &instr.Flags); instr.Flags&ssa.Volatile != 0 {
+			memo.Number(c, &instr.Site)
+		}
 		memo.Near(c, &instr.Pos, previous.Pos)
 		memo.Near(c, &instr.Block, previous.Block)
 		length := c.Length(len(args))

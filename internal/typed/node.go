@@ -38,7 +38,7 @@ type (
 	}
 	// Environment is the closure of the enclosing lambda: Params[0], or what that refers to.
 	Environment struct{ Base }
-	// Field is a stored field.
+	// Field is a stored field, or some bits of a register.
 	Field struct {
 		Base
 		Place Node
@@ -146,6 +146,7 @@ type (
 		Base
 		Operation Operation
 		Arguments []Node
+		Access    *Access // if it is an operation on a hardware register
 	}
 	// Call calls a function directly.
 	Call struct {

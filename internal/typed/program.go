@@ -99,6 +99,7 @@ type Static struct {
 	Span    source.Span
 	Type    *types.Type
 	Mutable bool
+	Port    *Port // if it is a hardware binding
 }
 
 // Table is the method table of one type for one interface.
@@ -155,6 +156,8 @@ type Failure struct {
 	Throw *Throw
 	// Unproven, if it is set, is reported unless the failure is proven impossible.
 	Unproven *diag.Diagnostic
+	// IsStatic says that the check exists only to be proven, and so has no code.
+	IsStatic bool
 }
 
 // Assembly is the fixed part of an `asm` statement.

@@ -48,7 +48,7 @@ func (t *Type) computeLayout() Layout {
 			return Layout{Size: TooLarge, Alignment: element.Alignment}
 		}
 		return Layout{Size: element.Size * t.Length, Alignment: element.Alignment}
-	case Named, Enum:
+	case Named, Enum, Register:
 		if base := t.Shape().Base; base != nil {
 			return *base.Layout()
 		}

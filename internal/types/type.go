@@ -39,6 +39,7 @@ const (
 	Interface  // only behind a View
 	Parameter  // a type parameter; only while a generic body is checked, never in a typed program
 	Count      // Length; only as the last type argument of a collection
+	Register   // Base, OpenBits, and Fields with their BitOffset and BitWidth
 )
 
 // ErrorValueBytes is the room for a concrete error inside an `error`.
@@ -94,7 +95,7 @@ type Shape struct {
 	Variants []Variant
 	Members  []Member
 	Base     *Type // of a named type; for an enum, the integer type that stores it
-	OpenBits int   // N of a `bit[N]` enum, else 0
+	OpenBits int   // N of a `bit[N]` enum or a `register[N]`, else 0
 	IsText   bool  // a string enum, stored as an index
 
 	// Low and High bound the values of a named integer type, as its contracts allow; either may be nil.
@@ -198,7 +199,7 @@ func (t *Type) Is(kind Kind) bool { return t.Carrier().Kind == kind }
 // HasFree reports whether the type itself declares a `free`.
 func (t *Type) HasFree() bool { return t.Origin != nil && t.Origin.HasFree }
 
-// Stored returns the integer type that holds a bool, char, rune, enum or integer, and otherwise nil.
+// Stored returns the integer type that holds a bool, char, rune, enum, register or integer, and otherwise nil.
 func (t *Type) Stored() *Type {
 	switch carrier := t.Carrier(); carrier.Kind {
 	case Integer:
@@ -207,7 +208,7 @@ func (t *Type) Stored() *Type {
 		return t.universe.Uint8
 	case Rune:
 		return t.universe.Uint32
-	case Enum:
+	case Enum, Register:
 		return carrier.Shape().Base
 	default:
 		return nil
@@ -228,7 +229,7 @@ func (t *Type) Bounds() (low, high *big.Int) {
 		return new(big.Int), big.NewInt(1)
 	case Rune:
 		return new(big.Int), big.NewInt(0x10FFFF)
-	case Enum:
+	case Enum, Register:
 		return t.Shape().enumBounds()
 	case Named:
 		shape := t.Shape()

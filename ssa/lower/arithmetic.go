@@ -147,9 +147,9 @@ func (f *function) intrinsic(place *mir.Place, intrinsic *mir.Intrinsic) {
 	case typed.Store:
 		f.store(inMemory(arguments[1].Type(), argument(0)), f.operand(&arguments[1]))
 	case typed.VolatileLoad:
-		f.assign(place, f.volatileLoad(inMemory(place.Type, argument(0))))
+		f.assign(place, f.volatileLoad(inMemory(place.Type, argument(0)), siteOf(intrinsic)))
 	case typed.VolatileStore:
-		f.volatileStore(inMemory(arguments[1].Type(), argument(0)), f.operand(&arguments[1]))
+		f.volatileStore(inMemory(arguments[1].Type(), argument(0)), f.operand(&arguments[1]), siteOf(intrinsic))
 	case typed.Destroy:
 		f.drop(inMemory(arguments[0].Type().Carrier().Element, argument(0)))
 	case typed.PointerAdd:
@@ -190,19 +190,26 @@ func pointeeAlignment(pointers []mir.Operand) int64 {
 	return alignment
 }
 
-func (f *function) volatileLoad(from location) location {
+func siteOf(intrinsic *mir.Intrinsic) int32 {
+	if intrinsic.Access == nil {
+		return 0
+	}
+	return intrinsic.Access.Site
+}
+
+func (f *function) volatileLoad(from location, site int32) location {
 	f.requireScalars(from.typ, "a volatile read")
 	value := f.newScalars(from.typ)
 	for i, p := range value.whole.pieces {
-		value.scalars[i] = f.Emit(ssa.Instr{Op: ssa.OpLoad, Type: p.typ, Aux: p.offset, Flags: ssa.Volatile}, from.base)
+		value.scalars[i] = f.Emit(ssa.Instr{Op: ssa.OpLoad, Type: p.typ, Aux: p.offset, Flags: ssa.Volatile, Site: site}, from.base)
 	}
 	return value
 }
 
-func (f *function) volatileStore(to, value location) {
+func (f *function) volatileStore(to, value location, site int32) {
 	f.requireScalars(to.typ, "a volatile write")
 	for _, p := range f.forms.of(to.typ).pieces {
-		f.Emit(ssa.Instr{Op: ssa.OpStore, Aux: p.offset, Flags: ssa.Volatile}, to.base, f.read(value, p.offset, p.typ))
+		f.Emit(ssa.Instr{Op: ssa.OpStore, Aux: p.offset, Flags: ssa.Volatile, Site: site}, to.base, f.read(value, p.offset, p.typ))
 	}
 }
 

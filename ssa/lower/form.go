@@ -50,7 +50,7 @@ func (fs *forms) split(t *types.Type) (pieces []piece, fits bool) {
 	switch t.Kind {
 	case types.Bool:
 		return []piece{{0, ssa.I1}}, true
-	case types.Integer, types.Char, types.Rune, types.Enum:
+	case types.Integer, types.Char, types.Rune, types.Enum, types.Register:
 		return []piece{{0, integerOfSize(t.Layout().Size)}}, true
 	case types.Float:
 		if t.Bits == 32 {

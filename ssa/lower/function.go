@@ -130,6 +130,9 @@ func (f *function) lowerBlock(block *mir.Block) {
 			f.moveTo(s.Span)
 			f.assignment(s)
 		case *mir.Require:
+			if s.Check.Failure.IsStatic {
+				continue
+			}
 			var next mir.Statement
 			if i+1 < len(block.Statements) {
 				next = block.Statements[i+1]

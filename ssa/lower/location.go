@@ -67,10 +67,13 @@ func (f *function) values(count int) []ssa.Value {
 
 func (f *function) place(place mir.Place) location {
 	var at location
-	if place.Static != nil {
-		at = inMemory(place.Static.Type, f.addressOf(staticEntity(place.Static, place.Initial)))
-	} else {
+	switch static := place.Static; {
+	case static == nil:
 		at = f.local(place.Local)
+	case static.Port != nil && !static.Port.HasState:
+		at = inMemory(static.Type, f.emit(ssa.OpBitcast, ssa.Ptr, f.Int(f.word, int64(static.Port.Address))))
+	default:
+		at = inMemory(static.Type, f.addressOf(staticEntity(static, place.Initial)))
 	}
 	for _, step := range place.Steps {
 		switch step.Kind {

@@ -44,6 +44,7 @@ type builder struct {
 	records *recordList
 
 	construction construction
+	lentFields   []lentField
 	// receivers are where the receivers were found that a call is going to take fields from.
 	receivers map[*typed.Borrow]mir.Place
 }
@@ -95,6 +96,7 @@ func Build(fn *typed.Func, universe *types.Universe, diagnostics *diag.List) *mi
 	b.arrive(&b.exit)
 	b.terminate(&mir.Return{Span: end})
 	b.finish()
+	b.writeBack()
 	return b.body
 }
 
@@ -295,7 +297,7 @@ func integerOf(operand mir.Operand) *big.Int {
 func isPlain(t *types.Type) bool {
 	switch t.Carrier().Kind {
 	case types.Invalid, types.Void, types.Never, types.Bool, types.Integer, types.Float, types.Char, types.Rune,
-		types.Enum, types.Reference, types.RawPointer, types.Slice, types.View:
+		types.Enum, types.Register, types.Reference, types.RawPointer, types.Slice, types.View:
 		return !t.NeedsCleanup()
 	default:
 		return false

@@ -38,6 +38,9 @@ func (b *builder) path(node typed.Node) mir.Place {
 		}
 		return closure
 	case *typed.Field:
+		if copied, isBits := b.readBits(n); isBits {
+			return copied
+		}
 		return extend(b.path(n.Place), mir.Field, int64(n.Index), n.Type)
 	case *typed.Referent:
 		return extend(b.path(uncopied(n.Place)), mir.Referent, 0, n.Type)

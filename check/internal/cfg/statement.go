@@ -114,6 +114,9 @@ func (b *builder) declare(node *typed.Declare) storage {
 
 // assignment returns the Renew of an assignment that may register its variable anew.
 func (b *builder) assignment(node *typed.Assign, isStatement bool) (renew *mir.Renew) {
+	if b.assignBits(node) {
+		return nil
+	}
 	later, placeSpan := effectsOf(node.Value), node.Place.Info().Span
 	written := b.place(node.Place)
 	place := b.hold(written, later, placeSpan)

@@ -111,7 +111,7 @@ func (b *builder) value(node typed.Node) mir.Value {
 	case *typed.Length:
 		return &mir.Length{Place: b.place(uncopied(n.Place))}
 	case *typed.Intrinsic:
-		return &mir.Intrinsic{Operation: n.Operation, Arguments: b.operands(n.Arguments)}
+		return &mir.Intrinsic{Operation: n.Operation, Arguments: b.operands(n.Arguments), Access: n.Access}
 	case *typed.Call:
 		return &mir.Call{Func: n.Func, Arguments: b.arguments(n)}
 	case *typed.CallValue:
@@ -142,6 +142,9 @@ func (b *builder) value(node typed.Node) mir.Value {
 }
 
 func (b *builder) borrow(node *typed.Borrow) mir.Value {
+	if value, isBits := b.borrowBits(node); isBits {
+		return value
+	}
 	place := b.place(node.Place)
 	if _, isLiteral := node.Place.(*typed.Constant); isLiteral && mir.BorrowAccess(node.Type) == mir.Shares {
 		b.consume(place.Local) // a literal has no count to give back

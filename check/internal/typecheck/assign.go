@@ -73,7 +73,7 @@ func (b *body) initialLocalValue(binding *ast.Binding, t *types.Type, mutable bo
 	case t != nil:
 		return b.initializer(binding.Value, t)
 	default:
-		value = b.inferred(binding.Value)
+		value = b.localValue(binding.Value, mutable)
 	}
 	if typeOf(value).Kind == types.Closure && b.reassigned[binding] {
 		return b.written(value)
@@ -104,6 +104,9 @@ func (b *body) assign(statement *ast.Assign) typed.Node {
 	}
 	if target.kind == propertyOperand {
 		return b.setProperty(target, statement)
+	}
+	if target.kind == registerFieldOperand {
+		return b.assignField(target.field, statement)
 	}
 	if target.kind == bitFieldOperand {
 		return b.assignBits(target, statement)

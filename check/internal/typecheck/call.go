@@ -89,6 +89,10 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 		return b.invalid(call.Span)
 	case variantOperand:
 		return b.variant(op, call, want)
+	case registerFieldOperand, registerMethodOperand:
+		return b.callRegisterMethod(op, call)
+	case handleOperand:
+		return b.callHandle(op, call)
 	case builtinOperand:
 		return b.callBuiltin(op, call, want)
 	case functionOperand:
@@ -156,7 +160,10 @@ func (b *body) invoke(chosen plan, receiver typed.Node, arguments []typed.Node, 
 		return b.invalidOf(chosen.signature.Result, span, arguments...)
 	}
 	b.checkInterruptCall(decl, receiver, span)
-	target := b.instantiate(decl, chosen.arguments, b.instance, span)
+	if special := b.hardwareCall(chosen, receiver, arguments, span); special != nil {
+		return special
+	}
+	target := b.versionFor(chosen, receiver, span)
 	// A member that a named type inherits was written for the carrier.
 	for i, argument := range arguments {
 		if t := target.signature.Parameters[i].Type; t != chosen.signature.Parameters[i].Type {

@@ -61,6 +61,7 @@ type Checker struct {
 	Types      *types.Universe
 	units      unitTable
 	interrupts interrupts
+	hardware   hardwareState
 
 	modules     map[string]*module
 	core, entry *module
@@ -143,7 +144,9 @@ func New(config Config) *Checker {
 	}
 	c.selfParam = c.newTypeParam(ast.Generic{Name: ast.Name{Text: "Self"}}, nil)
 	c.units = newUnitTable()
+	c.prepareHardware()
 	c.collect()
+	c.markHardwareInstance()
 	c.markCollections()
 	c.declaredOrigins = c.Types.Origins()
 	return c
@@ -162,6 +165,7 @@ func (c *Checker) CheckUserCode() []*typed.Func {
 	for _, decl := range c.userTypes {
 		c.checkTypeDecl(decl)
 	}
+	c.checkHardware()
 	for _, decl := range c.userStatics {
 		c.checkStaticDecl(decl)
 	}
@@ -173,6 +177,7 @@ func (c *Checker) CheckUserCode() []*typed.Func {
 	}
 	c.Handlers()
 	c.drain()
+	c.checkReceivers()
 	c.settleInterrupts()
 	return c.checked
 }

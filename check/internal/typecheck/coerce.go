@@ -71,6 +71,9 @@ func (b *body) coerce(node typed.Node, t *types.Type) typed.Node {
 	case from.Is(types.Invalid) || t.Is(types.Invalid):
 		return b.invalidOf(t, span, node)
 	case !b.assignable(from, t):
+		if standIn := b.selfAsInstance(node, t); standIn != nil {
+			return standIn
+		}
 		if b.unwraps(node) {
 			return b.coerce(b.unwrap(node), t)
 		}
@@ -200,6 +203,7 @@ func (b *body) makeView(node typed.Node, t *types.Type) typed.Node {
 		return &typed.Upcast{Base: at(span, t), View: node, Parent: slices.Index(info.parents, t.Element), Slots: len(info.slots)}
 	}
 	b.requireConformanceHere(from, t.Element, span)
+	b.noteViewOfRegister(from, t.Element, span)
 	return &typed.MakeView{Base: at(span, t), Object: node, Table: b.table(from, t.Element, span)}
 }
 

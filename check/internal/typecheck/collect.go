@@ -147,8 +147,7 @@ func (e *env) collectDecl(decl ast.Decl) {
 	case *ast.Event:
 		e.notImplemented(decl.Span, "events are")
 	case *ast.Hardware:
-		e.notImplemented(decl.Name.Span, "hardware declarations are")
-		e.declare(decl.Name, entity{})
+		e.collectHardware(decl)
 	case *ast.Test:
 		e.collectTest(decl)
 	case *ast.CAlias:
@@ -241,6 +240,9 @@ func accessorSignature(property *ast.Property, accessor *ast.Accessor) ast.Signa
 
 func (e *env) collectLet(syntax *ast.Let) {
 	attributes := e.checkAttributes(syntax.Attributes, e.placement(letPlacement(syntax)))
+	if e.collectHardwareLet(syntax) {
+		return
+	}
 	for i := range syntax.Bindings {
 		decl := &staticDecl{
 			binding: &syntax.Bindings[i], file: e.file, owner: e.owner, mutable: syntax.Mutable,
@@ -251,8 +253,8 @@ func (e *env) collectLet(syntax *ast.Let) {
 		case attributes.unsupported:
 			e.declare(decl.binding.Name, entity{})
 			continue
-		case decl.perInstance && decl.mutable && (e.owner.kind != types.Struct || e.owner.origin.Extern):
-			e.errorf(diag.InvalidDeclaration, decl.binding.Name.Span, "only a struct can have a `let mut` member").
+		case decl.perInstance && decl.mutable && (e.owner.kind != types.Struct && e.owner.kind != types.Register || e.owner.origin.Extern):
+			e.errorf(diag.InvalidDeclaration, decl.binding.Name.Span, "only a struct or a register can have a `let mut` member").
 				Helpf("write `static let mut` for one variable that all values share")
 			declared = entity{}
 		case decl.perInstance && decl.mutable:
@@ -268,11 +270,6 @@ func (e *env) collectLet(syntax *ast.Let) {
 
 func (e *env) collectType(syntax *ast.TypeDecl) {
 	attributes := e.checkAttributes(syntax.Attributes, e.placement(typePlacement(syntax)))
-	if _, isRegister := syntax.Definition.(*ast.RegisterDef); isRegister {
-		e.notImplemented(syntax.Name.Span, "registers are")
-		e.declare(syntax.Name, entity{})
-		return
-	}
 	if syntax.Extern == nil {
 		e.checkTypeSpelling(syntax.Name)
 	}
@@ -320,6 +317,8 @@ func (e *env) collectParts(decl *typeDecl) {
 		for i, member := range definition.Members {
 			e.declare(member.Name, entity{kind: variantEntity, index: i})
 		}
+	case *ast.RegisterDef:
+		e.collectRegister(decl, definition)
 	case *ast.NamedDef:
 		decl.kind = types.Named
 	case *ast.InterfaceDef:

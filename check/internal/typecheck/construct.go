@@ -109,6 +109,9 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 		b.errorf(diag.InvalidLiteral, expr.Type.Extent(), "only a struct or a variant with fields has a `{ }` literal")
 	default:
 		t := b.completeType(op.typeName, op.span)
+		if b.rejectInstance(t, expr.Span) {
+			break
+		}
 		if t.IsCollection() {
 			return b.emptyCollection(t, expr)
 		}

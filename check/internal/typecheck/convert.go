@@ -150,6 +150,10 @@ func (b *body) convertCarrier(node typed.Node, t *types.Type, span source.Span) 
 	isTextEnum := from.Kind == types.Enum && from.Shape().IsText
 	isCounting := from.Stored() != nil && from.Kind != types.Bool && !isTextEnum
 	switch {
+	case from.Kind == types.Register || to.Kind == types.Register:
+		return b.convertRegister(node, t, span)
+	case to.Kind == types.RawPointer && from.Kind == types.Integer && b.closedByPlan(span, "making a pointer from an integer"):
+		return b.invalid(span, node)
 	case t.Kind == types.String && (isNumber(from) || from.Kind == types.Char || from.Kind == types.Rune):
 		return b.defaultText(node, span)
 	case to.Kind == types.String && isTextEnum:

@@ -27,7 +27,7 @@ func (e *env) defaultValue(t *types.Type, span source.Span) typed.Node {
 	switch t.Kind {
 	case types.Invalid:
 		return &typed.Invalid{Base: base}
-	case types.Bool, types.Integer, types.Char, types.Rune, types.RawPointer:
+	case types.Bool, types.Integer, types.Char, types.Rune, types.RawPointer, types.Register:
 		return &typed.Constant{Base: base, Value: typed.Value{Integer: new(big.Int)}}
 	case types.Float, types.String:
 		return &typed.Constant{Base: base}

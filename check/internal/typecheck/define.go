@@ -83,6 +83,8 @@ func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 		e.defineUnion(t, definition, shape)
 	case *ast.EnumDef:
 		e.defineEnum(t, definition, shape)
+	case *ast.RegisterDef:
+		e.defineRegister(t, definition, shape)
 	case *ast.NamedDef:
 		e.defineNamed(t, definition, shape)
 	}

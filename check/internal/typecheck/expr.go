@@ -24,6 +24,9 @@ const (
 	packOperand
 	bitFieldOperand // node is its unit
 	flexibleOperand // a C flexible array
+	registerFieldOperand
+	registerMethodOperand // a built-in one; node is its receiver
+	handleOperand         // a function of `platform/mmio`, or with a node a method of a handle
 )
 
 // operand is what a name, a member or a bracket stands for.
@@ -46,6 +49,7 @@ type meaning struct {
 	variant        int
 	pack           *typePack
 	bits           *types.Field
+	field          *selectedField
 }
 
 func valueOf(node typed.Node) operand { return operand{span: spanOf(node), node: node} }
@@ -54,6 +58,9 @@ func valueOf(node typed.Node) operand { return operand{span: spanOf(node), node:
 // shapes literals and guides inference; the result need not have it.
 func (b *body) expr(expr ast.Expr, want *types.Type) typed.Node {
 	node := b.evaluated(b.resolve(expr, want), want)
+	if b.handleOf(typeOf(node)) != nil {
+		return b.misusedHandle(expr.Extent())
+	}
 	b.noteType(typeOf(node))
 	return node
 }
@@ -153,7 +160,9 @@ func (b *body) evaluated(op operand, want *types.Type) typed.Node {
 		return b.variant(op, nil, want)
 	case functionOperand:
 		return b.functionValue(op, want)
-	case builtinOperand:
+	case registerFieldOperand:
+		return b.readField(op.field, op.span)
+	case builtinOperand, registerMethodOperand, handleOperand:
 		return b.fail(diag.WrongKindOfName, op.span, "`%s` must be called: write `%s(...)`", op.label, op.label)
 	case packOperand:
 		return b.fail(diag.MisplacedExpression, op.span, "the pack `%s` can only be indexed, iterated or spread", op.label)
@@ -240,6 +249,9 @@ func (b *body) name(name *ast.Name) operand {
 		return builtin
 	}
 	if b.receiver != nil && b.hasBuiltinMember(b.self(), name.Text) {
+		return b.valueMember(b.selfPlace(name.Span), *name, name.Span)
+	}
+	if b.receiver != nil && b.owner.kind == types.Register && isBusMember(name.Text) {
 		return b.valueMember(b.selfPlace(name.Span), *name, name.Span)
 	}
 	b.reportUnknown(name, sortedNames(b.variables))
@@ -332,6 +344,8 @@ func (b *body) entity(found *entity, arguments []*types.Type, span source.Span) 
 		return b.typeOperand(b.entityAsType(found, arguments, span), span)
 	case staticEntity:
 		return valueOf(b.global(b.staticOf(found.static, arguments), span))
+	case hardwareEntity, bindingEntity, predicateEntity:
+		return valueOf(b.hardwareName(found, span))
 	case functionEntity:
 		op.kind, op.meaning = functionOperand, &meaning{callees: b.calleesOf(b.withoutTestOnly(found.funcs), arguments)}
 	case propertyEntity:

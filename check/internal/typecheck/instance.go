@@ -37,6 +37,7 @@ type funcDecl struct {
 	endless        bool        // its instances demand ever deeper ones
 	extern         *ast.String // its convention
 	attributes     attributes
+	detached       *funcDecl // set for the hardware version of a register's member
 
 	signature *types.Signature // in terms of params, and without the receiver
 	only      *instance        // if it is not generic
@@ -220,6 +221,9 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 	}
 	if decl.hasReceiver() {
 		self := e.self()
+		if decl.detached != nil {
+			self = c.coreType("HardwareInstance", self)
+		}
 		if !decl.owner.selfByValue {
 			self = c.Types.Reference(self, decl.kind == freeFunc)
 		}
@@ -359,6 +363,9 @@ func (c *Checker) typeCheck(inst *instance) {
 
 // reportFor passes on what checking an instance found, and says whether that includes an error.
 func (c *Checker) reportFor(inst *instance, found *diag.List) bool {
+	if inst.decl.detached != nil {
+		return c.obstruct(inst, found)
+	}
 	if len(inst.decl.params) == 0 || !inst.Library && inst.opaque {
 		return forward(found, c.Diagnostics)
 	}

@@ -26,7 +26,14 @@ func (b *body) member(expr *ast.Member) operand {
 		op = b.receiverOperand(expr.Operand)
 	}
 	switch op.kind {
+	case registerFieldOperand:
+		if inner, ok := b.nestedField(op.field, name, expr.Span); ok {
+			return inner
+		}
 	case moduleOperand:
+		if binder, ok := b.binderOperand(op.module, name, expr.Span); ok {
+			return binder
+		}
 		if found := b.moduleMember(op.module, name); found != nil {
 			return b.entity(found, nil, expr.Span)
 		}
@@ -73,6 +80,9 @@ func (b *body) typeMember(op operand, name ast.Name, span source.Span) operand {
 	if node := b.typeConstant(t, name, span); node != nil {
 		return valueOf(node)
 	}
+	if op, ok := b.registerTypeMember(t, name, span); ok && found == nil {
+		return op
+	}
 	if found != nil {
 		return valueOf(b.fail(diag.WrongKindOfName, span, "`%s` belongs to each value of `%s`, not to the type", name.Text, t))
 	}
@@ -90,6 +100,9 @@ func (b *body) valueMember(node typed.Node, name ast.Name, span source.Span) ope
 	t := typeOf(node)
 	if t.Is(types.Invalid) {
 		return valueOf(b.invalid(span, node))
+	}
+	if op, ok := b.registerMember(node, name, span); ok {
+		return op
 	}
 	if found, arguments, inherited := b.findMember(t, name.Text); found != nil && !b.isResult(t) {
 		b.requireVisible(found, name.Span)

@@ -50,6 +50,7 @@ func (b *body) isSelf(node typed.Node) bool {
 // requireMutable checks that a place may be changed. Changing `self` or a capture decides the body's mode.
 func (b *body) requireMutable(place typed.Node, span source.Span, action string) {
 	b.requireAccess(rootOf(place), span, action)
+	b.requireLendable(place, span)
 	for whole := enclosingPlace(place); whole != nil; whole = enclosingPlace(whole) {
 		b.requireUnconstrained(whole, span)
 	}
@@ -135,6 +136,9 @@ func (b *body) peek(node typed.Node) *typed.Value {
 			}
 		}
 	case *typed.Global:
+		if b.inPredicate() { // which has its own arithmetic
+			return nil
+		}
 		return b.knownValue(b.statics[node.Static])
 	}
 	return constantOf(node)
@@ -176,6 +180,9 @@ func (b *body) value(node typed.Node) typed.Node {
 
 // immovable says why nothing can be moved out of a place, or returns "".
 func (b *body) immovable(place typed.Node) string {
+	if isRegisterField(place) {
+		return "it is some bits of a register"
+	}
 	for isPart := false; ; isPart = true {
 		switch step := place.(type) {
 		case *typed.Field:

@@ -44,7 +44,10 @@ const (
 	staticEntity
 	propertyEntity
 	fieldEntity
-	variantEntity // or an enum's member
+	variantEntity  // or an enum's member
+	hardwareEntity // a region, a resource or an endpoint
+	bindingEntity
+	predicateEntity
 )
 
 // entity is what a name stands for in a module, a file or a type.
@@ -61,6 +64,9 @@ type entity struct {
 	static         *staticDecl
 	getter, setter *funcDecl
 	index          int // of a field or a variant
+	description    *description
+	binding        *binding
+	predicate      *predicate
 }
 
 // env is the context in which a piece of source is resolved.
@@ -328,10 +334,8 @@ func missingFeature(name string) string {
 		"Channel", "ChannelCapability", "ChannelOptions", "ChannelRevocableSendResult", "ChannelRevokeResult", "ChannelSendResult",
 		"ChannelStatistics", "ChannelTryReceiveResult", "ChannelTrySendResult", "Sender", "SenderID", "Receiver":
 		return "concurrency (`" + name + "`) is"
-	case "FormatSink", "FormatSpec", "FormatComposite", "ByteStringFormat":
+	case "FormatSink", "FormatSpec", "FormatComposite", "ByteStringFormat", "Interrupt", "MappedHardwareRegion":
 		return "`" + name + "` is"
-	case "Interrupt", "Platform", "Peripheral", "HardwareInstance", "MappedHardwareRegion":
-		return "hardware access is"
 	}
 	return ""
 }

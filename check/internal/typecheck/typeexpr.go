@@ -39,6 +39,9 @@ func (e *env) resultType(expr ast.Expr) *types.Type {
 // pointeeType is resultType, but allows incomplete C types.
 func (e *env) pointeeType(expr ast.Expr) *types.Type {
 	t := e.anyType(expr)
+	if e.rejectInstance(t, expr.Extent()) {
+		return e.Types.Invalid
+	}
 	if t.Kind == types.Interface {
 		e.errorf(diag.InvalidType, expr.Extent(), "the interface `%s` is a type only behind a reference", t).
 			Note("owned interface values are not implemented yet").
@@ -170,12 +173,12 @@ func (e *env) bracketType(expr *ast.Brackets, reference *ast.Unary) *types.Type 
 	name := e.typePath(head)
 	t := name.typ
 	if t == nil {
-		t, groups = e.applyArguments(name, groups[0]), groups[1:]
+		t, groups = e.checkInstanceArgument(e.applyArguments(name, groups[0]), groups[0].Span), groups[1:]
 	}
 	for i, group := range slices.Backward(groups) {
 		switch {
-		case t == e.Types.Invalid:
-			return t
+		case t == e.Types.Invalid || e.rejectInstance(t, group.Span):
+			return e.Types.Invalid
 		case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete() || t.IsExtern() && hasFlexibleArray(t):
 			e.errorf(diag.InvalidType, group.Span, "`%s` cannot be the type of an element", t)
 			return e.Types.Invalid

@@ -1,0 +1,18 @@
+package check
+
+import (
+	"github.com/secc-lang/secc/check/internal/ports"
+	"github.com/secc-lang/secc/internal/mir"
+)
+
+// checkPorts follows the program's hardware instances, and returns the evidence of its access plan.
+func (p *provider) checkPorts(program *mir.Program, bodies []*mir.Body) []byte {
+	entries := p.EntryPoints()
+	for _, handler := range p.Handlers() {
+		entries = append(entries, handler.Func)
+	}
+	return ports.Check(ports.Input{
+		Program: program, Bodies: bodies, Entries: entries, Bindings: p.Bindings(), Predicates: p.Predicates,
+		Plan: p.Plan, Files: p.Files, Diagnostics: p.Diagnostics,
+	})
+}
