@@ -40,12 +40,13 @@ var (
 		"internal/footprint":  {},
 		"internal/svd":        {"internal/config"},
 		"internal/hardware":   {"internal/config"},
+		"internal/boardtest":  {"build"},
 		"internal/cache":      {},
 		"internal/stored":     {"ssa"},
 		"internal/disasm":     {"asm", "obj"},
 		"internal/irtest":     {"ssa", "ssa/interp"},
 	}
-	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/testtool"}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool"}
 )
 
 func partOf(packagePath string) string {

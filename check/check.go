@@ -73,6 +73,7 @@ func Check(input Input) *mir.Program {
 	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), input.Diagnostics)
 	p.checkEffects(program, bodies)
 	effects.Hold(program, p.withHandlers(effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs, WideAtomics: p.HasWideAtomics()}), input.Diagnostics)
+	program.Evidence = p.checkPorts(program, bodies)
 	program.Roots, program.Handlers = p.Roots()
 	program.Exports, program.Externs = p.Exports(), p.Externs()
 	program.ForeignStacks = p.ForeignStacks()

@@ -353,6 +353,9 @@ func (p *printer) instruction(v Value, results []Value) {
 		p.printf(" align %d", instr.Aux)
 	}
 	p.printIf(instr.Flags&Volatile != 0, " volatile")
+	if instr.Site != 0 {
+		p.printf(" site %d", instr.Site)
+	}
 	p.printIf(instr.Flags&Unaligned != 0, " unaligned")
 }
 

@@ -23,6 +23,8 @@ type Program struct {
 	Handlers []Handler
 	// MasksHeap says that a handler may change counts or free blocks, so that all code must mask interrupts to do so.
 	MasksHeap bool
+	// Evidence is the text of `device-access.json`, if the program has an access plan.
+	Evidence []byte
 	Provider
 }
 
