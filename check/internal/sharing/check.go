@@ -36,6 +36,7 @@ type checker struct {
 	summaries   map[*typed.Func]*summary
 	held        map[*typed.Static][]borrow.StaticLoan
 	users       map[*typed.Static][]*context // the handlers that touch each static
+	writers     map[uint64][]writer          // by the address of the register
 	reported    map[offence]bool             // code may run in several contexts, and for several instances
 }
 
@@ -49,7 +50,8 @@ type offence struct {
 func Check(input Input, diagnostics *diag.List) (sharesHeap bool) {
 	c := &checker{
 		Input: input, diagnostics: diagnostics, summaries: map[*typed.Func]*summary{},
-		held: map[*typed.Static][]borrow.StaticLoan{}, users: map[*typed.Static][]*context{}, reported: map[offence]bool{},
+		held: map[*typed.Static][]borrow.StaticLoan{}, users: map[*typed.Static][]*context{}, writers: map[uint64][]writer{},
+		reported: map[offence]bool{},
 	}
 	contexts := []*context{c.explore(platform.Root{Context: platform.OrdinaryContext}, input.Ordinary...)}
 	for _, handler := range input.Handlers {
@@ -58,10 +60,12 @@ func Check(input Input, diagnostics *diag.List) (sharesHeap bool) {
 		for static := range found.uses {
 			c.users[static] = append(c.users[static], found)
 		}
+		c.noteWriter(found)
 		sharesHeap = sharesHeap || found.touchesHeap
 	}
 	for _, each := range contexts {
 		c.judge(each)
+		c.judgeStores(each)
 	}
 	return sharesHeap
 }

@@ -25,6 +25,7 @@ type context struct {
 	visits      []visit     // the nearest first
 	arrivals    map[visit]arrival
 	uses        map[*typed.Static]*access // the first write, or else the first access
+	stores      []store
 	touchesHeap bool
 }
 
@@ -55,5 +56,6 @@ func (c *checker) explore(root platform.Root, entries ...*typed.Func) *context {
 			arrive(visit{next.callee, at.isMasked || next.isMasked}, way)
 		}
 	}
+	c.followInstances(x)
 	return x
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/check/internal/borrow"
+	"github.com/secc-lang/secc/check/internal/ports"
 	"github.com/secc-lang/secc/check/internal/prove"
 	"github.com/secc-lang/secc/check/internal/section"
 	"github.com/secc-lang/secc/internal/mir"
@@ -16,6 +17,7 @@ import (
 type summary struct {
 	accesses       []access // in source order
 	calls          []call
+	transfers      []transfer
 	masksForAtomic bool // it is an atomic operation that the processor has no instruction for
 	touchesHeap    bool
 }
@@ -38,7 +40,7 @@ func (c *checker) summaryOf(fn *typed.Func) *summary {
 	if known := c.summaries[fn]; known != nil {
 		return known
 	}
-	s := &summarizer{checker: c, summary: &summary{}, body: c.Index.Body(fn)}
+	s := &summarizer{checker: c, summary: &summary{}, body: c.Index.Body(fn), subjects: map[*typed.Static]source.Span{}}
 	if c.summaries[fn] = s.summary; s.body == nil {
 		return s.summary
 	}
@@ -56,6 +58,7 @@ func (c *checker) summaryOf(fn *typed.Func) *summary {
 			s.isMasked = sections.Before(id, i).IsMasked()
 			visit.Statement(statement)
 			s.statement(statement)
+			s.findTransfers(statement)
 		}
 		s.isMasked = sections.Before(id, len(block.Statements)).IsMasked()
 		visit.Terminator(block.Terminator)
@@ -67,8 +70,10 @@ func (c *checker) summaryOf(fn *typed.Func) *summary {
 type summarizer struct {
 	*checker
 	*summary
-	body     *mir.Body
-	isMasked bool
+	body      *mir.Body
+	instances *ports.Instances // nil until it is needed
+	isMasked  bool
+	subjects  map[*typed.Static]source.Span // where each was last matched
 }
 
 func (s *summarizer) statement(statement mir.Statement) {
@@ -94,7 +99,13 @@ func (s *summarizer) access(place *mir.Place, kind mir.Access, span source.Span)
 	}
 	found := access{static: place.Static, fn: fn, span: cmp.Or(span, fn.Span), isMasked: s.isMasked}
 	found.writes = kind != mir.Reads && kind != mir.Inspects && kind != mir.Shares
-	if place.Static.Mutable {
+	// What a pattern binds is a part of the access to its subject.
+	if subject, isMatched := s.subjects[place.Static]; isMatched && slices.ContainsFunc(place.Steps, func(step mir.Step) bool { return step.Kind == mir.Payload }) {
+		found.span = subject
+	} else if kind == mir.Inspects {
+		s.subjects[place.Static] = found.span
+	}
+	if isShareable(place.Static) {
 		s.accesses = append(s.accesses, found)
 	}
 	if len(place.Steps) == 0 && (kind == mir.Writes || kind == mir.Destroys) {
@@ -118,6 +129,7 @@ func (c *checker) heldBy(holder *typed.Static) []borrow.StaticLoan {
 			isSeen[next], loans = true, append(loans, c.Borrows.HeldBy(next)...)
 		}
 	}
+	loans = slices.DeleteFunc(loans, func(loan borrow.StaticLoan) bool { return !isShareable(loan.Static) })
 	c.held[holder] = loans
 	return loans
 }
