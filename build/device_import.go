@@ -140,13 +140,17 @@ func (i *importer) memory(flag, written string) svd.Memory {
 	var problems config.Problems
 	start, hasBase := config.ParseSetting(flag, "base="+base, &problems).Get("base").Unsigned()
 	length, hasSize := config.ParseSetting(flag, "size="+size, &problems).Get("size").Size()
-	const addresses = 1 << 32
+	const addresses, page = 1 << 32, 4096
 	switch {
 	case !hasBase || !hasSize || length == 0:
 		problem := i.problems.Errorf(diag.SVDLacksFact, config.Place{}, "`%s %s` is not BASE:SIZE, such as `0x20000000:64K`", flag, written)
 		if hasBase && size != "" && len(problems.List) > 0 {
 			problem.Helpf("%s", problems.List[0].Message)
 		}
+	case start%page != 0 && !strings.ContainsAny(base, "xX"):
+		// A data sheet's 20000000 is a decimal number too.
+		i.problems.Errorf(diag.SVDLacksFact, config.Place{}, "the base in `%s %s` is decimal, and no multiple of %d", flag, written, page).
+			Helpf("write it in hexadecimal, after `0x`")
 	case start >= addresses || length > addresses-start:
 		i.problems.Errorf(diag.SVDLacksFact, config.Place{}, "`%s %s` runs past the last address", flag, written)
 	}

@@ -6,9 +6,16 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/secc-lang/secc/internal/testtool"
 )
 
 func TestImportScripts(t *testing.T) { runImportScripts(t, "testdata/svd") }
+
+func TestImportedFirmwareRuns(t *testing.T) {
+	testtool.Need(t, "qemu-system-arm")
+	runImportScripts(t, "testdata/svd/emulated")
+}
 
 // runImportScripts gives each script the importer's own sample, as sampler.svd.
 func runImportScripts(t *testing.T, folder string) {

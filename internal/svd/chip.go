@@ -59,10 +59,14 @@ func (r *reader) readPeripherals(root *element) (peripherals []*peripheral) {
 			registers[i].name = r.rename(registers[i].at, registers[i].name, registerNames)
 		}
 		slices.SortStableFunc(registers, func(a, b register) int { return cmp.Compare(a.offset, b.offset) })
-		if !r.spend(e, min(len(registers), maxItems/len(instances)+1)*(len(instances)-1)) {
-			return nil
+		cost := weight(e, "")
+		for _, register := range registers {
+			cost += 1 + weight(register.at, register.name)
 		}
 		for _, instance := range instances {
+			if !r.spend(e, cost) {
+				return nil
+			}
 			name := r.rename(e, instance.name, names)
 			peripherals = append(peripherals, &peripheral{at: e, name: name, base: base + instance.offset, registers: slices.Clone(registers)})
 		}
@@ -100,10 +104,10 @@ func (r *reader) readBlock(block *element, outer defaults, enclosing []*element)
 			inner = []register{{layout: layout, name: group, stem: group}}
 		}
 		for _, instance := range instances {
-			if !r.spend(e, len(inner)) {
-				return nil
-			}
 			for _, part := range inner {
+				if !r.spend(e, 1+weight(part.at, part.name)) {
+					return nil
+				}
 				registers = append(registers, register{part.layout, joined(instance.name, part.name), joined(stem(e), part.stem), offset + instance.offset + part.offset})
 			}
 		}

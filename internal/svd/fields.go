@@ -98,7 +98,7 @@ func (r *reader) addFields(l *layout, e *element, allows direction, used uint64,
 	}
 	f := field{at: e, width: width, allows: allows}
 	r.readEffects(&f, l.at)
-	for i, instance := range instances {
+	for _, instance := range instances {
 		switch f.low = min(low, maxAddress) + instance.offset; {
 		case width == 0:
 			r.omit(e, "it has no bits")
@@ -108,9 +108,10 @@ func (r *reader) addFields(l *layout, e *element, allows direction, used uint64,
 			other := slices.IndexFunc(l.fields, func(other field) bool { return mask(other.low, other.width)&mask(f.low, width) != 0 })
 			r.omit(e, "it overlaps `%s`", l.fields[other].name)
 		default:
-			if i == 0 || f.name == "" {
+			if f.name == "" {
 				f.values = r.readValues(e, width)
 			}
+			r.spend(e, weight(e, ""))
 			f.name = names.claim(identifier(instance.name))
 			if wanted := identifier(instance.name); f.name != wanted && memberNames()[wanted] == 0 {
 				r.warnf(e, "%s becomes `%s`, as the name `%s` is taken", e, f.name, wanted)
@@ -218,6 +219,7 @@ func (r *reader) readValues(e *element, width uint64) (values []value) {
 			case uint64(bits.Len64(number)) > width:
 				r.omit(member, "%d does not fit the %d bits of %s", number, width, e)
 			default:
+				r.spend(member, weight(member, ""))
 				seen[pair{member.name(), number}] = true
 				values = append(values, value{member, r.rename(member, member.name(), names), number})
 			}

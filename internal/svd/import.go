@@ -23,6 +23,7 @@ const (
 	maxDerivation  = 64 // links in a chain of `derivedFrom`
 	maxDim         = 65_536
 	maxItems       = 1_000_000 // peripherals, registers, fields and values, with arrays expanded
+	bytesPerItem   = 200       // of text
 	maxNameBytes   = 128
 	maxDescription = 2_000 // bytes; the rest is cut off
 	maxWarnings    = 100
@@ -126,6 +127,11 @@ func (r *reader) spend(at *element, count int) bool {
 		r.exceed(at, "the file expands to more than %d registers, fields and values", maxItems)
 	}
 	return !r.failed
+}
+
+// weight returns how many further items the text of one counts for. It bounds the size of the output.
+func weight(e *element, name string) int {
+	return (len(e.value("description")) + 4*len(name)) / bytesPerItem
 }
 
 func (r *reader) warnf(at *element, format string, args ...any) {
