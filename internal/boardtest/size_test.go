@@ -24,6 +24,7 @@ func TestExamplesTakeAtMostTwiceTheBytesOfC(t *testing.T) {
 			baselines    map[string]int
 		}{
 			{"../../examples/hello/main.sec", "Hello, world!\n", map[string]int{"mps2-an385": 215, "qemu-virt-riscv32": 171}},
+			{"../../examples/ticks", "10\n", map[string]int{"mps2-an385": 296, "qemu-virt-riscv32": 384}},
 			{"testdata/ticks.sec", "10\n", map[string]int{"mps2-an385": 296, "qemu-virt-riscv32": 384}},
 		} {
 			firmware.Path = c.path
