@@ -81,6 +81,9 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	if err := l.discover(entry); err != nil {
 		return nil, err
 	}
+	if err := l.addScheduler(roots[0]); err != nil {
+		return nil, err
+	}
 	if s.awaitsCache() {
 		s.cache.isPartial = true // recall parses those that it needs
 	} else if err := l.parseBodies(l.found); err != nil {
@@ -190,14 +193,20 @@ func (l *loader) openStandard(importPath string) *module {
 	if known {
 		return m
 	}
-	if files := runtime.Sources(importPath, l.plan.Layers()); len(files) > 0 {
-		m = l.add(&module{Module: check.Module{Path: importPath, Library: true}, location: importPath})
-		for _, from := range files {
-			l.addSource(m, libraryPrefix+from.Name, libraryPrefix+from.Name, from.Text)
-		}
+	opened := &module{Module: check.Module{Path: importPath, Library: true}, location: importPath}
+	if importPath != schedulerPath && l.addLibrary(opened, importPath) {
+		m = l.add(opened)
 	}
 	l.standard[importPath] = m
 	return m
+}
+
+// addLibrary gives a module the embedded files of an import path, and reports whether there are any.
+func (l *loader) addLibrary(m *module, importPath string) bool {
+	for _, from := range runtime.Sources(importPath, l.plan.Layers()) {
+		l.addSource(m, libraryPrefix+from.Name, libraryPrefix+from.Name, from.Text)
+	}
+	return len(m.sources) > 0
 }
 
 // openProject returns nil if the project has no such module.

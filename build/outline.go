@@ -9,9 +9,10 @@ import (
 
 // outline is all that the module graph needs to know of a file that the plan selects.
 type outline struct {
-	file    *source.File
-	name    word   // of its module
-	imports []word // the paths of those that are active
+	file     *source.File
+	name     word   // of its module
+	imports  []word // the paths of those that are active
+	mentions mentions
 }
 
 // word is a name or a path, and where it is written.
@@ -23,9 +24,10 @@ type word struct {
 // outline parses the declarations of modules, and gives each its selected files and their outlines.
 func (l *loader) outline(modules []*module) error {
 	type job struct {
-		owner  *module
-		source *source.File
-		tree   *ast.File
+		owner    *module
+		source   *source.File
+		tree     *ast.File
+		mentions mentions
 	}
 	var jobs []job
 	for _, m := range modules {
@@ -33,7 +35,12 @@ func (l *loader) outline(modules []*module) error {
 			jobs = append(jobs, job{owner: m, source: file})
 		}
 	}
-	err := l.inParallel(len(jobs), func(index int) { jobs[index].tree = parse.File(jobs[index].source, &l.diagnostics) })
+	err := l.inParallel(len(jobs), func(index int) {
+		job := &jobs[index]
+		if job.tree = parse.File(job.source, &l.diagnostics); !job.owner.Library {
+			job.mentions = findMentions(job.source.Text)
+		}
+	})
 	for _, job := range jobs {
 		m, tree := job.owner, job.tree
 		if l.unsound = l.unsound || tree == nil || tree.Incomplete; tree == nil {
@@ -43,14 +50,14 @@ func (l *loader) outline(modules []*module) error {
 			check.Excluded(tree, l.planOf(m), &l.diagnostics)
 		}
 		if m.trees = append(m.trees, tree); tree.Target == nil || l.selected(m, []ast.Attribute{*tree.Target}) {
-			m.Files, m.outlines = append(m.Files, tree), append(m.outlines, l.outlineOf(m, tree))
+			m.Files, m.outlines = append(m.Files, tree), append(m.outlines, l.outlineOf(m, tree, job.mentions))
 		}
 	}
 	return err
 }
 
-func (l *loader) outlineOf(m *module, tree *ast.File) outline {
-	result := outline{file: tree.Source, name: word{tree.Module.Text, tree.Module.Span}}
+func (l *loader) outlineOf(m *module, tree *ast.File, mentions mentions) outline {
+	result := outline{file: tree.Source, name: word{tree.Module.Text, tree.Module.Span}, mentions: mentions}
 	for _, spec := range tree.Imports {
 		if l.selected(m, spec.Attributes) {
 			result.imports = append(result.imports, word{spec.Path.Value, spec.Path.Span})

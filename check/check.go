@@ -5,8 +5,12 @@
 package check
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/secc-lang/secc/check/internal/borrow"
 	"github.com/secc-lang/secc/check/internal/cfg"
+	"github.com/secc-lang/secc/check/internal/concurrent"
 	"github.com/secc-lang/secc/check/internal/effects"
 	"github.com/secc-lang/secc/check/internal/ownership"
 	"github.com/secc-lang/secc/check/internal/prove"
@@ -63,6 +67,7 @@ func Check(input Input) *mir.Program {
 	}
 	var bodies, unused []*mir.Body
 	funcs := p.CheckUserCode()
+	executions := p.survey(program, funcs)
 	for _, fn := range funcs {
 		bodies = append(bodies, p.analysed(fn))
 	}
@@ -70,14 +75,18 @@ func Check(input Input) *mir.Program {
 		unused = append(unused, p.analysed(fn))
 	}
 	p.CheckTakers(funcs)
+	if executions != nil {
+		executions.Check(slices.Concat(bodies, unused), p.roots(), input.Diagnostics)
+		executions.HoldCounts(input.Plan, p.roots(), input.Diagnostics)
+	}
 	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), input.Diagnostics)
-	p.checkEffects(program, bodies)
+	p.checkEffects(program, bodies, executions.Entries())
 	effects.Hold(program, p.withHandlers(effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs, WideAtomics: p.HasWideAtomics()}), input.Diagnostics)
 	program.Evidence = p.checkPorts(program, bodies)
 	program.Roots, program.Handlers = p.Roots()
 	program.Exports, program.Externs = p.Exports(), p.Externs()
 	program.ForeignStacks = p.ForeignStacks()
-	if input.Table != nil {
+	if input.Table != nil && executions == nil { // cancellation makes each function depend on all the others
 		p.remember(input.Table)
 	}
 	return program
@@ -86,8 +95,9 @@ func Check(input Input) *mir.Program {
 // provider adds the flow analyses to the type checker.
 type provider struct {
 	*typecheck.Checker
-	bodies  map[*typed.Func]*mir.Body
-	borrows *borrow.Findings // once they are known
+	bodies       map[*typed.Func]*mir.Body
+	borrows      *borrow.Findings  // once they are known
+	cancellation *cfg.Cancellation // once it is known, if the program is concurrent
 	// waiting has the functions whose Takers are being analysed, and says which of them were needed meanwhile.
 	waiting map[*typed.Func]bool
 }
@@ -111,6 +121,28 @@ func (p *provider) Body(fn *typed.Func) *mir.Body {
 	return nil
 }
 
+// roots returns the user's functions that run outside any task.
+func (p *provider) roots() []*typed.Func {
+	return p.withHandlers(effects.Policy{Entries: p.EntryPoints()}).Entries
+}
+
+// survey finds out how a concurrent program is cancelled. It returns nil for any other.
+func (p *provider) survey(program *mir.Program, funcs []*typed.Func) *concurrent.Program {
+	if !p.HasScheduler() {
+		return nil
+	}
+	executions := concurrent.Survey(program, funcs, p.Valued(), func(fn *typed.Func) *mir.Body {
+		if fn.Extern || !p.Complete(fn) || fn.Body == nil {
+			return nil
+		}
+		return cfg.Build(fn, p.Types, nil, &diag.List{})
+	})
+	p.cancellation = executions.Cancellation()
+	// Constants have had some functions analysed already.
+	maps.DeleteFunc(p.bodies, func(fn *typed.Func, _ *mir.Body) bool { return !fn.HasErrors && executions.Affects(fn) })
+	return executions
+}
+
 // analysed returns the flow graph of a typed function, which may have errors.
 func (p *provider) analysed(fn *typed.Func) *mir.Body {
 	if body := p.bodies[fn]; body != nil {
@@ -118,7 +150,7 @@ func (p *provider) analysed(fn *typed.Func) *mir.Body {
 	}
 	isRecursive := p.analyseTakers(fn)
 	found := &diag.List{}
-	body := cfg.Build(fn, p.Types, found)
+	body := cfg.Build(fn, p.Types, p.cancellation, found)
 	ownership.Check(body, p.Types, found)
 	if isRecursive && len(fn.Takes) > 0 {
 		found.Errorf(diag.ConsumedReceiverPart, fn.Span, "`%s` leaves a field of `self` moved out, so it cannot call itself", fn.Name).

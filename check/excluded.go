@@ -12,3 +12,6 @@ import (
 func Excluded(file *ast.File, plan *platform.Plan, diagnostics *diag.List) {
 	typecheck.CheckExcluded(file, plan, diagnostics)
 }
+
+// IsSchedulerName reports whether only concurrent programs have a name of the core.
+func IsSchedulerName(name string) bool { return typecheck.IsSchedulerName(name) }

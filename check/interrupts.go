@@ -12,7 +12,7 @@ import (
 )
 
 // checkEffects verifies guarantees. If there are interrupt handlers, it also checks what they do and share.
-func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body) {
+func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body, spawned []*typed.Func) {
 	handlers := p.Handlers()
 	if len(handlers) == 0 {
 		effects.Check(program, bodies, p.Diagnostics)
@@ -31,7 +31,7 @@ func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body) {
 	}
 	effects.Check(program, slices.DeleteFunc(slices.Clone(bodies), func(body *mir.Body) bool { return isHandler[body.Func] }), p.Diagnostics)
 	effects.CheckHandlers(program, own, input.Index, p.Diagnostics)
-	input.Ordinary = slices.DeleteFunc(append(p.EntryPoints(), input.Index.Callbacks...), func(fn *typed.Func) bool { return isHandler[fn] })
+	input.Ordinary = slices.DeleteFunc(slices.Concat(p.EntryPoints(), input.Index.Callbacks, spawned), func(fn *typed.Func) bool { return isHandler[fn] })
 	sharesHeap := sharing.Check(input, p.Diagnostics)
 	program.MasksHeap = sharesHeap && p.Plan.Require(platform.Heap) == nil && p.Plan.Execution().Controller != ""
 }

@@ -41,7 +41,8 @@ func (p *Plan) Lines() (lines []Line) {
 			key = "*"
 		}
 		line.IsFault = slices.Contains(family.Get("faults").Texts(), key)
-		line.IsReserved = slices.Contains(family.Get("reserved").Texts(), key)
+		line.IsReserved = slices.Contains(family.Get("reserved").Texts(), key) ||
+			p.uses.Tasks && slices.Contains(family.Get("reserved_with_tasks").Texts(), key)
 		line.IsClocks = p.device.Clock != nil && text(family.Get("clock_interrupt")) == key
 		for _, control := range []Control{Enabling, Pending, Clearing, Polling, Prioritising} {
 			if slices.Contains(family.Get("controls").Get(string(control)).Texts(), key) {

@@ -63,6 +63,7 @@ type Plan struct {
 
 	name, os          string
 	isFirmware        bool
+	uses              Uses
 	machine           Machine
 	features          []Feature
 	widths            widths

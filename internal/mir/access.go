@@ -2,6 +2,7 @@ package mir
 
 import (
 	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
 )
 
@@ -190,4 +191,9 @@ func RunsFree(t *types.Type) bool {
 		t = t.Shape().Base
 	}
 	return t.HasFree()
+}
+
+// Polls reports whether a call is that of a `select` with a `default`, which never waits.
+func (c *Call) Polls() bool {
+	return c.Func.Role == typed.Selects && c.Arguments[1].Kind == Constant && !c.Arguments[1].Value.IsZero()
 }

@@ -44,6 +44,8 @@ type (
 	Resume struct{ Deferral *Deferral }
 	// Retire says that no registration of a `defer` is waiting any longer.
 	Retire struct{ Deferral *Deferral }
+	// Excuse is on a way out that resolves handles by itself: cancellation, or a failure under `try`.
+	Excuse struct{ OnlyTemporaries bool }
 	// Covers starts a Match with Missing states, which Local must not be able to have.
 	Covers struct {
 		Local LocalID
@@ -90,6 +92,7 @@ func (*RenewedDrop) statement() {}
 func (*Register) statement()    {}
 func (*Resume) statement()      {}
 func (*Retire) statement()      {}
+func (*Excuse) statement()      {}
 func (*Covers) statement()      {}
 func (*Unmatched) statement()   {}
 

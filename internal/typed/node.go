@@ -266,6 +266,8 @@ type Arm struct {
 	Pattern Pattern
 	Guard   Node
 	Body    Node
+	// Propagates marks the arm by which a `try` hands a failure on to the caller.
+	Propagates bool
 }
 
 // Pattern narrows a place step by step, then binds parts of what it has reached.

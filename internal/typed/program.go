@@ -76,6 +76,8 @@ type Func struct {
 	Takes [][]int
 	// Takers are the methods that the body calls and that may have Takes, so that they must be analysed first.
 	Takers []*Func
+
+	Concurrency
 }
 
 // Local is a variable, a parameter or a value that the checker has named.

@@ -111,6 +111,9 @@ func (t *Type) ownTraits() traits {
 	if t.Origin != nil && t.Origin.Interior {
 		own |= interiorMutable | incomparable
 	}
+	if t.Primitive() == Handle {
+		own |= holdsReference | holdsMutableReference
+	}
 	if t.HasFree() {
 		own |= moveOnly | nonTrivial | needsCleanup
 		if t.Kind == Struct {

@@ -83,6 +83,7 @@ type Origin struct {
 	Interior bool
 	// Collection is set for the core's collections, whose `free` destroys all that they own.
 	Collection Collection
+	Primitive  Primitive
 	// Extern marks a C type, and Incomplete one of those without a body.
 	Extern, Incomplete bool
 	// Define works out the shape of one instance.

@@ -13,7 +13,7 @@ import (
 
 // signature returns the type of a function that takes the given scalars and then values of Sec's types.
 func (u *unit) signature(leading []ssa.Param, params []*types.Type, result *types.Type) ssa.Signature {
-	signature := ssa.Signature{Params: leading, NoReturn: result.Kind == types.Never}
+	signature := ssa.Signature{Params: leading}
 	owned := ssa.Param{Type: ssa.Ptr, Access: ssa.Exclusive}
 	for _, param := range params {
 		shape := u.forms.of(param)

@@ -184,7 +184,7 @@ func (f *function) terminator(terminator mir.Terminator) {
 
 func (f *function) returnResult() {
 	switch result := f.body.Func.Result; {
-	case result.Kind == types.Never:
+	case result.Kind == types.Never && !f.body.Func.Unwinds:
 		f.Unreachable()
 	case f.forms.of(result).inMemory:
 		f.Return()

@@ -157,6 +157,7 @@ func (u *unit) declaration(e entity) ssa.Definition {
 		function := e.function
 		definition.Name = function.Symbol
 		definition.Signature = u.signature(nil, parameterTypes(function.Params), function.Result)
+		definition.Signature.NoReturn = function.Result.Kind == types.Never && !function.Unwinds
 		if helper, is := u.helperNames[function]; is {
 			definition.Name = string(helper)
 		}

@@ -26,6 +26,7 @@ type checker struct {
 	callables map[string][]*typed.Func
 	// entries are the functions that foreign code can call: those exported, and callbacks.
 	entries  []*typed.Func
+	spawned  []*typed.Func // the entries of tasks and threads
 	statics  staticUses
 	aliasing aliasing
 	// holdingStatics are those that the program names and that can hold references.
@@ -129,6 +130,10 @@ func (c *checker) survey(body *mir.Body) {
 				c.entries = append(c.entries, v.Func)
 				return
 			}
+			if v.Func.IsEntry() {
+				c.spawned = append(c.spawned, v.Func)
+				return
+			}
 			key := signatureKey(assign.Place.Type)
 			if c.callables == nil {
 				c.callables = map[string][]*typed.Func{}
@@ -137,7 +142,7 @@ func (c *checker) survey(body *mir.Body) {
 				c.callables[key] = append(c.callables[key], v.Func)
 			}
 		case *mir.Call:
-			if v.Func.Synchronizes {
+			if v.Func.Synchronizes || v.Func.Role != typed.NoRole || v.Func.Waits != 0 {
 				c.aliasing.synchronizes = true
 				c.aliasing.taints++
 			}
@@ -166,11 +171,7 @@ func signatureKey(callable *types.Type) string {
 	if signature == nil {
 		return ""
 	}
-	all := []*types.Type{signature.Result}
-	for _, param := range signature.Parameters {
-		all = append(all, param.Type)
-	}
-	return types.Key(all)
+	return signature.CallKey()
 }
 
 // canBeValueOf reports whether a function with the right signature also has a capability that suits a callable type.

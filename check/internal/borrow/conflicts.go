@@ -111,6 +111,7 @@ func (a *analysis) checkValue(assign *mir.Assign) {
 	case *mir.Call, *mir.CallValue, *mir.CallView:
 		mir.Visitor(a.checkOperand).Value(assign)
 		a.checkStatics(assign.Span, func(see func(*typed.Func)) { a.eachCallee(assign.Value, see) })
+		a.eachCallee(assign.Value, func(callee *typed.Func) { a.checkWait(assign.Span, callee) })
 	default:
 		mir.Visitor(a.checkOperand).Value(assign)
 	}

@@ -33,11 +33,12 @@ func (s step) isIndirect() bool { return s.kind >= throughShared }
 
 // A path is a place with each reference that it follows spelled out.
 type path struct {
-	static *typed.Static
-	local  mir.LocalID
-	steps  []step
-	t      *types.Type // of what is there; for what a slice points at, of one element
-	isRaw  bool        // the place goes on through the raw pointer that the path ends at
+	static   *typed.Static
+	local    mir.LocalID
+	steps    []step
+	t        *types.Type // of what is there; for what a slice points at, of one element
+	isLocked bool        // it goes through a `MutexGuard`
+	isRaw    bool        // the place goes on through the raw pointer that the path ends at
 }
 
 func (a *analysis) pathOf(place *mir.Place) path {
@@ -63,6 +64,7 @@ func (a *analysis) pathOf(place *mir.Place) path {
 }
 
 func (p *path) take(s mir.Step) {
+	p.isLocked = p.isLocked || p.t.Primitive() == types.Guard
 	next := step{isFreed: hasOwnFree(p.t), isGrowable: p.t.IsCollection(), low: s.Index, high: s.Index + 1}
 	switch s.Kind {
 	case mir.Field:

@@ -48,6 +48,11 @@ func (c *checker) findStaticUses() {
 	uses.accesses, uses.callers = map[*typed.Static][]staticAccess{}, map[*typed.Func][]*typed.Func{}
 	uses.offenders = map[offenceKey]map[*typed.Func]*staticAccess{}
 	queue, seen := append([]*mir.Body(nil), c.bodies...), map[*typed.Func]bool{}
+	for _, entry := range c.spawned {
+		if body := c.program.Body(entry); body != nil {
+			queue = append(queue, body)
+		}
+	}
 	for _, body := range queue {
 		seen[body.Func] = true
 	}
@@ -157,7 +162,7 @@ func (c *checker) offendersOf(l *loan) map[*typed.Func]*staticAccess {
 
 // isFragile reports whether changing a loan's place can leave a reference dangling.
 func (c *checker) isFragile(l *loan) bool {
-	return l.mayMove() || anyPart(l.t, nil, func(t *types.Type) bool {
+	return l.mayMove() || l.isThreadLocal() || anyPart(l.t, nil, func(t *types.Type) bool {
 		switch t.Kind {
 		case types.String, types.Error, types.Interface, types.Invalid:
 			return true
@@ -181,9 +186,14 @@ func (a *analysis) checkStatics(span source.Span, callees func(see func(*typed.F
 	if a.lentStatics.all == 0 {
 		return
 	}
+	a.eachStaticLoan(func(l *loan) { a.checkStatic(l, span, callees) })
+}
+
+// eachStaticLoan calls see with the live loans on statics that other code could break.
+func (a *analysis) eachStaticLoan(see func(*loan)) {
 	a.eachLiveLoan(noHolder, func(l *loan, _ mir.LocalID) {
 		if l.static != nil && !l.isAllotted && (l.kind != iterated || l.mayMove() || l.t.IsCollection()) {
-			a.checkStatic(l, span, callees)
+			see(l)
 		}
 	})
 }

@@ -137,6 +137,9 @@ func (a *analysis) siteOf(assign *mir.Assign, first *mir.Operand, rest []mir.Ope
 }
 
 func (a *analysis) call(assign *mir.Assign, call *mir.Call) set {
+	if loans, isKnown := a.schedulerCall(assign, call); isKnown {
+		return loans
+	}
 	if item := droppedItem(call.Func); item != nil && len(a.freedParts(item)) > 0 {
 		a.destroy(assign, item, a.everything(a.operand(&call.Arguments[0])), assign.Span)
 	}

@@ -279,6 +279,8 @@ func (a *analysis) store(assign *mir.Assign, loans set) {
 		}
 	}
 	switch {
+	case p.isLocked && !a.body.Func.Library:
+		a.giveAway(loans, assign.Span, "the value in a `Mutex`")
 	case p.static != nil:
 		a.storeInStatic(loans, assign.Span)
 	case !p.isDirect():
@@ -318,10 +320,12 @@ func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
 	}
 	for _, h := range pointer {
 		l := a.loans[h.loan()]
-		if h.role() == ancestor || !mayHoldReferences(l.t) {
+		if h.role() == ancestor || !mayHoldReferences(l.t) && !l.isThreadLocal() {
 			continue
 		}
 		switch loans := a.storable(loans, l.t); {
+		case l.isLocked:
+			a.giveAway(loans, span, "the value in a `Mutex`")
 		case l.isAllotted:
 			a.storeInCell(&l, loans, span)
 		case l.isGiven():

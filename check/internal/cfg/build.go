@@ -19,10 +19,11 @@ import (
 const nowhere mir.BlockID = -1
 
 type builder struct {
-	fn          *typed.Func
-	universe    *types.Universe
-	diagnostics *diag.List
-	body        *mir.Body
+	fn           *typed.Func
+	universe     *types.Universe
+	diagnostics  *diag.List
+	body         *mir.Body
+	cancellation *Cancellation // nil unless the program is concurrent
 
 	current mir.BlockID
 	cleanup source.Span // the `defer` being built
@@ -69,10 +70,10 @@ type rareFacts struct {
 }
 
 // Build returns the graph of a function that has a body.
-func Build(fn *typed.Func, universe *types.Universe, diagnostics *diag.List) *mir.Body {
+func Build(fn *typed.Func, universe *types.Universe, cancellation *Cancellation, diagnostics *diag.List) *mir.Body {
 	expected := 2*fn.LocalCount + 8
 	b := &builder{
-		fn: fn, universe: universe, diagnostics: diagnostics,
+		fn: fn, universe: universe, diagnostics: diagnostics, cancellation: cancellation,
 		body:      &mir.Body{Func: fn, Settled: true, Locals: make([]mir.Local, 0, expected)},
 		variables: make([]mir.LocalID, fn.LocalCount),
 		locals:    make([]localFacts, 0, expected),

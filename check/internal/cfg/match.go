@@ -296,6 +296,9 @@ func (b *builder) test(node *typed.Test, yes, no *target) {
 
 func (b *builder) arm(destination *mir.Place, s *selection, index int) {
 	arm := &s.Arms[index]
+	if arm.Propagates {
+		b.excuse(false)
+	}
 	reached := s.subject
 	reached.Trusted = true
 	for _, step := range arm.Pattern.Steps {

@@ -79,6 +79,8 @@ func (b *builder) simpleStatement(node typed.Node) bool {
 		b.switchStatement(n)
 	case *typed.Return:
 		b.returnStatement(n)
+	case *typed.Unwind:
+		b.unwind(n.Span)
 	case *typed.Throw:
 		b.throw(n)
 	case *typed.Defer:

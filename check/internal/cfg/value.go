@@ -20,11 +20,12 @@ func (b *builder) evaluate(destination *mir.Place, node typed.Node) {
 	switch {
 	case b.control(destination, node):
 	case destination != nil:
-		b.assign(*destination, b.value(node), base.Span)
+		b.perform(*destination, b.value(node), base.Span)
 	case base.Type.Kind == types.Void:
-		b.assign(b.nothing(), b.value(node), base.Span)
+		b.perform(b.nothing(), b.value(node), base.Span)
 	case isPlain(base.Type):
-		b.compute(base.Type, b.value(node), base.Span)
+		value := b.value(node)
+		b.perform(b.whole(b.newLocal(base.Type)), value, base.Span)
 	default:
 		b.temporary(node)
 	}
@@ -217,6 +218,7 @@ func (b *builder) throw(node *typed.Throw) {
 				caught := b.whole(a.caught)
 				b.yield(&caught, node.Value)
 			}
+			b.excuse(true)
 			b.leave(&a.failed)
 			return
 		}

@@ -23,6 +23,9 @@ const (
 	failsCheck
 	// waits is blocking with no end in sight, which a sleep is not.
 	waits
+	// schedules is a wait in the scheduler, which suspends a task and blocks anything else.
+	schedules
+	schedulesForEver
 
 	// The rest say that a capability is needed.
 	usesHeap
@@ -31,12 +34,17 @@ const (
 	usesTimer
 	usesInterrupts
 	usesAtomics
+	usesTasks
+	usesThreads
+	usesThreadLocal
+	usesDetach
+	usesSynchronization
 	usesWideAtomics // which no target has
 
 	effectCount
 )
 
-type set uint16
+type set uint32
 
 const everything = set(typed.AllEffects) | 1<<waits
 

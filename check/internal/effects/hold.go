@@ -43,24 +43,39 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 		rules = append(rules, rule{usesWideAtomics, diag.MissingBackendSupport, diag.Error,
 			fmt.Sprintf("is atomic on more than %d bits, which secc cannot compile", typed.WidestAtomic), "use a narrower type"})
 	}
-	if rules = policy.forInterrupts(rules); len(rules) == 0 {
+	if !policy.Plan.Uses().Concurrency {
+		rules = slices.DeleteFunc(rules, func(each rule) bool { return each.effect >= usesTasks && each.effect <= usesSynchronization })
+	}
+	forbidden := policy.Plan.Forbidden(platform.OrdinaryContext) | policy.Plan.Forbidden(platform.TaskContext) | policy.Plan.Forbidden(platform.ThreadContext)
+	if rules = policy.forInterrupts(rules); len(rules) == 0 && forbidden == 0 {
 		return
 	}
 	g := newGraph(program, nil)
 	g.whole = &wholeProgram{policy.Needs, map[*typed.Table]*node{}, map[*typed.Static]*node{}}
-	h := holder{diagnostics: diagnostics, arrivals: map[*node]arrival{}, reported: map[offence]bool{}}
-	var queue []*node
+	var entries []*node
 	for _, entry := range policy.Entries {
-		queue = append(queue, g.function(entry))
-		h.arrivals[g.function(entry)] = arrival{entry: g.function(entry)}
+		entries = append(entries, g.function(entry))
 	}
 	g.explore()
 	g.spread()
-	// Breadth first, so that each chain is a shortest one.
-	for i := 0; i < len(queue); i++ {
-		n := queue[i]
+	h := holder{diagnostics: diagnostics, reported: map[offence]bool{}}
+	h.walk(entries, rules, func(*node) bool { return true })
+	h.holdContexts(g, policy.Plan, entries)
+}
+
+// walk applies rules to the user's functions that some nodes lead to. It goes breadth first, so that each chain is a shortest one.
+func (h *holder) walk(starts []*node, rules []rule, enters func(callee *node) bool) {
+	if len(rules) == 0 {
+		return
+	}
+	h.arrivals, h.enters = map[*node]arrival{}, enters
+	for _, start := range starts {
+		h.arrivals[start] = arrival{entry: start}
+	}
+	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
 		for _, call := range n.calls {
-			if _, known := h.arrivals[call.node]; known {
+			if _, known := h.arrivals[call.node]; known || !enters(call.node) {
 				continue
 			}
 			h.arrivals[call.node], queue = h.arrivals[n], append(queue, call.node)
@@ -68,7 +83,7 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 				h.arrivals[call.node] = arrival{n, call, h.arrivals[n].entry}
 			}
 		}
-		if n.isUsers() {
+		if n.isUsers() || n.fn != nil && n.fn.IsEntry() {
 			for _, rule := range rules {
 				h.apply(rule, n)
 			}
@@ -91,29 +106,6 @@ func rulesOf(plan *platform.Plan) (rules []rule) {
 		}
 		rules = append(rules, unbounded)
 	}
-	// Until there are tasks, threads and handlers, all of a program's code is ordinary.
-	forbidden := plan.Forbidden(platform.OrdinaryContext)
-	if forbidden&platform.Blocking != 0 {
-		forbidden &^= platform.BlockingIndefinitely
-	}
-	for _, each := range []struct {
-		operation platform.Operations
-		effect    effect
-		verb      string
-	}{
-		{platform.Allocating, allocates, "allocate"}, {platform.Panicking, panics, "panic"}, {platform.Suspending, suspends, "suspend"},
-		{platform.Blocking, blocks, "block"}, {platform.BlockingIndefinitely, waits, "block indefinitely"},
-	} {
-		if forbidden&each.operation == 0 {
-			continue
-		}
-		broken := rule{effect: each.effect, id: diag.ContextPolicy}
-		broken.message = fmt.Sprintf("may %s, but the context `%s` forbids `%s`", each.verb, platform.OrdinaryContext, each.operation.Names()[0])
-		if each.effect == panics || each.effect == allocates {
-			broken.help = wording[each.effect].help
-		}
-		rules = append(rules, broken)
-	}
 	return rules
 }
 
@@ -132,6 +124,7 @@ type offence struct {
 type holder struct {
 	diagnostics *diag.List
 	arrivals    map[*node]arrival
+	enters      func(callee *node) bool
 	reported    map[offence]bool // a generic function is reported for one instance
 }
 
@@ -150,7 +143,7 @@ func (h *holder) apply(broken rule, n *node) {
 			cause = callee.causes[failsCheck]
 		}
 		// What the library does by calling back into the program is reported there.
-		if cause != nil && !callee.isUsers() && !cause.last.owner.isUsers() && !(promised(callee.fn) | callee.hides).has(e) {
+		if cause != nil && !callee.isUsers() && h.enters(callee) && !cause.last.owner.isUsers() && !(promised(callee.fn) | callee.hides).has(e) {
 			h.report(broken, n, call.span, subject(callee), "")
 		}
 	}

@@ -28,6 +28,9 @@ func (g *graph) summarize(n *node) {
 		n.has(effects, source.Span{}, "")
 		return
 	}
+	if n.fn.Waits != 0 {
+		n.hides = machinery
+	}
 	if n.fn.Allocates {
 		n.has(allocates.set(), source.Span{}, "")
 	}
@@ -133,6 +136,7 @@ func (s *summary) value(n *node, assign *mir.Assign) {
 	switch v := assign.Value.(type) {
 	case *mir.Call:
 		n.call(s.function(v.Func), span)
+		s.wait(n, v, span)
 	case *mir.CallValue:
 		if target := s.target(&v.Callee); target != nil {
 			n.call(s.function(target), span)

@@ -23,7 +23,12 @@ type wholeProgram struct {
 var capabilityEffects = []struct {
 	effect     effect
 	capability platform.Capability
-}{{usesHeap, platform.Heap}, {usesProcess, platform.Process}, {usesConsole, platform.Console}, {usesTimer, platform.Timer}, {usesInterrupts, platform.Interrupts}, {usesAtomics, platform.Atomics}}
+}{
+	{usesHeap, platform.Heap}, {usesProcess, platform.Process}, {usesConsole, platform.Console}, {usesTimer, platform.Timer},
+	{usesInterrupts, platform.Interrupts}, {usesAtomics, platform.Atomics},
+	{usesTasks, platform.Tasks}, {usesThreads, platform.Threads}, {usesThreadLocal, platform.ThreadLocal},
+	{usesDetach, platform.Detach}, {usesSynchronization, platform.Synchronization},
+}
 
 // declareNeeds applies a library function's `@needs`, and reports whether that says all about it.
 // Whatever system calls a service makes on one platform, it needs no operating system for them.
@@ -35,10 +40,10 @@ func (g *graph) declareNeeds(n *node) (isComplete bool) {
 		}
 	}
 	if capability != "" && capability != platform.Process {
-		n.hides = usesProcess.set()
+		n.hides |= usesProcess.set()
 	}
 	if capability == platform.Timer {
-		n.hides |= waits.set()
+		n.hides |= waits.set() | schedulesForEver.set()
 	}
 	return capability == platform.Termination
 }

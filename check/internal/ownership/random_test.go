@@ -24,7 +24,7 @@ func TestRandomFunctions(t *testing.T) {
 		g := newGenerator(seed)
 		fn := g.function()
 		var diagnostics diag.List
-		body := cfg.Build(fn, g.u, &diagnostics)
+		body := cfg.Build(fn, g.u, nil, &diagnostics)
 		ownership.Check(body, g.u, &diagnostics)
 		if diagnostics.ErrorCount() > 0 {
 			continue
@@ -52,7 +52,7 @@ func TestCleanupIsShared(t *testing.T) {
 		statements = append(statements, g.declare(g.token, g.call("make", g.token)), leave)
 	}
 	var diagnostics diag.List
-	body := cfg.Build(&typed.Func{Result: g.u.Void, Body: &typed.Block{Base: g.base(g.u.Void), Statements: statements}}, g.u, &diagnostics)
+	body := cfg.Build(&typed.Func{Result: g.u.Void, Body: &typed.Block{Base: g.base(g.u.Void), Statements: statements}}, g.u, nil, &diagnostics)
 	ownership.Check(body, g.u, &diagnostics)
 	size := len(body.Blocks)
 	for _, block := range body.Blocks {

@@ -21,7 +21,7 @@ type Index struct {
 
 	program     *mir.Program
 	bodies      map[*typed.Func]*mir.Body
-	values      map[string][]*typed.Func // by signatureKey
+	values      map[string][]*typed.Func // by CallKey
 	closures    []*types.Type            // those of the values
 	destructors map[*types.Type][]*typed.Func
 }
@@ -62,18 +62,9 @@ func (x *Index) Values(callable *types.Type) []*typed.Func {
 	if callable.Signature == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(x.values[signatureKey(callable.Signature)]), func(fn *typed.Func) bool {
+	return slices.DeleteFunc(slices.Clone(x.values[callable.Signature.CallKey()]), func(fn *typed.Func) bool {
 		return fn.Kind == typed.Lambda && closureOf(fn).Signature.Capability > callable.Signature.Capability
 	})
-}
-
-// signatureKey is the same for all the callable types that a function can be a value of.
-func signatureKey(signature *types.Signature) string {
-	all := []*types.Type{signature.Result}
-	for _, param := range signature.Parameters {
-		all = append(all, param.Type)
-	}
-	return types.Key(all)
 }
 
 func closureOf(lambda *typed.Func) *types.Type {
@@ -190,7 +181,7 @@ func (s *surveyor) noteValue(assign *mir.Assign) {
 		case key.isCallback:
 			s.Callbacks = append(s.Callbacks, v.Func)
 		case t.Signature != nil:
-			signature := signatureKey(t.Signature)
+			signature := t.Signature.CallKey()
 			if s.values[signature] = append(s.values[signature], v.Func); v.Closure != nil {
 				s.closures = append(s.closures, v.Closure.Type())
 				s.reach(s.destructorsOf(v.Closure.Type())...)

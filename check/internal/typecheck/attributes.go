@@ -56,6 +56,10 @@ var attributeRules = map[string]attributeRule{
 	"synchronizes":  {places: onFunction, library: true},
 	"consuming":     {places: onFunction, library: true},
 	"parentheses":   {places: onProperty, library: true},
+
+	"waits":            {places: onFunction | onSpecialMember, hasArguments: true, library: true},
+	"interiorMutable":  {places: onType, library: true},
+	"catchesUnwinding": {places: onFunction, library: true},
 }
 
 // attributes is the meaning of a declaration's set of attributes.
@@ -68,6 +72,8 @@ type attributes struct {
 	exported                                        bool
 	symbol, helper                                  string
 	needs                                           platform.Capability
+	waits                                           typed.Waits
+	catchesUnwinding, interior                      bool
 	stack                                           ast.Expr
 	isHandler                                       bool
 	binding                                         *ast.Attribute // `@interrupt`
@@ -180,6 +186,12 @@ func (a *attributes) apply(attribute ast.Attribute) {
 		a.stack = attribute.Arguments[0].Value
 	case "needs":
 		a.needs = platform.Capability(stringArgument(attribute))
+	case "interiorMutable":
+		a.interior = true
+	case "waits":
+		a.waits = waitKinds[stringArgument(attribute)]
+	case "catchesUnwinding":
+		a.catchesUnwinding = true
 	case "helper":
 		a.helper = stringArgument(attribute)
 	}

@@ -35,8 +35,9 @@ type body struct {
 	exits           map[typed.Node]exit
 	results         map[ast.Expr]bool   // expressions that move without a marker
 	propertyResults map[typed.Node]bool // temporaries that must not be changed
-	resultSubject   ast.Expr            // a conversion that a match takes as a Result
-	asksLength      ast.Expr            // the receiver of the `Len` or `SizeOf` being checked
+	spawns          map[typed.Node]*transaction
+	resultSubject   ast.Expr // a conversion that a match takes as a Result
+	asksLength      ast.Expr // the receiver of the `Len` or `SizeOf` being checked
 
 	constantOf    *static // set while its initializer is checked
 	iota          *big.Int

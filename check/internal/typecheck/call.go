@@ -83,6 +83,9 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 		if b.namesAtomic(op.typeName) {
 			return b.newAtomic(op.typ, call, want)
 		}
+		if made := b.schedulerConstructor(op, call, want); made != nil {
+			return made
+		}
 		if t := b.completeType(op.typeName, op.span); t != b.Types.Invalid {
 			return b.conversion(t, call, want)
 		}
@@ -196,6 +199,8 @@ func (b *body) fallible(result typed.Node, what string) typed.Node {
 func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Node {
 	span, self := spanOf(receiver), method.Params[0].Type
 	switch {
+	case method.Role == typed.BorrowsThreadLocal || method.Role == typed.ChangesThreadLocal:
+		return b.threadLocalReceiver(receiver, method)
 	case method.decl.owner.selfByValue && self.Kind == types.Slice && typeOf(receiver).Is(types.Array):
 		return b.sharedSlice(receiver)
 	case method.decl.owner.selfByValue && self.Kind == types.Slice:
@@ -220,7 +225,7 @@ func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Nod
 			b.closure.note(receiver, false)
 		}
 	}
-	b.instance.receivers = append(b.instance.receivers, receiverUse{b, borrow, method, b.isSelf(from.node)})
+	b.instance.receivers = append(b.instance.receivers, receiverUse{body: b, borrow: borrow, callee: method, onSelf: b.isSelf(from.node)})
 	return borrow
 }
 
@@ -332,6 +337,9 @@ func (b *body) functionValue(op operand, want *types.Type) typed.Node {
 		b.misplacedSection(op.span)
 	}
 	target := b.instantiate(chosen.decl, chosen.arguments, b.instance, op.span)
+	if !target.opaque {
+		b.valued = append(b.valued, target.Func)
+	}
 	return &typed.Callable{Base: at(op.span, b.Types.Function(target.signature)), Func: target.Func}
 }
 

@@ -91,6 +91,7 @@ type Checker struct {
 	literalTexts map[string]*static
 	lambdas      map[*types.Type]*typed.Func // by closure type
 	pending      []*instance
+	valued       []*typed.Func // the declared functions that are used as values
 	checked      []*typed.Func
 	deferred     []*static // statics whose value nobody has needed yet
 	staticLoans  map[*typed.Static][]staticLoan
@@ -148,6 +149,7 @@ func New(config Config) *Checker {
 	c.collect()
 	c.markHardwareInstance()
 	c.markCollections()
+	c.markPrimitives()
 	c.declaredOrigins = c.Types.Origins()
 	return c
 }
@@ -286,6 +288,9 @@ func (c *Checker) Helper(name string) *typed.Func {
 	}
 	return nil
 }
+
+// Valued returns the declared functions that are used as values.
+func (c *Checker) Valued() []*typed.Func { return c.valued }
 
 // Tables implements a part of mir.Provider.
 func (c *Checker) Tables(iface *types.Type) []*typed.Table { return c.tablesOf[iface] }

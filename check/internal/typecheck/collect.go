@@ -274,7 +274,7 @@ func (e *env) collectType(syntax *ast.TypeDecl) {
 		e.checkTypeSpelling(syntax.Name)
 	}
 	decl := &typeDecl{syntax: syntax, file: e.file, outer: e.owner, members: map[string]*entity{}}
-	origin := types.Origin{Name: syntax.Name.Text, Module: e.file.module.path, Span: syntax.Name.Span, NoCopy: attributes.noCopy}
+	origin := types.Origin{Name: syntax.Name.Text, Module: e.file.module.path, Span: syntax.Name.Span, NoCopy: attributes.noCopy, Interior: attributes.interior}
 	if origin.Module == "" {
 		origin.Module = "main"
 	}

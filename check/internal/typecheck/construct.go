@@ -112,6 +112,9 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 		if b.rejectInstance(t, expr.Span) {
 			break
 		}
+		if made := b.schedulerLiteral(t, expr); made != nil {
+			return made
+		}
 		if t.IsCollection() {
 			return b.emptyCollection(t, expr)
 		}
@@ -185,7 +188,7 @@ func (b *body) fieldValues(t *types.Type, expr *ast.Init, checked map[ast.Expr]t
 		b.passResult(expr, item.Value)
 		value := checked[item.Value]
 		if value == nil {
-			value = b.initializer(item.Value, t.Fields()[index].Type)
+			value = b.itemValue(item, t.Fields()[index].Type)
 		}
 		result.Fields = append(result.Fields, typed.FieldValue{Index: index, Value: b.coerce(value, t.Fields()[index].Type)})
 	}

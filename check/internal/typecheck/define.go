@@ -60,9 +60,6 @@ func (c *Checker) typeEnv(decl *typeDecl, arguments []*types.Type) *env {
 
 // define works out the shape of one instance of a declared type.
 func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
-	if c.isCore(t, "Atomic") {
-		t.Origin.Interior = true
-	}
 	e := c.typeEnv(decl, t.Arguments)
 	c.defining[t] = true
 	defer delete(c.defining, t)
@@ -171,11 +168,15 @@ func (e *env) defineUnion(t *types.Type, definition *ast.UnionDef, shape *types.
 		case ast.ParenPayload:
 			if e.isResult(t) {
 				variant.Payload = t.Arguments[i]
+			} else if e.isCore(t, "TaskOutcome") {
+				variant.Payload = e.resultType(syntax.Payload)
 			} else {
 				variant.Payload = e.valueType(syntax.Payload)
 			}
 			if variant.Payload.Kind == types.Void || variant.Payload.Kind == types.Never {
-				variant.Payload = nil
+				if variant.Payload = nil; !e.isResult(t) {
+					variant.Form = ast.NoPayload
+				}
 			}
 		case ast.FieldsPayload:
 			e.checkVariantFields(syntax.Fields)

@@ -8,7 +8,6 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
-	"github.com/secc-lang/secc/platform"
 )
 
 type operandKind uint8
@@ -137,10 +136,7 @@ func (b *body) compound(expr ast.Expr, want *types.Type) typed.Node {
 		}
 		return b.compilerCall(expr)
 	case *ast.Spawn:
-		if expr.Kind.Text == "thread" {
-			return b.needing(platform.Threads, span, "`spawn thread`")
-		}
-		return b.needing(platform.Tasks, span, "`spawn`")
+		return b.spawn(expr, want)
 	case *ast.Spread:
 		return b.fail(diag.MisplacedExpression, span, "`...` can only spread an argument, an array element or a struct")
 	case *ast.Range:
@@ -317,6 +313,9 @@ func (b *body) outerVariable(name *ast.Name) (operand, bool) {
 			if v.local == nil || v.local.Type != b.Types.Invalid {
 				b.errorf(diag.NotConstant, name.Span, "a constant is needed here, and `%s` exists only at run time", name.Text)
 			}
+		case b.closure != nil && b.closure.isSpawned:
+			b.errorf(diag.InvalidCapture, name.Span, "a `spawn` block cannot see the local `%s`", name.Text).
+				Helpf("spawn a lambda that captures it: `spawn capture(%s) fn() ... { ... }`", name.Text)
 		default:
 			b.errorf(diag.InvalidCapture, name.Span, "the lambda does not capture `%s`", name.Text).
 				Helpf("write `capture(%s)` or `capture(ref %s)` before `fn`", name.Text, name.Text)

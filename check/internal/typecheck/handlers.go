@@ -264,7 +264,7 @@ func (c *catcher) propagation() []typed.Arm {
 	}
 	var arms []typed.Arm
 	for _, cause := range causes {
-		arm := typed.Arm{Span: c.keyword, Pattern: typed.Pattern{Steps: c.stepsTo(cause)}}
+		arm := typed.Arm{Span: c.keyword, Pattern: typed.Pattern{Steps: c.stepsTo(cause)}, Propagates: true}
 		switch {
 		case c.covered.covers(arm.Pattern.Steps...) || c.abandoned[cause] || c.isProven(cause):
 			continue

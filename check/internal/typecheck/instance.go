@@ -205,7 +205,7 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 		Name: name, Span: decl.name.Span, Kind: decl.typedKind(), Result: inst.signature.Result,
 		Forbidden: decl.attributes.forbidden, InterruptSafe: decl.attributes.interruptSafe,
 		Library: decl.file.module.library, Transparent: decl.attributes.transparent, NoInline: decl.attributes.noInline,
-		Allocates: decl.attributes.allocates, Synchronizes: decl.attributes.synchronizes,
+		Allocates: decl.attributes.allocates, Synchronizes: decl.attributes.synchronizes, Concurrency: c.concurrencyOf(decl),
 	}
 	if len(decl.params) > 0 {
 		fn.Instance = "in `" + name + "`"

@@ -165,6 +165,8 @@ func (b *body) pseudoIntrinsic(name string, call *ast.CompilerCall) typed.Node {
 		return b.fail(diag.TypeMismatch, span, "there is nothing to access through this pointer")
 	case name == "HashParts" && len(exprs) == 2:
 		return b.hashParts(call)
+	case name == "Unwind" && len(exprs) == 0:
+		return b.unwind(span)
 	case name == "View" && len(exprs) == 1:
 		return b.textView(through(b.expr(exprs[0], nil)))
 	case name == "Main" && len(exprs) == 0:

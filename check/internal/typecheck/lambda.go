@@ -19,6 +19,8 @@ type closure struct {
 	mutates  bool
 	// moves and assigns say that the body does so to some capture, or to a field of one.
 	moves, assigns bool
+	isSpawned      bool            // it is a `spawn` block
+	returns        *[]returnedType // set while such a block is tried out for its type
 }
 
 type capture struct {
@@ -65,28 +67,33 @@ func (b *body) capability() ast.Capability {
 func (b *body) leavesCapturesMoved() bool {
 	environment, found := b.fn.Params[0], &diag.List{}
 	environment.Type = b.Types.Reference(b.closure.typ, true)
-	ownership.Check(cfg.Build(b.fn, b.Types, found), b.Types, found)
+	ownership.Check(cfg.Build(b.fn, b.Types, nil, found), b.Types, found)
 	environment.Type = b.closure.typ
 	return slices.ContainsFunc(found.Items(), func(d *diag.Diagnostic) bool { return d.ID == diag.FieldNotRestored })
 }
 
 func (b *body) lambda(expr *ast.Lambda) typed.Node {
+	return b.lambdaOf(expr, b.signature(expr.Signature), &closure{})
+}
+
+func (b *body) lambdaOf(expr *ast.Lambda, signature types.Signature, state *closure) typed.Node {
 	forbidden := b.lambdaForbids
 	b.lambdaForbids = 0
-	signature := b.signature(expr.Signature)
 	fn := &typed.Func{
 		Name: "the lambda in " + b.instance.Name, Span: source.Span{Start: expr.Start, End: expr.Body.Start}, Kind: typed.Lambda,
 		Result: signature.Result, Forbidden: forbidden, Library: b.inLibrary(), Instance: b.instance.Instance,
 		Symbol: b.instance.Symbol + ".lambda", Params: []*typed.Local{{Span: expr.Span, Mutable: true}},
 	}
-	if forbidden != 0 {
+	if state.isSpawned {
+		fn.Name, fn.Span = "the spawn block in "+b.instance.Name, keywordOf(expr.Span, "{")
+	} else if forbidden != 0 {
 		fn.Name, fn.Span = b.lambdaName.Text, b.lambdaName.Span
 	}
 	for i, param := range signature.Parameters {
 		fn.Params = append(fn.Params, newParameter(i+1, expr.Signature.Parameters[i], param.Type))
 	}
 	inner := newBody(b.env, b.instance, fn)
-	inner.outer, inner.unsafe, inner.closure = b, b.unsafe, &closure{}
+	inner.outer, inner.unsafe, inner.closure = b, b.unsafe, state
 	value := &typed.Struct{}
 	var fields []types.Field
 	for _, binder := range expr.Captures {

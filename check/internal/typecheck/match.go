@@ -47,6 +47,7 @@ func (b *body) match(expr *ast.Match, want *types.Type, used bool) typed.Node {
 		b.matchAnything(result)
 	}
 	b.finishArms(result, expr.Span, values)
+	b.commitInArm(result)
 	return result
 }
 

@@ -63,6 +63,9 @@ func (b *body) receiverOperand(expr ast.Expr) operand {
 
 // typeMember resolves Type.Name.
 func (b *body) typeMember(op operand, name ast.Name, span source.Span) operand {
+	if function, ok := b.executionMember(op, name, span); ok {
+		return function
+	}
 	if op.typ == nil && op.decl != nil {
 		if found := op.decl.members[name.Text]; found != nil && found.kind == variantEntity && op.decl.kind == types.Union {
 			return operand{kind: variantOperand, span: span, label: name.Text, meaning: &meaning{typeName: op.typeName, variant: found.index}}
@@ -96,7 +99,7 @@ func (b *body) typeMember(op operand, name ast.Name, span source.Span) operand {
 
 // valueMember resolves value.Name.
 func (b *body) valueMember(node typed.Node, name ast.Name, span source.Span) operand {
-	node = through(node)
+	node = b.guarded(through(node))
 	t := typeOf(node)
 	if t.Is(types.Invalid) {
 		return valueOf(b.invalid(span, node))

@@ -8,7 +8,6 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
-	"github.com/secc-lang/secc/platform"
 )
 
 func (b *body) unary(expr *ast.Unary, want *types.Type) typed.Node {
@@ -20,7 +19,7 @@ func (b *body) unary(expr *ast.Unary, want *types.Type) typed.Node {
 	case ast.Dereference:
 		return b.dereference(expr)
 	case ast.Await:
-		return b.needing(platform.Tasks, expr.Span, "`await`")
+		return b.await(expr)
 	case ast.Unsafe:
 		call, isCall := expr.Operand.(*ast.Call)
 		if !isCall {

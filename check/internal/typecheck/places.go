@@ -31,7 +31,7 @@ func rootOf(place typed.Node) root {
 		default:
 			return root{node: place, indirect: indirect}
 		}
-		if t := typeOf(inner).Carrier(); t.Kind != types.Array && !t.IsCollection() {
+		if t := typeOf(inner).Carrier(); t.Kind != types.Array && !t.IsCollection() && !isGuardsReference(inner) {
 			if !t.Mutable {
 				return root{node: inner, indirect: true, shared: t.Kind != types.RawPointer}
 			}
@@ -111,7 +111,7 @@ func (b *body) requireAccess(from root, span source.Span, action string) {
 			b.reportImmutable(node.Local.Name, node.Local.Span, span, action)
 		}
 	case *typed.Global:
-		if !from.indirect && !node.Static.Mutable {
+		if !from.indirect && (!node.Static.Mutable || node.Type.Primitive() == types.ThreadKey) {
 			b.reportImmutable(node.Static.Name, node.Static.Span, span, action)
 		}
 	default:
@@ -256,7 +256,7 @@ func (b *body) consumed(node typed.Node) typed.Node {
 // explicitMove checks the operand of `<-`.
 func (b *body) explicitMove(expr ast.Expr, want *types.Type, span source.Span, temporaryAllowed bool) typed.Node {
 	node := b.expr(expr, want)
-	if !typed.IsPlace(node) && !isInvalid(node) && (!temporaryAllowed || b.propertyResults[node]) {
+	if !typed.IsPlace(node) && !isInvalid(node) && (!temporaryAllowed || b.propertyResults[node]) && !readsOutcome(node) {
 		b.errorf(diag.NotAPlace, span, "`<-` moves from a variable or a field").Helpf("a temporary needs no `<-`")
 	}
 	return b.move(node, span)

@@ -8,10 +8,11 @@ import (
 // receiverUse is a method call whose borrow is shared or exclusive as the method turns out to be.
 // That depends on other bodies, so it is settled after the caller has been checked.
 type receiverUse struct {
-	body   *body
-	borrow *typed.Borrow
-	callee *instance
-	onSelf bool // the receiver is `self` or a part of it
+	body    *body
+	borrow  *typed.Borrow
+	callee  *instance
+	onSelf  bool // the receiver is `self` or a part of it
+	isFixed bool // the borrow is held in a variable, whose type has been decided
 }
 
 // isMutating reports whether a method changes its receiver, itself or through the methods that it calls on it.
@@ -99,6 +100,15 @@ func (c *Checker) CheckTakers(methods []*typed.Func) {
 	}
 }
 
+// settleNow decides the kind of a receiver's borrow that is going to be held in a variable.
+func (b *body) settleNow(borrow *typed.Borrow) {
+	for i := range b.instance.receivers {
+		if use := b.instance.receivers[i]; use.borrow == borrow {
+			borrow.Type, b.instance.receivers[i].isFixed = b.Types.Reference(borrow.Type.Element, b.isMutating(use.callee)), true
+		}
+	}
+}
+
 // settle fixes the kind of an instance's own `self` and of the receivers that it borrows.
 func (c *Checker) settle(inst *instance) {
 	if inst.Kind == typed.Method && !inst.decl.owner.selfByValue && c.isMutating(inst) {
@@ -111,6 +121,9 @@ func (c *Checker) settle(inst *instance) {
 	report := &diag.List{}
 	for _, use := range inst.receivers {
 		if c.isMutating(use.callee) {
+			if use.isFixed && !use.borrow.Type.Mutable {
+				report.Errorf(diag.InvalidSpawn, use.borrow.Span, "`%s` changes its receiver by way of this very function, so it cannot be spawned here", use.callee.Name)
+			}
 			use.borrow.Type = c.Types.Reference(use.borrow.Type.Element, true)
 			previous := use.body.report
 			use.body.report = report

@@ -323,18 +323,13 @@ func libraryPath(qualifier string) string {
 
 // missingFeature names the part of Sec that a core name belongs to, if secc lacks it.
 func missingFeature(name string) string {
+	if IsSchedulerName(name) {
+		return "concurrency (`" + name + "`) is"
+	}
 	switch name {
 	case "any", "vector", "matrix", "tensor", "tensor_view":
 		return "the type `" + name + "` is"
-	case "Task", "TaskContext", "TaskError", "TaskID", "TaskObserver", "TaskOutcome", "TaskSpawnError", "TaskStatus",
-		"Thread", "ThreadConfig", "ThreadContext", "ThreadID", "ThreadLocal", "ThreadObserver", "ThreadPriority", "ThreadSetting",
-		"ThreadSpawnError", "ThreadStartError", "ThreadStartMode", "ThreadStatus", "ThreadStorage", "ThreadTermination",
-		"ThreadTerminationKind", "CpuSet", "Context", "ContextError", "ContextSource", "Process", "Command",
-		"Mutex", "MutexGuard",
-		"Channel", "ChannelCapability", "ChannelOptions", "ChannelRevocableSendResult", "ChannelRevokeResult", "ChannelSendResult",
-		"ChannelStatistics", "ChannelTryReceiveResult", "ChannelTrySendResult", "Sender", "SenderID", "Receiver":
-		return "concurrency (`" + name + "`) is"
-	case "FormatSink", "FormatSpec", "FormatComposite", "ByteStringFormat", "Interrupt", "MappedHardwareRegion":
+	case "FormatSink", "FormatSpec", "FormatComposite", "ByteStringFormat", "Interrupt", "MappedHardwareRegion", "Process", "Command", "SenderID":
 		return "`" + name + "` is"
 	}
 	return ""

@@ -6,7 +6,6 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
-	"github.com/secc-lang/secc/platform"
 )
 
 // exit says whether control passes a statement.
@@ -21,7 +20,7 @@ const (
 
 func (b *body) exitOf(node typed.Node) exit {
 	switch node := node.(type) {
-	case *typed.Return, *typed.Break, *typed.Continue, *typed.Fail:
+	case *typed.Return, *typed.Break, *typed.Continue, *typed.Fail, *typed.Unwind:
 		return leaves
 	case *typed.Sequence:
 		if node.Value != nil {
@@ -136,11 +135,13 @@ func (b *body) statement(statement ast.Stmt) typed.Node {
 	case *ast.Asm:
 		return b.asm(statement)
 	case *ast.Select:
-		return b.needing(platform.Synchronization, span, "`select`")
+		return b.selectStatement(statement)
 	case *ast.Detach:
-		return b.needing(platform.Detach, span, "`detach`")
+		return b.detach(statement)
+	case *ast.Join:
+		return b.joinStatement(statement)
 	}
-	return b.unimplemented(span, "concurrency is")
+	return b.unimplemented(span, "this statement is")
 }
 
 func failureWith(reason typed.Reason, message *ast.String) *typed.Failure {
@@ -158,6 +159,9 @@ func isLiteral(expr ast.Expr, value bool) bool {
 func (b *body) expressionStatement(expr ast.Expr) typed.Node {
 	inner := unparenthesised(expr)
 	if unary, ok := inner.(*ast.Unary); ok && (unary.Operator == ast.Unsafe || unary.Operator == ast.Await) {
+		if unary.Operator == ast.Await {
+			b.warningf(diag.DroppedOutcome, expr.Extent(), "this ignores how the task ended").Helpf("`match` the outcome, or write `discard` before it")
+		}
 		inner = &ast.Call{}
 	}
 	switch inner := inner.(type) {
@@ -218,6 +222,7 @@ func (b *body) returnStatement(statement *ast.Return) typed.Node {
 	switch {
 	case b.inDefer:
 		return b.fail(diag.MisplacedStatement, span, "`return` cannot leave a `defer` block")
+	case b.noteReturned(statement.Value):
 	case t.Kind == types.Never:
 		result.Value = b.fail(diag.MisplacedStatement, span, "a function whose result is `never` cannot return")
 	case statement.Value == nil && special:
@@ -343,7 +348,7 @@ func (b *body) jump(statement *ast.Jump) typed.Node {
 	case statement.Kind == ast.Unreachable:
 		return &typed.Fail{Base: b.never(span), Failure: &typed.Failure{Reason: typed.ReasonUnreachable}}
 	case statement.Kind == ast.Cancel:
-		return b.unimplemented(span, "concurrency is")
+		return b.cancel(span)
 	case statement.Kind == ast.Fallthrough:
 		return b.fail(diag.MisplacedStatement, span, "`fallthrough` must be the last statement of a `case` that has a clause after it")
 	case b.loop == nil && b.inDefer:

@@ -97,6 +97,9 @@ func (b *body) unwrap(node typed.Node) typed.Node {
 		node = b.move(node, span)
 	}
 	fail := func(cause typed.Node) typed.Node { return b.throw(cause, span, nil) }
+	if spawn := b.spawns[node]; spawn != nil {
+		return b.commit(spawn, t.Arguments[0], itself, fail)
+	}
 	return matchNode(t.Arguments[0], span, node, b.variantArm(t, types.Ok, span, itself), b.variantArm(t, types.Err, span, fail))
 }
 

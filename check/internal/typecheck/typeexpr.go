@@ -247,7 +247,7 @@ func (e *env) applyArguments(name typeName, group *ast.Brackets) *types.Type {
 		resolve := e.valueType
 		if name.decl == nil {
 			resolve = e.pointeeType
-		} else if i == 0 && name.decl == e.core.scope["Result"].typeDecl {
+		} else if i == 0 && takesVoid(name.decl) {
 			resolve = e.resultType
 		}
 		arguments = append(arguments, resolve(argument))

@@ -1,0 +1,101 @@
+package borrow
+
+import (
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/mir"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
+)
+
+// schedulerCall applies a call of the scheduler whose loans its body does not show, and reports whether it is one.
+func (a *analysis) schedulerCall(assign *mir.Assign, call *mir.Call) (result set, isKnown bool) {
+	switch call.Func.Role {
+	case typed.Starts:
+		result = a.operand(&call.Arguments[1])
+		a.checkCrossing(result, assign.Span)
+	case typed.Joins:
+		a.endLoans(&call.Arguments[0])
+	case typed.Detaches:
+		a.giveAway(a.operand(&call.Arguments[0]), assign.Span, "a detached execution")
+	case typed.Sends:
+		a.giveAway(a.operand(&call.Arguments[1]), assign.Span, "a message")
+	case typed.Receives: // a message borrows only statics
+	default:
+		return nil, false
+	}
+	return result, true
+}
+
+// giveAway lets loans last for good, as nobody can tell when their new holder is done.
+func (a *analysis) giveAway(loans set, span source.Span, holder string) {
+	if a.body.Func.Library {
+		return
+	}
+	a.checkCrossing(loans, span)
+	a.storeInStatic(loans.without(func(h holding) bool {
+		l := &a.loans[h.loan()]
+		if l.isOnLocal() {
+			a.errorf(diag.CannotCross, span, "%s can borrow only statics, and this one borrows %s", holder, a.quoted(&mir.Place{Local: l.local})).
+				NoteAt(l.span, "it is borrowed here").Helpf("move or copy the value instead")
+		}
+		return l.isOnLocal()
+	}), span)
+}
+
+// checkCrossing rejects the loans that must stay in their execution.
+func (a *analysis) checkCrossing(loans set, span source.Span) {
+	for _, h := range loans.union(a.everything(loans)) {
+		switch l := &a.loans[h.loan()]; {
+		case l.isLocked:
+			a.errorf(diag.CannotCross, span, "a borrow through a `MutexGuard` cannot go to another task or thread").NoteAt(l.span, "it is borrowed here")
+		case l.isThreadLocal():
+			a.errorf(diag.CannotCross, span, "a borrow of a `ThreadLocal` cannot go to another task or thread").NoteAt(l.span, "it is borrowed here")
+		case l.static != nil:
+			a.aliasing.expose(l)
+		}
+	}
+}
+
+func (p *path) isThreadLocal() bool {
+	return p.static != nil && p.static.Type.Primitive() == types.ThreadKey
+}
+
+// endLoans frees what a joined handle has borrowed, unless its value may still refer to that.
+func (a *analysis) endLoans(reference *mir.Operand) {
+	definition := a.definitionOf(reference)
+	if definition == nil {
+		return
+	}
+	if borrow, ok := definition.Value.(*mir.Borrow); ok && borrow.Place.Static == nil && len(borrow.Place.Steps) == 0 && !borrow.Place.Type.Arguments[0].HoldsReference() {
+		a.setLoans(borrow.Place.Local, nil)
+	}
+}
+
+// checkWait checks the live loans on statics against what other executions do while a callee waits.
+func (a *analysis) checkWait(span source.Span, callee *typed.Func) {
+	if callee.MayWait == 0 || a.lentStatics.all == 0 {
+		return
+	}
+	a.eachLiveLoan(noHolder, func(l *loan, _ mir.LocalID) {
+		switch {
+		case l.static == nil:
+		case !l.isThreadLocal():
+			a.aliasing.expose(l)
+		case a.body.Func.InTask:
+			a.errorf(diag.MisplacedWait, span, "a task cannot wait while it borrows the `ThreadLocal` `%s`", l.static.Name).
+				NoteAt(l.span, "it is borrowed here").Note("other tasks use the same thread meanwhile")
+		}
+	})
+	a.eachStaticLoan(func(l *loan) {
+		if !l.isThreadLocal() && a.isFragile(l) {
+			a.checkStatic(l, span, a.eachSpawned)
+		}
+	})
+}
+
+func (c *checker) eachSpawned(see func(*typed.Func)) {
+	for _, entry := range c.spawned {
+		see(entry)
+	}
+}
