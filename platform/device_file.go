@@ -40,6 +40,7 @@ func readDevice(file DeviceFile, all *config.Problems) *Device {
 	slices.SortFunc(r.Peripherals, func(a, b Peripheral) int { return cmp.Compare(a.Name, b.Name) })
 	r.readControllers(root)
 	r.readInterrupts(root.Get("interrupt"))
+	r.checkVectorTable(root.Get("memory"))
 	r.readServices(root)
 	r.readEmulator(root.Get("emulator").Only("command", "drops"))
 	if problems.Failed() {
@@ -399,6 +400,25 @@ func (r *deviceReader) readInterrupts(table *config.Value) {
 }
 
 // readServices reads the console, the clock and the termination action.
+// checkVectorTable refuses code memory at which Cortex-M cannot find its vectors. VTOR drops the low
+// bits of their address, so such an image would start, and then enter the wrong handlers.
+func (r *deviceReader) checkVectorTable(memory *config.Value) {
+	const vectorBytes, leastAlignment = 4, 128
+	if r.family.controller != NVIC {
+		return
+	}
+	alignment := uint64(leastAlignment)
+	for _, interrupt := range r.Interrupts {
+		for alignment <= uint64(firstLineVector+interrupt.Number)*vectorBytes {
+			alignment *= 2
+		}
+	}
+	if code := r.Code(); code.Base%alignment != 0 {
+		r.contradiction(memory.Get(code.Name).Get("base"), "the memory `%s` starts at %#x, but the vector table at its start needs a multiple of %#x", code.Name, code.Base, alignment).
+			Helpf("start it at %#x", (code.Base/alignment+1)*alignment)
+	}
+}
+
 func (r *deviceReader) readServices(root *config.Value) {
 	// unit reads the `base` of a table if its kind has one, and refuses it otherwise.
 	unit := func(table *config.Value, kind string, hasBase bool) Unit {

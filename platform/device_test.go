@@ -46,6 +46,8 @@ func TestWrongDeviceFiles(t *testing.T) {
 		{`"64 KiB"`, `0`, "7: registry-definition...empty"},
 		{`"64 KiB"`, `"4G"`, "7: registry-definition...past the last address"},
 		{`"64 KiB"`, `0x2000_0001`, "8: registry-definition: the memory `io` overlaps `ram`"},
+		{"0x2000_0000", "0x2000_0040", "6: registry-definition...a multiple of 0x80"},
+		{end, "number = 48\n[memory.rom]\nkind = \"flash\"\nbase = 0x100\nsize = 1024", "21: registry-definition...a multiple of 0x200"},
 		{"[memory.io]", "[memory.ram]", "8: invalid-configuration...defined twice"},
 		{`region = "io"`, `region = "ioo"`, "13: unknown-definition...`io`"},
 		{`region = "io"`, `region = "ram"`, "13: registry-definition...not mmio"},
