@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -109,14 +111,54 @@ func Build(options Options) (*Batch, error) {
 	case len(all) == 1 && options.Output == "" && options.Emit.IsText():
 		b.options.Output = Unsaved
 	}
-	// Libraries go first, as the other targets may use them.
 	b.total = len(all)
-	b.run(slices.DeleteFunc(slices.Clone(all), func(each Options) bool { return each.Emit != Library }), compileOne, b.save)
-	b.run(slices.DeleteFunc(slices.Clone(all), func(each Options) bool { return each.Emit == Library }), compileOne, b.save)
+	for _, wave := range inWaves(all) {
+		b.run(wave, compileOne, b.save)
+	}
 	if counted != nil && !b.failed {
 		counted.advance(b)
 	}
 	return b.finish()
+}
+
+// inWaves groups compilations so that each comes after the libraries that it may use.
+func inWaves(all []Options) (waves [][]Options) {
+	var libraries, others []Options
+	for _, each := range all {
+		if each.Emit == Library {
+			libraries = append(libraries, each)
+		} else {
+			others = append(others, each)
+		}
+	}
+	for len(libraries) > 0 {
+		var ready, waiting []Options
+		for _, each := range libraries {
+			if slices.ContainsFunc(libraries, each.listsOutputOf) {
+				waiting = append(waiting, each)
+			} else {
+				ready = append(ready, each)
+			}
+		}
+		if len(ready) == 0 { // they list each other, and each will say what it lacks
+			ready, waiting = waiting, nil
+		}
+		waves, libraries = append(waves, ready), waiting
+	}
+	return append(waves, others)
+}
+
+// listsOutputOf reports whether a target has an input from the folder of another's outputs.
+func (o Options) listsOutputOf(other Options) bool {
+	target, producer := o.place.target, other.place.target
+	if target == nil || producer == nil || target == producer {
+		return false
+	}
+	folder, _ := filepath.Abs(filepath.Join(o.place.root, manifest.OutputFolder, producer.Key)) // this worked when the root was found
+	return slices.ContainsFunc(target.Inputs(o.Platform.Variant), func(input manifest.Input) bool {
+		name, _ := filepath.Abs(input.Path)
+		return strings.HasPrefix(name, folder+string(filepath.Separator))
+	})
 }
 
 // batch is a Batch in the making.

@@ -97,7 +97,11 @@ func (l *loader) readLibrary(input manifest.Input) (*seclib.Library, *config.Pro
 		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot use `%s`: %v", name, err).Helpf("build the library again")
 	}
 	if own := tagOf(l.plan); library.Tag != own {
-		return nil, config.Errorf(diag.UnsupportedCombination, input.At, "`%s` was built for %s, but this build is for %s", name, library.Tag, own).
+		built, wanted := library.Tag.String(), own.String()
+		if abi := l.plan.Machine().ABI; library.Tag.Platform == own.Platform && library.ABI != abi {
+			built, wanted = fmt.Sprintf("%s with the ABI `%s`", built, library.ABI), fmt.Sprintf("%s with `%s`", wanted, abi)
+		}
+		return nil, config.Errorf(diag.UnsupportedCombination, input.At, "`%s` was built for %s, but this build is for %s", name, built, wanted).
 			Helpf("build the library for each variant, and name each file in `[target.%s.variant.VARIANT]`", cmp.Or(l.Target, "NAME"))
 	}
 	for _, stored := range library.Modules {
@@ -157,7 +161,7 @@ func (s *session) compileLibrary() error {
 		return err
 	}
 	return s.stage("pack", func() (err error) {
-		library := &seclib.Library{Name: s.programName(), Version: s.Version, Tag: tagOf(s.plan), Parameters: s.plan.Parameters()}
+		library := &seclib.Library{Name: s.programName(), Version: s.Version, Tag: tagOf(s.plan), ABI: s.plan.Machine().ABI, Parameters: s.plan.Parameters()}
 		if project := s.options.place.project; project != nil {
 			library.Project = project.UUID
 		}

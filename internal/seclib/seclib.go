@@ -50,6 +50,7 @@ type Library struct {
 	Project    string               `json:"project"` // its UUID; empty without a manifest
 	Version    string               `json:"version"`
 	Tag        Tag                  `json:"tag"`
+	ABI        string               `json:"abi"`        // the name of what the tag hashes, for messages
 	Parameters []platform.Parameter `json:"parameters"` // those that it was checked with
 	Modules    []Module             `json:"modules"`
 }
