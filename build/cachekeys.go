@@ -93,7 +93,7 @@ func (s *session) outputKey(withCode bool) memo.Key {
 		return key.Sum()
 	}
 	memo.Number(key, &s.options.Emit)
-	addTexts(key, s.plan.BuildKey(), s.programName())
+	addTexts(key, s.plan.BuildKey(), s.programName(), s.plan.Profile().Name) // `secc size` reads that name from an image
 	inputs, borrowed := s.listedInputs(true)
 	key.Flag(&borrowed)
 	for _, input := range inputs {

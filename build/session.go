@@ -3,6 +3,7 @@ package build
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -157,8 +158,21 @@ func (s *session) inParallel(count int, work func(index int)) error {
 }
 
 func (s *session) resolve() (err error) {
+	s.inputs = append(s.inputs, s.deviceFiles()...)
 	s.plan, err = platform.Resolve(s.options.Platform)
 	return s.refusal(err)
+}
+
+// deviceFiles returns the paths of the user's device files, which no output may replace.
+func (s *session) deviceFiles() (names []string) {
+	if project := s.options.place.project; project != nil {
+		names = slices.Clone(project.DeviceFiles)
+	}
+	// Anything else is a device's name, which may well be that of the output too.
+	if name := s.options.Platform.Device; filepath.Base(name) != name || strings.EqualFold(filepath.Ext(name), ".toml") {
+		names = append(names, name)
+	}
+	return names
 }
 
 // refusal turns an error of package platform into diagnostics.

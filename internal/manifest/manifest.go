@@ -30,6 +30,8 @@ type Manifest struct {
 	Targets  []*Target // the targets
 	Platform *platform.Project
 
+	DeviceFiles []string // the paths of those in DeviceFolder
+
 	// Hardware and Access are the tables of those names, whose shape is valid; nil if absent.
 	Hardware, Access *config.Value
 
@@ -147,7 +149,11 @@ func Parse(root, text string, problems *config.Problems, newDevices ...platform.
 	m.checkHardware()
 	checkFormat(top.Get("format"))
 	top.Get("analysis").Only("lsp_depth").Get("lsp_depth").Choice("interactive", "standard", "deep")
-	if m.Platform = platform.ReadProject(top, append(readDevices(root, problems), newDevices...)); problems.Failed() {
+	devices := readDevices(root, problems)
+	for _, file := range devices {
+		m.DeviceFiles = append(m.DeviceFiles, file.Name)
+	}
+	if m.Platform = platform.ReadProject(top, append(devices, newDevices...)); problems.Failed() {
 		return nil
 	}
 	return m
