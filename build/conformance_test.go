@@ -89,6 +89,13 @@ func TestConformance(t *testing.T) {
 		if expect[0] == "ok" || expect[0] == "error" {
 			judge, profiles = c.judgeCheck, profiles[:1]
 		}
+		if device := c.headers("device"); device != nil {
+			t.Run(filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), ".sec")+"/"+device[0], func(t *testing.T) {
+				t.Parallel()
+				c.judgeCheck(t, expect, build.Options{Path: path, Platform: platform.Request{Device: device[0]}, Verify: true})
+			})
+			continue
+		}
 		for i, target := range targets {
 			for j, profile := range profiles {
 				// The sample is two builds of each case: the first target's, and one of the others in turn.

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -82,7 +83,7 @@ func begin(options Options, pipeline func(*session) error) (*Result, error) {
 	err := pipeline(s)
 	found := slices.DeleteFunc(slices.Clone(s.diagnostics.Items()), s.isLibraryWarning)
 	s.Diagnostics = s.Diagnostics.Merge(s.problems.Report()).
-		Merge(diag.NewReport(found, &s.files, func(file *source.File) string { return s.shownAs[file] }))
+		Merge(diag.NewReport(found, &s.files, func(file *source.File) string { return cmp.Or(s.shownAs[file], file.Name) }))
 	if err != nil {
 		s.Output = nil
 	}

@@ -386,7 +386,7 @@ func (b *bodyParser) attributes(instr *Instr) {
 			instr.Aux = b.integer(64)
 		case b.accept("volatile"):
 			instr.Flags |= Volatile
-		case instr.Flags&Volatile != 0 && b.accept("site"):
+		case instr.Flags&Volatile != 0 && b.accept("evidence"):
 			instr.Site = int32(b.integer(32))
 		case b.accept("unaligned"):
 			instr.Flags |= Unaligned

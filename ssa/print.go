@@ -354,7 +354,7 @@ func (p *printer) instruction(v Value, results []Value) {
 	}
 	p.printIf(instr.Flags&Volatile != 0, " volatile")
 	if instr.Site != 0 {
-		p.printf(" site %d", instr.Site)
+		p.printf(" evidence %d", instr.Site)
 	}
 	p.printIf(instr.Flags&Unaligned != 0, " unaligned")
 }

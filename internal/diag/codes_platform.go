@@ -31,7 +31,7 @@ const (
 const platformFamily = "platform."
 
 func platformDefinitions() []Definition {
-	return append(hardwareDefinitions(), []Definition{
+	return []Definition{
 		{UnknownPlatformName, "platform.unknown-definition", Error, "No platform, CPU, feature, device or profile has this name."},
 		{InvalidConfiguration, "platform.invalid-configuration", Error, "A manifest, device file or flag has a key or a value that it does not take."},
 		{UnsupportedCombination, "platform.unsupported-combination", Error, "Settings that are each valid do not go together."},
@@ -46,7 +46,7 @@ func platformDefinitions() []Definition {
 		{ContextPolicy, "platform.context-policy", Error, "Code does something that the target profile forbids in the context that runs it."},
 		{UnknownSelectorValue, "selection.unknown-value", Warning, "`@target` names a CPU, device or board that is not known, so it never matches."},
 		{UnprovedLimit, "limits.unproved", Warning, "The build has not shown that the program keeps within a limit."},
-	}...)
+	}
 }
 
 // Category returns the category of a platform diagnostic, and "" for any other.

@@ -1,6 +1,7 @@
 package ports
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -44,7 +45,7 @@ func (g *graph) prove(plan *hardware.Plan) []byte {
 	functions, statics := g.reached()
 	p := &prover{graph: g, spans: hardware.Spans{Files: g.Files}, predicates: map[string]*hardware.Predicate{}, reported: map[finding]bool{}}
 	for _, predicate := range g.Predicates(func(static *typed.Static) bool { return statics[static] }) {
-		p.predicates[predicate.Name] = predicate
+		p.predicates[predicate.Name] = cmp.Or(p.predicates[predicate.Name], predicate)
 	}
 	sites := g.sites()
 	for _, s := range sites {

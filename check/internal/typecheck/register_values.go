@@ -176,8 +176,7 @@ func bitwise(operator ast.Operator, left, right typed.Node) typed.Node {
 // readField gives a selected field as a place, or on hardware as a value.
 func (b *body) readField(f *selectedField, span source.Span) typed.Node {
 	if leaves := f.leaves(); len(leaves) > 0 && !slices.ContainsFunc(leaves, leaf.isReadable) {
-		b.errorf(diag.FieldPermission, span, "`%s` is `write-only`, so it cannot be read", f.name)
-		return b.invalidOf(f.typ, span)
+		return b.fail(diag.FieldPermission, span, "`%s` is `write-only`, so it cannot be read", f.name)
 	}
 	if f.place != nil {
 		return f.place
