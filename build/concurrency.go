@@ -20,12 +20,14 @@ type mentions struct {
 
 // findMentions reads tokens, as the bodies of an unchanged file are never parsed.
 func findMentions(text string) (found mentions) {
-	stems := []string{"spawn", "select", "cancel", "Channel", "Mutex", "Task", "Thread", "Context", "Sender", "Receiver", "CpuSet", "Message"}
+	stems := []string{"spawn", "select", "cancel", "Channel", "Mutex", "Task", "Thread", "Context", "Sender", "Receiver", "CpuSet", "Message", "Function"}
 	if !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) }) {
 		return found
 	}
 	for word := range parse.Words(text) {
 		switch {
+		case word.Text == "Function":
+			found.PanicFunctions = true
 		case word.Before == ".":
 		case word.Text == "spawn" && word.After == "thread":
 			found.Threads = true
@@ -52,7 +54,8 @@ func (m *module) addUses(uses *platform.Uses) {
 	for _, file := range m.outlines {
 		found := file.mentions
 		uses.Tasks, uses.Threads = uses.Tasks || found.Tasks, uses.Threads || found.Threads
-		uses.Concurrency = uses.Concurrency || found.Uses != platform.Uses{} ||
+		uses.PanicFunctions = uses.PanicFunctions || found.PanicFunctions
+		uses.Concurrency = uses.Concurrency || found.Concurrency || found.Tasks || found.Threads ||
 			slices.ContainsFunc(found.named, func(name string) bool { return !slices.Contains(own, name) })
 	}
 }
@@ -65,6 +68,7 @@ func (l *loader) addScheduler(core *module) error {
 	}
 	uses.Tasks = uses.Tasks && l.plan.Require(platform.Tasks) == nil
 	uses.Threads = uses.Threads && l.plan.Require(platform.Threads) == nil
+	uses.PanicFunctions = uses.PanicFunctions && (uses.Tasks || uses.Threads)
 	if l.plan = l.plan.Using(uses); !uses.Concurrency {
 		return nil
 	}

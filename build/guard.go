@@ -12,6 +12,7 @@ import (
 	"github.com/secc-lang/secc/internal/stackbound"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/runtime"
 )
 
@@ -42,6 +43,9 @@ func (s *session) protectStack(a *stackAnalysis, request *link.Request) (protect
 		return "nothing, as the program has its own start-up code", nil
 	}
 	guard := s.plan.Device().StackGuard
+	if _, isUnproved := s.unprovedTasks(a); isUnproved {
+		guard = "none" // one for each task would take about as much RAM as its stack
+	}
 	p := protector{session: s, stackAnalysis: a, facts: map[string]string{
 		"hasGuard": fmt.Sprint(guard != "none"), "hasPanicCodes": fmt.Sprint(s.plan.HasPanicCodes()), "overflowCode": fmt.Sprint(paniccode.StackOverflow),
 	}}
@@ -127,7 +131,9 @@ func (p *protector) addGuard() uint64 {
 // the functions that need no more than the report of an overflow, which may well call them.
 func (p *protector) addChecks() {
 	checking := stackbound.Checking{Above: math.MaxUint64, AfterGrowth: growthCheck}
-	if p.need.Bytes > p.size {
+	tasks, _ := p.unprovedTasks(p.stackAnalysis)
+	taskSize, entry := p.plan.StackBytes(platform.TaskStack), p.interruptEntry(p.stackAnalysis).Bytes
+	if p.need.Bytes > p.size || tasks.Bytes > taskSize {
 		checking.Above = p.NeedOf(overflowReport).Or(p.NeedOf(faultEntry)).Bytes
 	}
 	// What the processor enters may have no register to spare.
@@ -135,13 +141,21 @@ func (p *protector) addChecks() {
 		return slices.Contains(p.compiled, f.Object) && !slices.ContainsFunc(p.stackAnalysis.handlers, func(h stackbound.Handler) bool { return h.Symbol == f.Name() })
 	}
 	checks := p.Checks(checking)
+	p.facts["checksTasks"] = fmt.Sprint(p.plan.Uses().Tasks)
 	reserve := p.Handlers(p.stackAnalysis.handlers, p.plan.Execution()).Bytes
 	for _, check := range checks {
 		// More than the stack has fails just the same, and cannot wrap around.
 		p.facts["checkedBytes"] = fmt.Sprint(min(check.Bytes+reserve, p.size+stackSlack))
+		p.facts["checkedTaskBytes"] = fmt.Sprint(roundToByte(min(check.Bytes+entry, taskSize+2*stackSlack)))
 		p.shims = append(p.shims, stackbound.Shim{Before: check.Function, Code: p.assemble("check.s")})
 	}
 }
 
 // stackSlack is more than aligning the top of the stack adds to it.
 const stackSlack = 16
+
+// roundToByte rounds up to eight significant bits, which any processor can compare with in one instruction.
+func roundToByte(n uint64) uint64 {
+	step := uint64(1) << max(bits.Len64(n)-8, 0)
+	return (n + step - 1) &^ (step - 1)
+}

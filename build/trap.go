@@ -29,7 +29,7 @@ func trapRoutine(plan *platform.Plan, handlers []mir.Handler) string {
 	switch {
 	case find(mir.TrapEntry) >= 0:
 		// An exception may mean that the stack has run out, so that is not touched before the cause is known.
-		fmt.Fprintf(&text, ".stack %d\n.compact\n.balign 4\ncsrw mscratch, a0\ncsrr a0, mcause\nbgez a0, 1f\n", frame.bytes)
+		fmt.Fprintf(&text, ".stack %d\n.compact\n.balign 4\ncsrw mscratch, a0\ncsrr a0, mcause\nbgez a0, 1f\n", frame.stackBytes())
 		frame.writeCall(&text, mir.Dispatcher, "mscratch")
 		fmt.Fprintf(&text, "1: j %s\n", exceptions)
 	case exceptions != faultEntry:
@@ -46,7 +46,7 @@ func exportedEntries(plan *platform.Plan, handlers []mir.Handler) string {
 	for _, h := range handlers {
 		if h.Target != "" && h.Symbol != mir.TrapEntry && h.Symbol != mir.ExceptionEntry {
 			frame := frameOf(plan)
-			fmt.Fprintf(&text, ".function %s\n.stack %d\n.compact\n.balign 4\n", h.Symbol, frame.bytes)
+			fmt.Fprintf(&text, ".function %s\n.stack %d\n.compact\n.balign 4\n", h.Symbol, frame.stackBytes())
 			frame.writeCall(&text, h.Target, "")
 		}
 	}
@@ -58,10 +58,11 @@ type trapFrame struct {
 	integers, floats  []string
 	floatBytes, bytes int
 	hasReservations   bool
+	leavesTasks       bool // a handler that interrupts a task runs on the main stack
 }
 
 func frameOf(plan *platform.Plan) trapFrame {
-	frame := trapFrame{integers: slices.Concat([]string{"ra"}, numbered("t", 7), numbered("a", 8))}
+	frame := trapFrame{integers: slices.Concat([]string{"ra"}, numbered("t", 7), numbered("a", 8)), leavesTasks: plan.Uses().Tasks}
 	frame.bytes, frame.hasReservations = 4*len(frame.integers), plan.Has("a")
 	if !plan.Has("f") {
 		return frame
@@ -76,6 +77,16 @@ func frameOf(plan *platform.Plan) trapFrame {
 	}
 	frame.bytes = (frame.bytes + frame.floatBytes*len(frame.floats) + 4 + 15) &^ 15
 	return frame
+}
+
+// returnLinkBytes hold the interrupted stack pointer, and keep the stack aligned.
+const returnLinkBytes = 16
+
+func (f trapFrame) stackBytes() int {
+	if f.leavesTasks {
+		return f.bytes + returnLinkBytes
+	}
+	return f.bytes
 }
 
 func numbered(prefix string, count int) (names []string) {
@@ -108,8 +119,12 @@ func (f trapFrame) writeCall(text *strings.Builder, target, stash string) {
 	if each("sw", store); len(f.floats) > 0 { // the handler starts with the default rounding
 		fmt.Fprintf(text, "csrrw t0, fcsr, zero\nsw t0, %d(sp)\n", f.bytes-4)
 	}
-	// `irq.InHandler` reads mcause.
-	fmt.Fprintf(text, "call %s\ncsrw mcause, zero\n", target)
+	if f.leavesTasks { // while one runs, tp is the stack pointer of `main`
+		fmt.Fprintf(text, "mv t0, sp\nbeqz tp, 2f\nmv sp, tp\n2: addi sp, sp, -%d\nsw t0, 0(sp)\ncall %s\nlw sp, 0(sp)\n", returnLinkBytes, target)
+	} else {
+		fmt.Fprintf(text, "call %s\n", target)
+	}
+	text.WriteString("csrw mcause, zero\n") // `irq.InHandler` reads it
 	if len(f.floats) > 0 {
 		fmt.Fprintf(text, "lw t0, %d(sp)\ncsrw fcsr, t0\n", f.bytes-4)
 	}

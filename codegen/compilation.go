@@ -155,7 +155,7 @@ func (c *compilation) external(external mach.External) ssa.Symbol {
 		if int(external.File) < len(m.Files) {
 			name = m.Files[external.File]
 		}
-		if c.plan.Panic().Strategy == platform.CallHandler && !strings.Contains(name, "\x00") {
+		if c.plan.PanicsNameFunctions() && !strings.Contains(name, "\x00") {
 			name = ssa.FileAndFunction(name, "") // the run time reads both
 		}
 		definition.Data = &ssa.Data{Size: int64(len(name)) + 1, Alignment: 1, Bytes: []byte(name)}

@@ -47,9 +47,14 @@ func (p *Plan) reportsPanics() bool {
 }
 
 // HasPanicCodes reports whether a number stands for each panic's reason and position. Its meaning is
-// in the ELF file, but takes no room on the device.
+// in the ELF file, but takes no room on the device. A program with tasks can read them itself.
 func (p *Plan) HasPanicCodes() bool {
-	return p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt
+	return !p.uses.Tasks && (p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt)
+}
+
+// PanicsNameFunctions reports whether the program can ask in which function a panic occurred.
+func (p *Plan) PanicsNameFunctions() bool {
+	return p.panic.Strategy == CallHandler || p.uses.PanicFunctions
 }
 
 func booleanFact(name string, value bool) Parameter {
@@ -68,7 +73,7 @@ func (p *Plan) ForRuntime() *Plan {
 	if p.isFirmware {
 		inputBytes = 64
 	}
-	return p.WithParameters(append(p.deviceFacts(),
+	return p.WithParameters(append(append(p.deviceFacts(), p.schedulerFacts()...),
 		booleanFact("panicReports", p.reportsPanics()), booleanFact("panicReportsCodes", p.reportsPanics() && p.HasPanicCodes()),
 		booleanFact("panicCallsHandler", p.panic.Strategy == CallHandler), booleanFact("panicResets", p.panic.Strategy == Reset),
 		booleanFact("heapIsLimited", heap.binds()), numberFact("heapBytes", heap.Value),

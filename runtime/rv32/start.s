@@ -7,6 +7,9 @@
     bnez a0, 5f
     la gp, __global_pointer$
     la sp, __stack_top
+.if config.usesTasks
+    li tp, 0
+.endif
     la a0, secc_trap
     csrw mtvec, a0
 .if config.hasFPU

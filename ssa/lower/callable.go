@@ -129,6 +129,9 @@ func (f *function) callIfPresent(descriptor ssa.Value, kind string, entry int, a
 func takesAddress() ssa.Signature { return ssa.Signature{Params: []ssa.Param{{Type: ssa.Ptr}}} }
 
 func (f *function) addToCount(block ssa.Value, change int64) ssa.Value {
+	if f.plan.Uses().Threads {
+		return f.callCore("_AddToCount", block, f.Word(change))[0]
+	}
 	mask := f.maskHandlers()
 	count := f.Binary(ssa.OpAdd, f.Load(f.word, block, 0, 0), f.Word(change))
 	f.Store(block, 0, count, 0)

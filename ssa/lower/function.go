@@ -8,7 +8,6 @@ import (
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/types"
-	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -279,7 +278,7 @@ func (f *function) moveTo(span source.Span) {
 	}
 	f.lastStart = span.Start
 	position := f.files.Position(span.Start)
-	if f.body != nil && f.plan.Panic().Strategy == platform.CallHandler {
+	if f.body != nil && f.plan.PanicsNameFunctions() {
 		position.File = ssa.FileAndFunction(position.File, f.body.Func.Name)
 	}
 	pos := f.At(f.fileIndex(position.File), int32(position.Line), int32(position.Column))

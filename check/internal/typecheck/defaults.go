@@ -110,6 +110,9 @@ func (e *env) fieldDefault(t *types.Type, index int, span source.Span) typed.Nod
 	if decl := e.declOf(t); decl != nil && index >= decl.declaredFields {
 		return e.initialValue(e.staticOf(decl.extraFields[index-decl.declaredFields], t.Arguments), span)
 	}
+	if field := t.Fields()[index]; field.Name == "Storage" && isCoreDecl(e.declOf(t), "ThreadConfig") {
+		return &typed.Variant{Base: at(span, field.Type), Index: types.Err}
+	}
 	return e.defaultValue(t.Fields()[index].Type, span)
 }
 

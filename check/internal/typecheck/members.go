@@ -99,7 +99,7 @@ func (b *body) typeMember(op operand, name ast.Name, span source.Span) operand {
 
 // valueMember resolves value.Name.
 func (b *body) valueMember(node typed.Node, name ast.Name, span source.Span) operand {
-	node = b.guarded(through(node))
+	node = b.throughRawPointer(b.guarded(through(node)), name.Text)
 	t := typeOf(node)
 	if t.Is(types.Invalid) {
 		return valueOf(b.invalid(span, node))

@@ -19,7 +19,8 @@ type typeName struct {
 // valueType resolves the type of a variable, a parameter, a field or an element.
 func (e *env) valueType(expr ast.Expr) *types.Type {
 	t := e.resultType(expr)
-	if t.Kind == types.Void || t.Kind == types.Never {
+	// The scheduler passes on the result type of a task as a type argument.
+	if t.Kind == types.Void && !e.inLibrary() || t.Kind == types.Never {
 		e.errorf(diag.InvalidType, expr.Extent(), "`%s` can only be the result of a function", t)
 		return e.Types.Invalid
 	}
