@@ -79,7 +79,7 @@ func Check(input Input) *mir.Program {
 		executions.Check(slices.Concat(bodies, unused), p.roots(), input.Diagnostics)
 		executions.HoldCounts(input.Plan, p.roots(), input.Diagnostics)
 	}
-	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), input.Diagnostics)
+	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), len(p.Handlers()) > 0, input.Diagnostics)
 	p.checkEffects(program, bodies, executions.Entries())
 	effects.Hold(program, p.withHandlers(effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs, WideAtomics: p.HasWideAtomics()}), input.Diagnostics)
 	program.Evidence = p.checkPorts(program, bodies)

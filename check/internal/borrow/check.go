@@ -35,7 +35,9 @@ type checker struct {
 	// followsCallbacks says that the program's own code has facts about statics, so that every library
 	// function that can call it has to pass them on.
 	followsCallbacks bool
-	reached          []*function // all that have a body
+	// followsCopies says that references are traced back to the statics that they were read from.
+	followsCopies bool
+	reached       []*function // all that have a body
 	typeFacts
 }
 
@@ -45,7 +47,8 @@ type function struct {
 	summary    summary
 	callers    []*function // those whose analysis reads the summary
 	reports    []*diag.Diagnostic
-	outlasting []StaticLoan
+	outlasting []outlastingLoan
+	stored     []storedLoan
 
 	isChecked, isScanned, isStale bool
 	usesProgram                   bool // it has added to the taints, or asked about statics
@@ -55,11 +58,12 @@ type function struct {
 // been through the ownership analysis, and of the opaque bodies of its unused generics. Those that an
 // earlier build found closed are only among recalled.
 // It also marks the parameters that are Unaliased, and the closures that stay InFrame.
-func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.Func, diagnostics *diag.List) *Findings {
+// The findings on what statics hold are complete only with hasHandlers.
+func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.Func, hasHandlers bool, diagnostics *diag.List) *Findings {
 	bodies = slices.DeleteFunc(slices.Clone(bodies), func(body *mir.Body) bool { return body == nil })
 	c := &checker{
 		program: program, bodies: bodies, functions: make(map[*typed.Func]*function, len(bodies)),
-		isHolding: map[*typed.Static]bool{}, typeFacts: newTypeFacts(),
+		isHolding: map[*typed.Static]bool{}, typeFacts: newTypeFacts(), followsCopies: hasHandlers,
 	}
 	checked := slices.Concat(bodies, unused)
 	for _, body := range checked {

@@ -13,6 +13,7 @@ import (
 const noHolder mir.LocalID = -1
 
 // eachLiveLoan calls see with the loans of the live holders but one, and those of the holders that these can reach.
+// It leaves all those holders in a.queue.
 func (a *analysis) eachLiveLoan(except mir.LocalID, see func(l *loan, by mir.LocalID)) {
 	a.epoch++
 	queue := a.queue[:0]

@@ -12,6 +12,7 @@ import (
 type Findings struct {
 	*checker
 	open map[*function]bool // nil until it is needed
+	held map[*typed.Static][]*loan
 }
 
 // Unaliased says for each parameter of a function whether it gets the promise of mir.Local.Unaliased.

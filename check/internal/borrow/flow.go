@@ -40,6 +40,7 @@ type analysis struct {
 	isCarrying bool // the statement being checked moves an arena to another local
 	reported   map[source.Span]bool
 	sections   *section.Map
+	assign     *mir.Assign // the one being applied, if any
 }
 
 type blockFacts struct {
@@ -57,9 +58,9 @@ type held struct {
 }
 
 func (c *checker) analyse(f *function) {
-	f.reports, f.outlasting = nil, nil
+	f.reports, f.outlasting, f.stored = nil, nil, nil
 	a := &analysis{checker: c, function: f, body: f.body}
-	if !a.findHolders() && !c.followsCallbacks {
+	if !a.findHolders() && !c.followsCallbacks && !c.followsCopies {
 		return
 	}
 	a.order = mir.ReversePostorder(a.body.Written)
@@ -260,9 +261,11 @@ func (a *analysis) pass(mentions []mention) {
 func (a *analysis) apply(statement mir.Statement) {
 	switch s := statement.(type) {
 	case *mir.Assign:
+		a.assign = s
 		loans := a.carryCells(s, a.valueOf(s))
 		mir.Visitor(a.vacate).Value(s)
 		a.store(s, loans)
+		a.assign = nil
 	case *mir.Drop, *mir.Discard, *mir.RenewedDrop, *mir.Abandon:
 		eachDestroyed(a.body, s, func(place *mir.Place, access mir.Access, span source.Span) {
 			if len(a.freedParts(place.Type)) > 0 {

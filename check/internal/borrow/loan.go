@@ -22,6 +22,7 @@ const (
 
 	outside // stands for the caller's loans in the parameter path.local, narrowed by path.steps
 	beyond  // stands for the loans stored in whatever those reach
+	copied  // stands for the loans that the static path.static holds
 	pending // keeps live what a registered `defer` names
 )
 

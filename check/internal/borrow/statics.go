@@ -243,7 +243,7 @@ func (c *checker) checkInitialLoans(diagnostics *diag.List) {
 		c.solve()
 		for k := range f.summary.facts {
 			if l := &f.summary.facts[k].loan; l.static != nil {
-				if c.noteStatic(l.static); c.isFragile(l) {
+				if c.noteStatic(l.static); l.kind != copied && c.isFragile(l) {
 					loans = append(loans, l)
 				}
 			}

@@ -51,6 +51,10 @@ func (a *analysis) summarize(h holding, t target) {
 	case l.isGiven():
 	case l.static == nil:
 		return
+	case l.kind == copied:
+		if t.to == toStatic {
+			return
+		}
 	case t.to != toReset:
 		a.aliasing.expose(&l)
 		if t.to == toStatic && !a.isFragile(&l) {
@@ -182,7 +186,7 @@ func (a *analysis) loansOf(s *site, callee *typed.Func, f *fact, arguments []arg
 		loans = a.stored(arguments[f.loan.local-1]).atLeast(f.role)
 	case f.loan.kind != outside:
 		l := f.loan
-		if l.span = s.span; !staysExclusive {
+		if l.span = s.span; !staysExclusive && l.kind != copied {
 			l.kind = shared
 		}
 		key := loanKey{statement: s.statement, kind: l.kind, static: l.static, steps: stepsKey(l.steps), allots: l.isAllotted}

@@ -71,8 +71,11 @@ func (a *analysis) operand(operand *mir.Operand) set {
 
 // read returns the loans of the value in a place.
 func (a *analysis) read(place *mir.Place) set {
-	if !holds(place.Type) || place.Static != nil {
+	if !holds(place.Type) {
 		return nil
+	}
+	if place.Static != nil {
+		return a.copiedFrom(place.Static)
 	}
 	if len(place.Steps) == 0 {
 		return a.holders[place.Local].loans
@@ -84,10 +87,10 @@ func (a *analysis) read(place *mir.Place) set {
 		return a.forged()
 	}
 	if p.isDirect() {
-		return a.holders[p.local].loans
+		return a.holders[p.local].loans.union(a.copiedFrom(p.static))
 	}
 	pointer, _ := a.reach(place, &p)
-	return a.contents(pointer)
+	return a.contents(pointer).union(a.copiedFrom(p.static))
 }
 
 // contents returns the loans of the references that are stored where a pointer may point.
@@ -95,6 +98,8 @@ func (a *analysis) contents(pointer set) (all set) {
 	for _, h := range pointer {
 		switch l := &a.loans[h.loan()]; {
 		case h.role() == ancestor || !mayHoldReferences(l.t):
+		case l.kind == copied:
+			all = all.union(set{h})
 		case l.isAllotted:
 			if cells := a.holders[l.local].cells; cells != 0 {
 				all = all.union(a.holders[cells].loans)
@@ -194,6 +199,9 @@ func (a *analysis) borrow(assign *mir.Assign, place *mir.Place) set {
 	}
 	pointer, loans := a.reach(place, &p)
 	loans = loans.union(a.narrowed(pointer, n))
+	if !p.isDirect() || mayHoldReferences(p.t) {
+		loans = loans.union(a.copiedFrom(p.static))
+	}
 	if p.has(throughShared) || p.isConstant() || place.Initial {
 		return loans // nothing can change the place by this path
 	}
@@ -282,7 +290,7 @@ func (a *analysis) store(assign *mir.Assign, loans set) {
 	case p.isLocked && !a.body.Func.Library:
 		a.giveAway(loans, assign.Span, "the value in a `Mutex`")
 	case p.static != nil:
-		a.storeInStatic(loans, assign.Span)
+		a.storeAt(&p, loans, assign.Span)
 	case !p.isDirect():
 		a.storeThrough(pointer, loans, assign.Span)
 	case p.local == mir.Result:
@@ -334,18 +342,22 @@ func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
 			}
 		case l.kind != exclusive:
 		case l.static != nil:
-			a.storeInStatic(loans, span)
+			a.storeAt(&l.path, loans, span)
 		case l.isDirect():
 			a.addLoans(l.local, loans)
 		}
 	}
 }
 
-// storeInStatic lets loans last for good. Only the fragile ones go on to forbid anything.
-func (a *analysis) storeInStatic(loans set, span source.Span) {
+// storeInStatic is storeAt for a place that is not known.
+func (a *analysis) storeInStatic(loans set, span source.Span) { a.storeAt(&path{}, loans, span) }
+
+// storeAt lets loans last for good, in a place that a static reaches. Only the fragile ones go on to forbid anything.
+func (a *analysis) storeAt(to *path, loans set, span source.Span) {
+	a.noteStored(to, loans)
 	a.addLoans(a.lasting(), a.escape(loans, target{to: toStatic}, span).without(func(h holding) bool {
 		l := &a.loans[h.loan()]
-		return !l.isAllotted && (l.static == nil || !a.isFragile(l))
+		return !l.isAllotted && (l.static == nil || l.kind == copied || !a.isFragile(l))
 	}))
 }
 

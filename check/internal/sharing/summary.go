@@ -122,14 +122,7 @@ func (c *checker) heldBy(holder *typed.Static) []borrow.StaticLoan {
 	if isKnown {
 		return loans
 	}
-	loans = c.Borrows.HeldBy(holder)
-	isSeen := map[*typed.Static]bool{holder: true}
-	for i := 0; i < len(loans); i++ {
-		if next := loans[i].Static; !isSeen[next] {
-			isSeen[next], loans = true, append(loans, c.Borrows.HeldBy(next)...)
-		}
-	}
-	loans = slices.DeleteFunc(loans, func(loan borrow.StaticLoan) bool { return !isShareable(loan.Static) })
+	loans = slices.DeleteFunc(c.Borrows.HeldBy(holder), func(loan borrow.StaticLoan) bool { return !isShareable(loan.Static) })
 	c.held[holder] = loans
 	return loans
 }
