@@ -12,7 +12,7 @@ func (p *provider) checkPorts(program *mir.Program, bodies []*mir.Body) []byte {
 		entries = append(entries, handler.Func)
 	}
 	return ports.Check(ports.Input{
-		Program: program, Bodies: bodies, Entries: entries, Bindings: p.Bindings(), Predicates: p.Predicates,
+		Program: program, Bodies: bodies, Entries: entries, Bindings: p.Bindings(), Predicates: p.Predicates, IsDeclared: p.IsDeclared,
 		Plan: p.Plan, Files: p.Files, Diagnostics: p.Diagnostics,
 	})
 }

@@ -286,3 +286,19 @@ func TestManifestEndpointsAndPointersOf64Bits(t *testing.T) {
 		t.Errorf("a variant sees another's endpoint: %s", got)
 	}
 }
+
+func TestTasksAreFollowed(t *testing.T) {
+	compileWith := func(source string) *build.Result {
+		root := writeProject(t, exampleWith(t, t.TempDir()), map[string]string{"main.sec": source})
+		return boardtest.Firmware{Path: root, Emit: build.Evidence, Settings: []string{"capabilities.tasks=true"}}.Compile(t)
+	}
+	source := read(t, "testdata/task.sec")
+	onlyInTask := strings.Replace(source, "    control.Refresh()\n    match", "    match", 1)
+	if sites := decode(t, compileWith(onlyInTask)).Sites; len(sites) != 1 || sites[0].Register != "TIMER0.CTRL" {
+		t.Errorf("the sites are %v, want the task's load", sites)
+	}
+	onlyInMain := strings.Replace(source, "    control.Refresh()\n    return", "    return", 1)
+	if got := boardtest.Diagnostics(t, compileWith(onlyInMain)); !strings.Contains(got, string(diag.UnknownShadow)) {
+		t.Errorf("a task knows what its creator does: %q", got)
+	}
+}

@@ -35,7 +35,7 @@ func TestRoundTrip(t *testing.T) {
 // A field that is not coded would make cached builds differ, so a new one must come here.
 func TestEveryFieldIsCoded(t *testing.T) {
 	for coded, fields := range map[reflect.Type]int{
-		reflect.TypeFor[ssa.Func](): 14, reflect.TypeFor[ssa.Instr](): 8, reflect.TypeFor[ssa.BasicBlock](): 4,
+		reflect.TypeFor[ssa.Func](): 14, reflect.TypeFor[ssa.Instr](): 9, reflect.TypeFor[ssa.BasicBlock](): 4,
 		reflect.TypeFor[ssa.Position](): 5, reflect.TypeFor[ssa.Module](): 4, reflect.TypeFor[ssa.Address](): 3,
 	} {
 		if coded.NumField() != fields {

@@ -21,6 +21,8 @@ type Input struct {
 	Plan        *platform.Plan
 	Files       *source.FileSet
 	Diagnostics *diag.List
+	// IsDeclared is false for a lambda, and for what the checker makes up, such as the start of a task.
+	IsDeclared func(*typed.Func) bool
 	// Predicates decides the predicates, given which statics run-time code reaches.
 	Predicates func(isReached func(*typed.Static) bool) []*hardware.Predicate
 }
@@ -84,7 +86,7 @@ func (g *graph) function(fn *typed.Func) *function {
 		return f
 	}
 	body := g.given[fn]
-	if body == nil && (!fn.Library || fn.Instance != "" || fn.Kind == typed.Lambda) && !fn.HasErrors {
+	if body == nil && (!fn.Library || fn.Instance != "" || !g.IsDeclared(fn)) && !fn.HasErrors {
 		body = g.Program.Body(fn)
 	}
 	if body != nil {

@@ -356,8 +356,10 @@ func (e *env) deviceEndpoint(path []string, span source.Span) *endpoint {
 	if register == nil {
 		return nil
 	}
-	mapping := &register.Region.Mapping
-	isAtZero := mapping.Base == 0 && register.Region.Base == 0 // which only a grant refuses
+	// Only a grant needs the base to be stated, and not to be 0.
+	mapping := register.Region.Mapping
+	mapping.HasBase = mapping.HasBase || mapping.Establishment == "reset-identity"
+	isAtZero := mapping.Base == 0 && register.Region.Base == 0
 	if problem := mapping.Problem(register.Region); problem != "" && !isAtZero {
 		e.errorf(diag.InvalidBinding, span, "`%s` has no fixed address, as the mapping `%s` %s", register.Path(), mapping.Name, problem).
 			NoteAt(e.hardware.spans.Of(mapping.At), "the mapping is declared here")

@@ -261,6 +261,11 @@ func (c *Checker) Bindings() (statics []*typed.Static) {
 	return statics
 }
 
+// IsDeclared reports whether a function is an instance of a declaration.
+func (c *Checker) IsDeclared(fn *typed.Func) bool {
+	return c.instances[fn] != nil && c.instances[fn].decl != nil
+}
+
 // extent is the bytes of a binding.
 type extent struct{ address, size uint64 }
 
