@@ -33,7 +33,7 @@ func (b *Body) Describe(place *Place) string {
 		switch step.Kind {
 		case Field:
 			isEntry := at.Origin != nil && at.Origin.Module == "core" && at.Origin.Name == "_Entry" // a map's value is written `m[key]`
-			if fields := at.Fields(); step.Index < int64(len(fields)) && !isEntry {
+			if fields := at.Fields(); step.Index < int64(len(fields)) && !isEntry && at.Primitive() != types.Guard {
 				text = strings.TrimPrefix(text+"."+fields[step.Index].Name, ".")
 			}
 		case Element:

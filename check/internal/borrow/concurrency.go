@@ -20,6 +20,12 @@ func (a *analysis) schedulerCall(assign *mir.Assign, call *mir.Call) (result set
 		a.giveAway(a.operand(&call.Arguments[0]), assign.Span, "a detached execution")
 	case typed.Sends:
 		a.giveAway(a.operand(&call.Arguments[1]), assign.Span, "a message")
+	case typed.BorrowsThreadLocal, typed.ChangesThreadLocal:
+		if len(call.Arguments) > 1 {
+			a.storeInStatic(a.operand(&call.Arguments[1]), assign.Span)
+		} else {
+			result = a.operand(&call.Arguments[0]).atLeast(within)
+		}
 	case typed.Receives: // a message borrows only statics
 	default:
 		return nil, false
