@@ -58,8 +58,8 @@ func (s *session) fingerprintModules(wanted purpose) error {
 			}
 		}
 		for _, test := range m.Tests {
-			offset := s.files.File(test.Span.Start).Offset(test.Span.Start)
-			addTexts(key, s.files.File(test.Span.Start).Name)
+			offset := s.files.File(test.Start).Offset(test.Start)
+			addTexts(key, s.files.File(test.Start).Name)
 			memo.Number(key, &offset)
 		}
 		m.Fingerprint, s.cache.sums[m] = key.Sum(), sums[i]

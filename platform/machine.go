@@ -166,7 +166,7 @@ func (r *resolver) resolveFeatures() {
 				NoteAt(c.at, "the requirement is here")
 		}
 	}
-	p.widths = widths{architecture.widths.floats, slices.Concat(architecture.widths.atomics, r.cpu().atomics)}
+	p.widths = widths{architecture.floats, slices.Concat(architecture.atomics, r.cpu().atomics)}
 	for _, feature := range p.features {
 		p.widths = widths{slices.Concat(p.widths.floats, table[feature].floats), slices.Concat(p.widths.atomics, table[feature].atomics)}
 	}

@@ -87,8 +87,12 @@ func runProgram(command *cobra.Command, flags *compileFlags, result *build.Resul
 // wait relays signals until the program ends. Firmware takes none, so any of them is its end: the
 // emulator would catch the signal, and exit as if the firmware had succeeded.
 func wait(program *exec.Cmd, signals <-chan os.Signal, isFirmware bool) (ending, error) {
-	ended := make(chan error)
-	go func() { ended <- program.Wait() }()
+	var err error
+	ended := make(chan struct{})
+	go func() {
+		err = program.Wait()
+		close(ended)
+	}()
 	for {
 		select {
 		case received := <-signals:
@@ -98,7 +102,7 @@ func wait(program *exec.Cmd, signals <-chan os.Signal, isFirmware bool) (ending,
 				return ending{cause: cause}, nil
 			}
 			_ = program.Process.Signal(received) // likewise
-		case err := <-ended:
+		case <-ended:
 			if program.ProcessState == nil {
 				return ending{}, written(err)
 			}

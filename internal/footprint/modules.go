@@ -120,10 +120,10 @@ func share(part, whole uint64) float64 {
 
 func (r *Report) gauges() []gauge {
 	flash, ram := gauge{Label: "Flash", Used: r.Flash.Used, Size: r.Flash.Size}, gauge{Label: "RAM", Used: r.RAM.Used, Size: r.RAM.Size}
-	switch {
-	case r.Flash.Memory == "":
+	switch r.Flash.Memory {
+	case "":
 		flash.Remark, ram.Remark = "code, constants and data", "statics"
-	case r.Flash.Memory == r.RAM.Memory:
+	case r.RAM.Memory:
 		flash.Remark, ram.Remark = "the device has none, so the image lies in RAM", "with the image and the stack"
 	default:
 		flash.Remark, ram.Remark = "code, constants and the first values of data", "with the stack"

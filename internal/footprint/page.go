@@ -78,7 +78,7 @@ func (r *Report) Page(title string) ([]byte, error) {
 }
 
 func (p *page) addMap(title string, height int, size func(item) uint64) {
-	if tiles := p.tiles(p.Report.modules(), "", size, pageWidth, float64(height)); len(tiles) > 0 {
+	if tiles := p.tiles(p.modules(), "", size, pageWidth, float64(height)); len(tiles) > 0 {
 		p.Maps = append(p.Maps, treemap{title, height, tiles})
 	}
 }

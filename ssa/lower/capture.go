@@ -94,7 +94,7 @@ func (c *capturer) collection(t *types.Type, offset int64) error {
 		return nil
 	}
 	if t.Bound() == 0 {
-		return refuse("only an empty `" + t.String() + "` can be stored in a static, as its elements are on the heap")
+		return refuse("only an empty `%s` can be stored in a static, as its elements are on the heap", t)
 	}
 	c.keep(offset+offsets[types.LengthField], c.wordBytes)
 	if len(fields) > types.SlotsField {

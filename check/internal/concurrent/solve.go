@@ -63,7 +63,7 @@ func (p *Program) solveRequirements() {
 			}
 		}
 		p.spread(func(n *node) bool { return n.Role == role }, callers, func(from *node, e edge) bool {
-			isNews := !e.isGuess && *requirement(e.node) == nil && !(e.Library && e.Waits != 0)
+			isNews := !e.isGuess && *requirement(e.node) == nil && e.Waits == 0
 			if isNews {
 				*requirement(e.node) = &edge{node: from, span: e.span}
 			}

@@ -78,7 +78,7 @@ func (c *Checker) Handlers() []*Handler {
 	in.isBound = true
 	decls := slices.DeleteFunc(slices.Clone(c.userFuncs), func(decl *funcDecl) bool { return !decl.attributes.isHandler })
 	slices.SortStableFunc(decls, func(a, b *funcDecl) int {
-		first, second := a.name.Span.Start, b.name.Span.Start
+		first, second := a.name.Start, b.name.Start
 		return cmp.Or(cmp.Compare(c.Files.File(first).Name, c.Files.File(second).Name), cmp.Compare(first, second))
 	})
 	bound := map[string]*Handler{}

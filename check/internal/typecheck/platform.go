@@ -107,32 +107,6 @@ func (e *env) refuse(capability platform.Capability, span source.Span, what stri
 	}
 }
 
-// needing is refuse for an expression or a statement.
-func (b *body) needing(capability platform.Capability, span source.Span, what string) typed.Node {
-	b.refuse(capability, span, what)
-	return b.invalid(span)
-}
-
-// capabilityOfName returns what a name of the core needs, if secc lacks the name.
-func capabilityOfName(name string) platform.Capability {
-	has := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	}
-	switch {
-	case name == "Interrupt":
-		return platform.Interrupts
-	case name == "ThreadLocal":
-		return platform.ThreadLocal
-	case has("Thread", "CpuSet"):
-		return platform.Threads
-	case has("Task"):
-		return platform.Tasks
-	case has("Mutex", "Channel", "Sender", "Receiver", "Context"):
-		return platform.Synchronization
-	}
-	return ""
-}
-
 // panicHandlerName is the function of the core that the program's handler takes the place of.
 const panicHandlerName = "_PanicHandler"
 

@@ -136,12 +136,12 @@ func (c *Checker) recordOf(decl *funcDecl, judge Judge) *closedFunc {
 	if inst == nil || inst.Body == nil || inst.isOpen || len(inst.lambdas) > 0 || decl.body == nil {
 		return nil
 	}
-	destroyed, isClosed := judge(inst.Func, decl.name.Span.To(decl.body.Extent()))
+	destroyed, isClosed := judge(inst.Func, decl.name.To(decl.body.Extent()))
 	if !isClosed {
 		return nil
 	}
 	writer := memo.NewWriter()
-	if c.codeDemands(writer, inst, &inst.demands.instances, &destroyed); writer.Failed() {
+	if c.codeDemands(writer, inst, &inst.instances, &destroyed); writer.Failed() {
 		return nil
 	}
 	return &closedFunc{mutates: inst.Kind == typed.Method && c.isMutating(inst), demands: writer.Written()}

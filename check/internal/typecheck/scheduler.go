@@ -37,7 +37,7 @@ var roles = map[string]typed.Role{
 	"_StartTask": typed.Starts, "_StartThread": typed.Starts, "_Await": typed.Awaits,
 	"_JoinTask": typed.Joins, "_JoinThread": typed.Joins, "_DetachTask": typed.Detaches, "_DetachThread": typed.Detaches,
 	"_CurrentTask": typed.AsksTask, "_YieldTask": typed.AsksTask, "_Cancel": typed.Cancels,
-	"_Select": typed.Selects, "_AfterCase": typed.SetsTimer, "_NewChannel": typed.OpensChannel,
+	"_Select": typed.Selects, "_AfterCase": typed.SetsTimer, "_ElapsedCase": typed.SetsTimer, "_NewChannel": typed.OpensChannel,
 	"Task.Value": typed.ReadsOutcome, "Task.value": typed.ReadsOutcome, "Task.Panic": typed.ReadsOutcome,
 	"Thread.Start": typed.Begins,
 	"Thread.Value": typed.ReadsOutcome, "Thread.Panic": typed.ReadsOutcome, "Thread.Termination": typed.ReadsOutcome,

@@ -269,8 +269,8 @@ func (e *env) reportUnknown(name *ast.Name, locals []string) {
 		return
 	}
 	if what := missingFeature(name.Text); what != "" {
-		if capability := capabilityOfName(name.Text); capability != "" {
-			e.refuse(capability, name.Span, "`"+name.Text+"`")
+		if name.Text == interruptEnum {
+			e.refuse(platform.Interrupts, name.Span, "`"+name.Text+"`")
 		} else {
 			e.notImplemented(name.Span, what)
 		}
@@ -323,9 +323,6 @@ func libraryPath(qualifier string) string {
 
 // missingFeature names the part of Sec that a core name belongs to, if secc lacks it.
 func missingFeature(name string) string {
-	if IsSchedulerName(name) {
-		return "concurrency (`" + name + "`) is"
-	}
 	switch name {
 	case "any", "vector", "matrix", "tensor", "tensor_view":
 		return "the type `" + name + "` is"

@@ -92,6 +92,10 @@ func (s *selector) after(expr ast.Expr) {
 	if isQuantityLiteral(expr) || s.peek(timeout) != nil {
 		s.timer = expr.Extent()
 	}
+	if literal, ok := quantityLiteralOf(expr); ok && (literal.negative || literal.number.Digits.Sign() == 0) {
+		s.addCase("Elapsed", expr.Extent(), nil) // which needs no clock
+		return
+	}
 	s.addCase("After", expr.Extent(), nil, timeout)
 }
 
