@@ -104,6 +104,15 @@ type Static struct {
 	Port    *Port // if it is a hardware binding
 }
 
+// CanChange reports whether a static is memory that can change. A hardware register is not, but its
+// software state is, even if the binding is immutable.
+func (s *Static) CanChange() bool {
+	if s.Port != nil {
+		return s.Port.HasState
+	}
+	return s.Mutable
+}
+
 // Table is the method table of one type for one interface.
 type Table struct {
 	Type, Interface *types.Type

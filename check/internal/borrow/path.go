@@ -150,7 +150,9 @@ func (p *path) startsWith(prefix *path) bool {
 }
 
 // isConstant reports whether the place is a part of an immutable static.
-func (p *path) isConstant() bool { return p.static != nil && !p.static.Mutable && p.isDirect() }
+func (p *path) isConstant() bool {
+	return p.static != nil && !p.static.Mutable && !p.static.CanChange() && p.isDirect()
+}
 
 // isDirect reports whether the path stays in the storage of its root.
 func (p *path) isDirect() bool { return !p.isIndirectAfter(0) }

@@ -66,7 +66,7 @@ func (a *analysis) noteUnmasking(block mir.BlockID, index int) {
 		}
 	}
 	a.eachLiveLoan(noHolder, func(l *loan, by mir.LocalID) {
-		if l.static != nil && l.static.Mutable && l.kind <= exclusive {
+		if l.static != nil && l.static.CanChange() && l.kind <= exclusive {
 			note(l, by, nil)
 		}
 	})
@@ -156,7 +156,7 @@ func (f *Findings) heldBy(first *typed.Static) []*loan {
 	isSeen := map[*typed.Static]bool{first: true}
 	for queue := []*typed.Static{first}; len(queue) > 0; queue = queue[1:] {
 		f.eachHeld(queue[0], func(l *loan) {
-			if l.kind != copied && l.static.Mutable && l.static != first {
+			if l.kind != copied && l.static.CanChange() && l.static != first {
 				loans = append(loans, l)
 			}
 			if !isSeen[l.static] && l.static.Type.HoldsReference() {

@@ -7,14 +7,6 @@ import (
 	"github.com/secc-lang/secc/internal/typed"
 )
 
-// isShareable reports whether a static is memory that can change. A hardware register is not, but its software state is.
-func isShareable(static *typed.Static) bool {
-	if static.Port != nil {
-		return static.Port.HasState
-	}
-	return static.Mutable
-}
-
 // A transfer is an operation on a hardware instance, or a call that hands one on.
 type transfer struct {
 	call

@@ -105,7 +105,7 @@ func (s *summarizer) access(place *mir.Place, kind mir.Access, span source.Span)
 	} else if kind == mir.Inspects {
 		s.subjects[place.Static] = found.span
 	}
-	if isShareable(place.Static) {
+	if place.Static.CanChange() {
 		s.accesses = append(s.accesses, found)
 	}
 	if len(place.Steps) == 0 && (kind == mir.Writes || kind == mir.Destroys) {
@@ -122,7 +122,7 @@ func (c *checker) heldBy(holder *typed.Static) []borrow.StaticLoan {
 	if isKnown {
 		return loans
 	}
-	loans = slices.DeleteFunc(c.Borrows.HeldBy(holder), func(loan borrow.StaticLoan) bool { return !isShareable(loan.Static) })
+	loans = c.Borrows.HeldBy(holder)
 	c.held[holder] = loans
 	return loans
 }
