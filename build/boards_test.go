@@ -11,7 +11,7 @@ import (
 	"github.com/secc-lang/secc/internal/boardtest"
 )
 
-var needsASystem = regexp.MustCompile("capability-missing: .* the capability `(process|threads|thread_local)`")
+var needsASystem = regexp.MustCompile("capability-(missing|disabled): .* the capability `(process|threads|thread_local)`")
 
 // TestConformanceOnBoards gives each of a sample of the cases that run one board and one profile.
 func TestConformanceOnBoards(t *testing.T) {
@@ -36,6 +36,9 @@ func TestConformanceOnBoards(t *testing.T) {
 		firmware := boardtest.Firmware{
 			Path: path, Device: boards[number%len(boards)], Profile: []string{"debug", "release"}[number/len(boards)%2],
 			Settings: []string{"capabilities.heap=true"},
+		}
+		if area := filepath.Base(filepath.Dir(path)); area == "concurrency" || area == "scheduler" {
+			firmware.TargetProfile, firmware.Settings = "rtos", append(firmware.Settings, "capabilities.detach=true")
 		}
 		if c.headers("large") != nil {
 			firmware.Device = boardtest.Families()[number%2]

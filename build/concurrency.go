@@ -20,14 +20,12 @@ type mentions struct {
 
 // findMentions reads tokens, as the bodies of an unchanged file are never parsed.
 func findMentions(text string) (found mentions) {
-	stems := []string{"spawn", "select", "cancel", "Channel", "Mutex", "Task", "Thread", "Context", "Sender", "Receiver", "CpuSet", "Message", "Function"}
+	stems := []string{"spawn", "select", "cancel", "Channel", "Mutex", "Task", "Thread", "Context", "Sender", "Receiver", "CpuSet", "Message"}
 	if !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) }) {
 		return found
 	}
 	for word := range parse.Words(text) {
 		switch {
-		case word.Text == "Function":
-			found.PanicFunctions = true
 		case word.Before == ".":
 		case word.Text == "spawn" && word.After == "thread":
 			found.Threads = true
@@ -54,10 +52,34 @@ func (m *module) addUses(uses *platform.Uses) {
 	for _, file := range m.outlines {
 		found := file.mentions
 		uses.Tasks, uses.Threads = uses.Tasks || found.Tasks, uses.Threads || found.Threads
-		uses.PanicFunctions = uses.PanicFunctions || found.PanicFunctions
 		uses.Concurrency = uses.Concurrency || found.Concurrency || found.Tasks || found.Threads ||
 			slices.ContainsFunc(found.named, func(name string) bool { return !slices.Contains(own, name) })
 	}
+}
+
+// partStems has texts of which a program must contain one to use a part. One in a comment only costs bytes.
+var partStems = map[platform.Parts][]string{
+	platform.ChannelPart: {"Channel"}, platform.ChannelOptionsPart: {"ChannelOptions"},
+	platform.MutexPart: {"Mutex"}, platform.ContextPart: {"Context"},
+	platform.ObserverPart: {"Observe"}, platform.DetachPart: {"detach"},
+	platform.PanicInfoPart: {"Panic"}, platform.PanicFieldPart: {"ID", "File", "Line", "Column", "Function"},
+	platform.PanicFunctionPart: {"Function"},
+}
+
+func (l *loader) schedulerParts() (parts platform.Parts) {
+	for _, m := range l.found {
+		if m.Library {
+			continue
+		}
+		for _, file := range m.sources {
+			for part, stems := range partStems {
+				if parts&part == 0 && slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(file.Text, stem) }) {
+					parts |= part
+				}
+			}
+		}
+	}
+	return parts
 }
 
 // addScheduler makes the scheduler a part of the core, if the program asks for it.
@@ -68,7 +90,9 @@ func (l *loader) addScheduler(core *module) error {
 	}
 	uses.Tasks = uses.Tasks && l.plan.Require(platform.Tasks) == nil
 	uses.Threads = uses.Threads && l.plan.Require(platform.Threads) == nil
-	uses.PanicFunctions = uses.PanicFunctions && (uses.Tasks || uses.Threads)
+	if uses.Concurrency {
+		uses.Parts = l.schedulerParts()
+	}
 	if l.plan = l.plan.Using(uses); !uses.Concurrency {
 		return nil
 	}

@@ -82,9 +82,7 @@ func (s *session) boundStack(request *link.Request, compiled int) error {
 	s.holdToLimit(platform.InterruptStack, "the handlers' part of the stack", a.nested)
 	for i := range a.others {
 		other := &a.others[i]
-		if other.need = a.NeedOf(other.root); len(a.handlers) > 0 {
-			other.need = other.need.Then(stackbound.Entry("an interrupt", s.plan.Execution()))
-		}
+		other.need = a.NeedOf(other.root).Then(s.interruptEntry(a))
 		s.holdToLimit(other.limit, other.subject, other.need)
 	}
 	if s.diagnostics.ErrorCount() > 0 {
@@ -92,7 +90,7 @@ func (s *session) boundStack(request *link.Request, compiled int) error {
 	}
 	request.Footprint = s.footprint(a)
 	var err error
-	if a.need.Obstacle != nil || a.need.Bytes > a.size {
+	if _, checksTasks := s.unprovedTasks(a); checksTasks || !fits(a.need, a.size) {
 		request.Footprint.Report.Stack.Protection, err = s.protectStack(a, request)
 	}
 	return err
@@ -106,7 +104,7 @@ func (s *session) stackHandlers(objects []*obj.File) (handlers []stackbound.Hand
 		}
 	}
 	if refersTo(objects, clockHandler) {
-		root := platform.Root{Context: platform.InterruptContext, Interrupt: "SysTick", Priority: s.plan.Execution().MaxPriority}
+		root := platform.Root{Context: platform.InterruptContext, Interrupt: "SysTick", Varies: true}
 		handlers = append(handlers, stackbound.Handler{Symbol: clockHandler, Root: root})
 	}
 	return handlers

@@ -47,17 +47,27 @@ func TestTheWholeLibraryChecks(t *testing.T) {
 	for _, request := range []platform.Request{
 		{Target: "linux-amd64"}, {Target: "linux-arm64"}, {Target: "linux-arm32"}, {Target: "linux-riscv32"},
 		{Device: "mps2-an385"}, {Device: "sifive_e", Profile: "size"},
+		{Device: "mps2-an386", TargetProfile: "rtos"}, {Device: "qemu-virt-riscv32", TargetProfile: "rtos", Settings: []string{"capabilities.heap=true"}},
 	} {
 		target := request.Target + request.Device
 		plan, err := platform.Resolve(request)
 		if err != nil {
 			t.Fatal(err)
 		}
+		if request.Target != "linux-arm64" && request.Device != "mps2-an385" {
+			plan = plan.Using(platform.Uses{Concurrency: true, Tasks: plan.Require(platform.Tasks) == nil, Threads: !plan.IsFirmware(), Parts: ^platform.PanicInfoPart})
+		}
 		input := Input{Plan: plan, Files: &source.FileSet{}, Diagnostics: &diag.List{}, Assembler: registers{plan}}
 		input.Evaluator = lower.New(plan, input.Files)
 		for _, path := range libraryPaths(t) {
 			module := &Module{Path: path, Library: true}
-			for _, file := range runtime.Sources(path, plan.Layers()) {
+			files := runtime.Sources(path, plan.Layers())
+			if path == "core/concurrency" {
+				continue
+			} else if path == "core" && plan.Uses().Concurrency {
+				files = append(files, runtime.Sources("core/concurrency", plan.Layers())...)
+			}
+			for _, file := range files {
 				module.Files = append(module.Files, parse.File(input.Files.Add(file.Name, file.Text), input.Diagnostics))
 			}
 			input.Modules = append(input.Modules, module)

@@ -47,14 +47,14 @@ func (p *Plan) reportsPanics() bool {
 }
 
 // HasPanicCodes reports whether a number stands for each panic's reason and position. Its meaning is
-// in the ELF file, but takes no room on the device. A program with tasks can read them itself.
+// in the ELF file, but takes no room on the device. Not so where the program reads them itself.
 func (p *Plan) HasPanicCodes() bool {
-	return !p.uses.Tasks && (p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt)
+	return !p.uses.Has(PanicInfoPart|PanicFieldPart) && (p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt)
 }
 
 // PanicsNameFunctions reports whether the program can ask in which function a panic occurred.
 func (p *Plan) PanicsNameFunctions() bool {
-	return p.panic.Strategy == CallHandler || p.uses.PanicFunctions
+	return p.panic.Strategy == CallHandler || p.uses.Has(PanicInfoPart|PanicFunctionPart)
 }
 
 func booleanFact(name string, value bool) Parameter {

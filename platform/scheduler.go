@@ -42,7 +42,11 @@ func (p *Plan) schedulerFacts() []Parameter {
 		pool = limit.Value
 	}
 	return []Parameter{
-		booleanFact("panicsNameFunctions", p.PanicsNameFunctions()), booleanFact("hasHeap", has(Heap)), booleanFact("hasDetach", has(Detach)),
+		booleanFact("panicsNameFunctions", p.PanicsNameFunctions()), booleanFact("hasHeap", has(Heap)), booleanFact("panicsHaveCodes", p.HasPanicCodes()),
+		booleanFact("usesChannels", p.uses.Has(ChannelPart)), booleanFact("usesChannelOptions", p.uses.Has(ChannelOptionsPart)),
+		booleanFact("usesMutexes", p.uses.Has(MutexPart)), booleanFact("usesContexts", p.uses.Has(ContextPart)),
+		booleanFact("usesObservers", p.uses.Has(ObserverPart)), booleanFact("usesDetach", p.uses.Has(DetachPart)),
+		booleanFact("hasThreads", has(Threads) && !p.isFirmware),
 		booleanFact("hasThreadLocals", has(ThreadLocal) && !p.isFirmware), booleanFact("hasInterrupts", has(Interrupts) && p.isFirmware),
 		numberFact("maxTasks", tasks), numberFact("taskSlots", slots), numberFact("maxThreads", most(MaxThreads)),
 		numberFact("maxDetachedTasks", most(MaxDetachedTasks)), booleanFact("limitsDetachedTasks", p.limits[MaxDetachedTasks].binds()),

@@ -3,8 +3,27 @@ package platform
 // Uses says which parts of the scheduler a program's source asks for. The run time leaves out the rest.
 type Uses struct {
 	Concurrency, Tasks, Threads bool
-	PanicFunctions              bool // it may read the `Function` of a task's or a thread's panic
+	Parts                       Parts
 }
+
+// Parts is a set of the scheduler's lesser parts.
+type Parts uint16
+
+// The parts.
+const (
+	ChannelPart Parts = 1 << iota
+	ChannelOptionsPart
+	MutexPart
+	ContextPart
+	ObserverPart
+	DetachPart
+	PanicInfoPart     // the program can get at the `PanicInfo` of an execution
+	PanicFieldPart    // and may read a field of it
+	PanicFunctionPart // which may be `Function`
+)
+
+// Has reports whether a program uses all those parts.
+func (u Uses) Has(parts Parts) bool { return u.Parts&parts == parts }
 
 // Using returns the plan of a program that uses so much.
 func (p *Plan) Using(uses Uses) *Plan {

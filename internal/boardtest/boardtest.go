@@ -24,19 +24,21 @@ func Families() []string { return []string{"mps2-an385", "qemu-virt-riscv32"} }
 
 // Firmware says what to build.
 type Firmware struct {
-	Source   string // the text of `main.sec`
-	Path     string // or else a file, a folder or a project
-	Device   string // a name or a file
-	Variant  string
-	Profile  string   // empty for debug
-	Settings []string // as for `--set`
-	Emit     build.Emit
+	Source  string // the text of `main.sec`
+	Path    string // or else a file, a folder or a project
+	Device  string // a name or a file
+	Variant string
+	Profile string // empty for debug
+	// TargetProfile is empty for `baremetal`.
+	TargetProfile string
+	Settings      []string // as for `--set`
+	Emit          build.Emit
 }
 
 // Compile builds with the verifiers on. The result may hold errors.
 func (f Firmware) Compile(t testing.TB) *build.Result {
 	t.Helper()
-	options := build.Options{Path: f.Path, Emit: f.Emit, Verify: true, Platform: platform.Request{Device: f.Device, Profile: f.Profile, Settings: f.Settings}}
+	options := build.Options{Path: f.Path, Emit: f.Emit, Verify: true, Platform: platform.Request{Device: f.Device, Profile: f.Profile, TargetProfile: f.TargetProfile, Settings: f.Settings}}
 	if f.Variant != "" {
 		options.Filter.Variants = []string{f.Variant}
 	}

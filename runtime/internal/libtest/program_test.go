@@ -32,9 +32,9 @@ func targets() []string {
 // program is the command line that runs an executable here.
 type program []string
 
-func compile(t *testing.T, name, target string) program {
+func compile(t *testing.T, name, target string, settings ...string) program {
 	t.Helper()
-	request := platform.Request{Target: target, Profile: "release"}
+	request := platform.Request{Target: target, Profile: "release", Settings: settings}
 	plan, err := platform.Resolve(request)
 	if err != nil {
 		t.Fatal(err)
