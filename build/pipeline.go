@@ -186,7 +186,7 @@ func (s *session) compileIR(module *ssa.Module) error {
 func (s *session) optimise(module *ssa.Module) error {
 	return s.stage("optimise", func() error {
 		return opt.Run(module, opt.Options{
-			Level: s.plan.Profile().Optimization, InlineLocally: !s.plan.Profile().LTO,
+			Level: s.plan.Profile().Optimization, InlineLocally: !s.plan.Profile().LTO, OutlivesPanics: s.plan.OutlivesPanics(),
 			Workers: s.options.Workers, Verify: s.options.Verify, Stored: s.storedForm(module),
 		})
 	})

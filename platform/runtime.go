@@ -57,6 +57,11 @@ func (p *Plan) PanicsNameFunctions() bool {
 	return p.panic.Strategy == CallHandler || p.uses.Has(PanicInfoPart|PanicFunctionPart)
 }
 
+// OutlivesPanics reports whether any of the program's own code can run after a panic.
+func (p *Plan) OutlivesPanics() bool {
+	return p.uses.Tasks || p.uses.Threads || p.panic.Strategy == CallHandler
+}
+
 func booleanFact(name string, value bool) Parameter {
 	return Parameter{name, BoolParameter, strconv.FormatBool(value)}
 }

@@ -199,6 +199,9 @@ func (w *worker) accessOf(v ssa.Value) access {
 	if w.op(v).IsCall() || w.isBarrier(v) {
 		return access{instr: v, opaque: true}
 	}
+	if w.showsMemory(v) {
+		return access{instr: v}
+	}
 	if w.op(v) == ssa.OpPanic {
 		return access{instr: v, target: w.wholeObject(w.arg(v, 0))}
 	}
@@ -208,8 +211,11 @@ func (w *worker) accessOf(v ssa.Value) access {
 func (w *worker) writesMemory(v ssa.Value) bool { return w.op(v).WritesMemory() || w.isBarrier(v) }
 
 func (w *worker) readsMemory(v ssa.Value) bool {
-	return w.op(v).ReadsMemory() && len(w.f.Args(v)) > 0 || w.op(v).IsCall() || w.isBarrier(v)
+	return w.op(v).ReadsMemory() && len(w.f.Args(v)) > 0 || w.op(v).IsCall() || w.isBarrier(v) || w.showsMemory(v)
 }
+
+// showsMemory reports whether v may panic, and so let other code see all but this function's own slots as they are now.
+func (w *worker) showsMemory(v ssa.Value) bool { return w.options.OutlivesPanics && w.op(v).MayPanic() }
 
 func (w *worker) mayWrite(a *access, l *location) bool {
 	if a.opaque {
@@ -220,8 +226,12 @@ func (w *worker) mayWrite(a *access, l *location) bool {
 
 func (w *worker) mayRead(a *access, l *location) bool {
 	switch op := w.op(a.instr); {
+	case w.showsMemory(a.instr) && (w.op(l.root) != ssa.OpSlotAddress || !w.isPrivate(l)):
+		return true
 	case a.opaque:
 		return w.callMay(a.instr, read, l)
+	case w.showsMemory(a.instr):
+		return op == ssa.OpPanic && len(w.f.Args(a.instr)) > 0 // its message may lie in the slot
 	case op == ssa.OpCopyBytes, op == ssa.OpMoveBytes:
 		source := w.region(a.instr, 1)
 		return w.mayOverlap(&source, l)

@@ -10,7 +10,7 @@ import (
 const maxOverwritten = 16
 
 // removeDeadStores removes the writes that nothing can read: those to a slot after its last
-// read, and those that are overwritten first. A failing check reads nothing, as it ends the program.
+// read, and those that are overwritten first. A failing check reads nothing, if it ends the program.
 func removeDeadStores(w *worker) bool {
 	if !w.contains(func(op ssa.Op) bool { return op.WritesMemory() && !op.IsCall() }) {
 		return false

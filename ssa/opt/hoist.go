@@ -43,7 +43,9 @@ func (w *worker) runsInEachPass(loop *analysis.Loop, block ssa.Block) bool {
 }
 
 // mayStop reports whether v may panic, never end, or have an effect that a later panic does not hide.
-func (w *worker) mayStop(v ssa.Value) bool { return w.op(v).MayPanic() || w.isBarrier(v) }
+func (w *worker) mayStop(v ssa.Value) bool {
+	return w.op(v).MayPanic() || w.isBarrier(v) || w.options.OutlivesPanics && w.op(v).WritesMemory()
+}
 
 func (w *worker) hoistFrom(loop *analysis.Loop, block ssa.Block) (moved bool) {
 	isCertain := block == loop.Header // the instruction runs whenever the loop is entered

@@ -17,6 +17,8 @@ type Options struct {
 	Verify  bool // run the verifier after every pass
 	// InlineLocally keeps a function from being inlined into one whose file is in another folder.
 	InlineLocally bool
+	// OutlivesPanics says that code runs after a panic, and must find memory as the failing check left it.
+	OutlivesPanics bool
 	// Stored is secc's own: the cached form of the module, through which results are reused.
 	Stored *stored.Bodies
 }

@@ -21,6 +21,7 @@ func (p *program) findKeys() {
 		key := memo.NewKey("group")
 		memo.Number(key, &p.options.Level)
 		key.Flag(&p.options.InlineLocally)
+		key.Flag(&p.options.OutlivesPanics)
 		for _, symbol := range group {
 			bodies.Hash(key, symbol)
 			referrer := min(g.referrer[symbol], 0)
