@@ -22,6 +22,10 @@ func (s *session) link(objects []*obj.File) error {
 			return err
 		}
 		objects = append(objects, startUp...)
+	} else if refersTo(objects, stackSwitch) {
+		s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "`spawn` needs secc's own start-up code, which this output does not have").
+			Helpf("build an executable that starts at `main`, or take `spawn` out of the library")
+		return errReported
 	}
 	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Memory: link.MemoryOf(s.plan), Strip: s.plan.Profile().Strip}
 	if s.options.Emit.isLinked() {

@@ -5,6 +5,9 @@ import (
 	"github.com/secc-lang/secc/platform"
 )
 
+// stackSwitch is defined by the start-up code, and called by any program that spawns.
+const stackSwitch = "secc_switch"
+
 func fits(need stackbound.Need, size uint64) bool { return need.Obstacle == nil && need.Bytes <= size }
 
 // interruptEntry returns what an interrupt leaves on a task's stack before its handler moves to the main one.
