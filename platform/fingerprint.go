@@ -100,4 +100,6 @@ func (p *Plan) CheckKey() string {
 }
 
 // BuildKey hashes all of the plan that an output depends on.
-func (p *Plan) BuildKey() string { return digest("build", p.Fingerprints(), p.ParametersFingerprint()) }
+func (p *Plan) BuildKey() string {
+	return digest("build", p.uses, p.Fingerprints(), p.ParametersFingerprint())
+}

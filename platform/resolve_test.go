@@ -418,6 +418,7 @@ func TestEveryFieldOfAPlanIsHashedOrKnownToBeHarmless(t *testing.T) {
 		"panic": func(p *Plan) { p.panic.Function = "x" }, "allocation": func(p *Plan) { p.allocation = RegionHeap },
 		"profile": func(p *Plan) { p.profile.LTO = true }, "parameters": func(p *Plan) { p.parameters = []Parameter{{Name: "x"}} },
 		"hardware": func(p *Plan) { p.hardware.Access = &hardware.Plan{} },
+		"uses":     func(p *Plan) { p.uses.Tasks = true },
 		"devices":  func(p *Plan) { p.devices = []*Device{{Name: "x"}} },
 	}
 	for field := range reflect.TypeFor[Plan]().Fields() {

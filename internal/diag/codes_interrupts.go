@@ -30,7 +30,7 @@ func interruptDefinitions() []Definition {
 		{WaitInSection, "interrupt.wait-in-section", Error, "Nothing in a critical section may block, suspend or spawn, except `cpu.WaitForInterrupt()`."},
 		{UnprotectedUse, "interrupt.unprotected-use", Error, "Code that a handler can interrupt uses the statics that they share only in a critical section."},
 		{OutlastedSection, "interrupt.outlasted-section", Error, "A reference to a shared static ends with the critical section that it was taken in."},
-		{MaskingInNMI, "interrupt.masking-in-nmi", Error, "An atomic that works by masking interrupts is not atomic for `NMI`."},
+		{MaskingInNMI, "interrupt.masking-in-nmi", Error, "A channel, or an atomic that works by masking interrupts, is not safe in `NMI`."},
 		{InterruptedWrite, "interrupt.interrupted-write", Warning, "A handler can write a register between the load and the store of this assignment."},
 	}
 }

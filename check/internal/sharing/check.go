@@ -87,7 +87,11 @@ func (c *checker) judge(victim *context) {
 			}
 		}
 		for _, operation := range s.calls {
-			if c.summaries[operation.callee].masksForAtomic && !c.Plan.Execution().IsMaskable(victim.root) {
+			switch {
+			case c.Plan.Execution().IsMaskable(victim.root):
+			case operation.callee.Role != typed.NoRole && !at.fn.Library:
+				c.reportChannel(victim, at, operation)
+			case c.summaries[operation.callee].masksForAtomic && at.fn.Role == typed.NoRole:
 				c.reportMasking(victim, at, operation)
 			}
 		}

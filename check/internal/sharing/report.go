@@ -68,6 +68,13 @@ func (c *checker) reportMasking(handler *context, at visit, operation call) {
 	}
 }
 
+func (c *checker) reportChannel(handler *context, at visit, operation call) {
+	if c.isNew(operation.span, nil) {
+		c.diagnostics.Errorf(diag.MaskingInNMI, operation.span, "channels and mutexes guard themselves by masking interrupts, which does not hold off `%s`",
+			handler.root.Interrupt).Related = handler.chain(at)
+	}
+}
+
 // explain adds the rival's access, and how each of the two contexts gets to its own.
 func (c *checker) explain(d *diag.Diagnostic, victim *context, at visit, rival *context, theirs *access) *diag.Diagnostic {
 	d.Related = append(d.Related, victim.chain(at)...)
