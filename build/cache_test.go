@@ -34,7 +34,10 @@ func TestRecalledPrograms(t *testing.T) {
 			mustCompile(t, options)
 			options.Emit = build.Executable
 			cached := mustCompile(t, options)
-			if !slices.Contains(cached.Reuse, "reused the checks of 1 of 1 modules") && len(fresh.Diagnostics) == 0 {
+			isExcused := func(line string) bool {
+				return line == "reused the checks of 1 of 1 modules" || strings.Contains(line, "the program is concurrent")
+			}
+			if !slices.ContainsFunc(cached.Reuse, isExcused) && len(fresh.Diagnostics) == 0 {
 				t.Errorf("the module was checked again: %q", cached.Reuse)
 			}
 			if !bytes.Equal(cached.Output, fresh.Output) || describe(cached.Diagnostics) != describe(fresh.Diagnostics) {

@@ -84,6 +84,9 @@ func (m *module) displayName() string {
 }
 
 func (s *session) whyChecked(m *module, last *lastBuild) string {
+	if s.plan.Uses().Concurrency {
+		return "the program is concurrent, so its functions depend on each other"
+	}
 	if last == nil {
 		return "no earlier build is in the cache"
 	}
