@@ -164,7 +164,7 @@ func TestPanicStrategies(t *testing.T) {
 			{nil, Outcome{"before panic: panic.bounds at main.sec:13:17\n", panicStatus}},
 			{[]string{"panic=halt"}, Outcome{"before ", panicStatus}},
 			{[]string{"panic=reset"}, Outcome{"before ", 0}}, // the emulator exits when it is reset
-			{handler, Outcome{"before 4 13 \n", 0}},
+			{handler, Outcome{"before 4 13 main\n", 0}},
 		} {
 			firmware.Settings = c.settings
 			want(t, Run(t, firmware.Build(t), ""), c.want.Console, c.want.Status)

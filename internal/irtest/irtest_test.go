@@ -36,7 +36,8 @@ func TestRandomPrograms(t *testing.T) {
 		t.Errorf("%d of %d runs panic", panics, runs)
 	}
 	for op := range ssa.Op(ssa.OpCount) {
-		unwanted := op == ssa.OpUndefined || op == ssa.OpAsm || op == ssa.OpUnreachable || op >= ssa.OpAddPair && op <= ssa.OpFloatToPair
+		unwanted := op == ssa.OpUndefined || op == ssa.OpAsm || op == ssa.OpUnreachable || op >= ssa.OpAddPair && op <= ssa.OpFloatToPair ||
+			op >= ssa.OpAtomicLoad && op <= ssa.OpAtomicPair // these have a test of their own
 		if used[op] == unwanted {
 			t.Errorf("%s: used is %t", op, used[op])
 		}
