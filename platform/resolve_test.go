@@ -322,7 +322,7 @@ func TestWrongManifests(t *testing.T) {
 	}
 }
 
-func TestTheThreeRefusalsDiffer(t *testing.T) {
+func TestEachRefusalHasItsCategory(t *testing.T) {
 	for _, c := range []struct {
 		request    Request
 		capability Capability
@@ -332,7 +332,7 @@ func TestTheThreeRefusalsDiffer(t *testing.T) {
 		{Request{}, MMIO, CapabilityDisabled},
 		{Request{Settings: []string{"capabilities.mmio=true"}}, MMIO, CapabilityDisabled},
 		{Request{}, Interrupts, CapabilityMissing},
-		{Request{}, Threads, MissingBackendSupport},
+		{Request{}, Threads, ""},
 		{Request{Device: "sifive_e"}, Heap, CapabilityDisabled},
 		{Request{Device: "sifive_e"}, Process, CapabilityMissing},
 		{Request{Device: "sifive_e"}, Console, ""},

@@ -37,7 +37,7 @@ func TestAModuleIsTheUnionOfItsLayers(t *testing.T) {
 			t.Errorf("Sources(%q, %v) = %v, want %v", c.importPath, c.layers, got, c.want)
 		}
 	}
-	if got := names(Assembly([]string{"portable", "linux-arm32"})); !slices.Equal(got, []string{"linux-arm32/start.s"}) {
+	if got := names(Assembly([]string{"portable", "linux-arm32"})); !slices.Equal(got, []string{"linux-arm32/start.s", "linux-arm32/switch.s"}) {
 		t.Errorf("Assembly = %v", got)
 	}
 }
