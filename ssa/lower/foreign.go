@@ -135,6 +135,7 @@ func (f *function) foreignEntry(target *typed.Func) {
 	for _, argument := range arguments {
 		args = f.pass(args, argument)
 	}
+	leave := f.enterFromC(target)
 	if shape := f.forms.of(target.Result); shape.inMemory {
 		f.callEntity(functionEntity(target), append(args, result.base)...)
 	} else if scalars := f.callEntity(functionEntity(target), args...); layout.resultInMemory {
@@ -142,7 +143,17 @@ func (f *function) foreignEntry(target *typed.Func) {
 	} else if len(scalars) > 0 {
 		result = f.staged(f.inScalars(target.Result, scalars))
 	}
+	leave()
 	f.returnToC(layout, result)
+}
+
+// enterFromC tells the scheduler that a panic must end the program, and returns what takes that back.
+func (f *function) enterFromC(target *typed.Func) (leave func()) {
+	if uses := f.plan.Uses(); target.Library || !uses.Tasks && !uses.Threads {
+		return func() {}
+	}
+	was := f.callCore("_SetUnderC", f.Bool(true))
+	return func() { f.callCore("_SetUnderC", was...) }
 }
 
 func (f *function) returnToC(layout *cLayout, result location) {

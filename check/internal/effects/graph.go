@@ -215,6 +215,7 @@ func (g *graph) expand(n *node) {
 	case n.kind == slotNode, n.kind == tableNode, n.kind == dropNode && n.subject.Kind == types.Function:
 		g.open = append(g.open, n)
 	case n.kind == dropNode:
+		g.resolveImplicitly(n)
 		if n.subject.HasFree() {
 			if free := g.program.Destructor(n.subject); free != nil {
 				n.call(g.function(free), source.Span{})

@@ -6,6 +6,7 @@ import (
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
+	"github.com/secc-lang/secc/internal/types"
 )
 
 // machinery is what the scheduler does in order to wait. A function that declares its waits answers for that.
@@ -46,4 +47,15 @@ func (s *summary) isBounded(call *mir.Call, span source.Span) bool {
 		return ok && timer.Func.Role == typed.SetsTimer
 	}
 	return slices.ContainsFunc(s.body.Blocks, func(block mir.Block) bool { return slices.ContainsFunc(block.Statements, isItsTimer) })
+}
+
+// resolveImplicitly makes the destruction of a handle a wait, as its execution may still run.
+func (g *graph) resolveImplicitly(drop *node) {
+	switch {
+	case drop.subject.Primitive() != types.Handle:
+	case g.whole != nil:
+		drop.has(schedules.set(), source.Span{}, "")
+	default:
+		drop.has(blocks.set(), source.Span{}, "")
+	}
 }
