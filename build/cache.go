@@ -196,7 +196,7 @@ func (s *session) remember() {
 		record := memo.NewWriter()
 		s.writeFindings(record)
 		record.Bytes(&s.Output)
-		r.store.Put(r.output, record.Written())
+		r.store.PutPlain(r.output, record.Written())
 	}
 	<-saved
 }

@@ -62,6 +62,7 @@ var partStems = map[platform.Parts][]string{
 	platform.ChannelPart: {"Channel"}, platform.ChannelOptionsPart: {"ChannelOptions"},
 	platform.MutexPart: {"Mutex"}, platform.ContextPart: {"Context"},
 	platform.ObserverPart: {"Observe"}, platform.DetachPart: {"detach"},
+	platform.CallbackPart:  {"callback", "export"},
 	platform.PanicInfoPart: {"Panic"}, platform.PanicFieldPart: {"ID", "File", "Line", "Column", "Function"},
 	platform.PanicFunctionPart: {"Function"},
 }

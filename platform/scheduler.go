@@ -46,6 +46,7 @@ func (p *Plan) schedulerFacts() []Parameter {
 		booleanFact("usesChannels", p.uses.Has(ChannelPart)), booleanFact("usesChannelOptions", p.uses.Has(ChannelOptionsPart)),
 		booleanFact("usesMutexes", p.uses.Has(MutexPart)), booleanFact("usesContexts", p.uses.Has(ContextPart)),
 		booleanFact("usesObservers", p.uses.Has(ObserverPart)), booleanFact("usesDetach", p.uses.Has(DetachPart)),
+		booleanFact("usesCallbacks", p.uses.Has(CallbackPart)),
 		booleanFact("hasThreads", has(Threads) && !p.isFirmware),
 		booleanFact("hasThreadLocals", has(ThreadLocal) && !p.isFirmware), booleanFact("hasInterrupts", has(Interrupts) && p.isFirmware),
 		numberFact("maxTasks", tasks), numberFact("taskSlots", slots), numberFact("maxThreads", most(MaxThreads)),

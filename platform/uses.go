@@ -17,6 +17,7 @@ const (
 	ContextPart
 	ObserverPart
 	DetachPart
+	CallbackPart      // C can call the program
 	PanicInfoPart     // the program can get at the `PanicInfo` of an execution
 	PanicFieldPart    // and may read a field of it
 	PanicFunctionPart // which may be `Function`

@@ -17,9 +17,14 @@ func noise(size int, seed byte) []byte {
 }
 
 func TestDamageIsAMiss(t *testing.T) {
+	t.Run("compressed", func(t *testing.T) { damage(t, (*Store).Put) })
+	t.Run("plain", func(t *testing.T) { damage(t, (*Store).PutPlain) })
+}
+
+func damage(t *testing.T, put func(*Store, memo.Key, []byte)) {
 	store, key, value := Open(t.TempDir(), DefaultLimit), memo.Key{1}, noise(100, 1)
-	store.Put(key, value)
-	store.Put(memo.Key{2}, value)
+	put(store, key, value)
+	put(store, memo.Key{2}, value)
 	_, name := store.locate(key)
 	_, otherName := store.locate(memo.Key{2})
 	whole, _ := os.ReadFile(name)

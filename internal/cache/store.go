@@ -7,7 +7,9 @@ package cache
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -93,17 +95,12 @@ func (s *Store) locate(key memo.Key) (stored memo.Key, name string) {
 // Get returns the value of a key, or nil.
 func (s *Store) Get(key memo.Key) []byte {
 	stored, name := s.locate(key)
-	compressed, err := os.ReadFile(name)
+	content, err := os.ReadFile(name)
 	if err != nil {
 		return nil
 	}
-	decoder, err := s.decoder()
-	if err != nil {
-		return nil
-	}
-	content, err := decoder.DecodeAll(compressed, nil)
-	value, isOwn := bytes.CutPrefix(content, stored[:])
-	if err != nil || !isOwn {
+	value, isOwn := bytes.CutPrefix(s.unpack(content, stored), stored[:])
+	if !isOwn {
 		return nil
 	}
 	now := time.Now()
@@ -111,18 +108,48 @@ func (s *Store) Get(key memo.Key) []byte {
 	return value
 }
 
+// unpack returns nil for a damaged file. A plain one starts with its key, and ends with a checksum.
+func (s *Store) unpack(content []byte, key memo.Key) []byte {
+	if end := len(content) - crc32.Size; end >= len(key) && bytes.HasPrefix(content, key[:]) {
+		if crc32.ChecksumIEEE(content[:end]) != binary.LittleEndian.Uint32(content[end:]) {
+			return nil
+		}
+		return content[:end]
+	}
+	decoder, err := s.decoder()
+	if err != nil {
+		return nil
+	}
+	if content, err = decoder.DecodeAll(content, nil); err != nil {
+		return nil
+	}
+	return content
+}
+
 // Put gives a key a value.
 func (s *Store) Put(key memo.Key, value []byte) {
+	if encoder, err := s.encoder(); err == nil {
+		s.write(key, value, func(content []byte) []byte { return encoder.EncodeAll(content, nil) })
+	}
+}
+
+// PutPlain is Put for machine code, which shrinks too little to be worth the time of expanding it.
+func (s *Store) PutPlain(key memo.Key, value []byte) {
+	s.write(key, value, func(content []byte) []byte {
+		return binary.LittleEndian.AppendUint32(content, crc32.ChecksumIEEE(content))
+	})
+}
+
+func (s *Store) write(key memo.Key, value []byte, pack func(content []byte) []byte) {
 	stored, name := s.locate(key)
-	encoder, err := s.encoder()
-	if err != nil || len(value) > largestValue-len(stored) || os.MkdirAll(filepath.Dir(name), 0o777) != nil {
+	if len(value) > largestValue-len(stored) || os.MkdirAll(filepath.Dir(name), 0o777) != nil {
 		return
 	}
 	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".")
 	if err != nil {
 		return
 	}
-	_, err = file.Write(encoder.EncodeAll(slices.Concat(stored[:], value), nil))
+	_, err = file.Write(pack(slices.Concat(stored[:], value)))
 	if closeErr := file.Close(); err != nil || closeErr != nil || os.Rename(file.Name(), name) != nil {
 		_ = os.Remove(file.Name())
 	}
