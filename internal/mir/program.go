@@ -28,6 +28,18 @@ type Program struct {
 	Provider
 }
 
+// Methods returns what a call through a view can reach, in the tables made so far.
+func (p *Program) Methods(call *CallView) (methods []*typed.Func) {
+	if view := call.View.Type().Carrier(); view.Kind == types.View {
+		for _, table := range p.Tables(view.Element) {
+			if call.Slot < len(table.Methods) && table.Methods[call.Slot] != nil {
+				methods = append(methods, table.Methods[call.Slot])
+			}
+		}
+	}
+	return methods
+}
+
 // Provider hands out the parts of a program on demand.
 type Provider interface {
 	// Body returns a function ready for lowering, or nil if it is an extern or has errors.

@@ -205,12 +205,8 @@ func (c *checker) eachCallee(value mir.Value, see func(*typed.Func)) {
 			}
 		}
 	case *mir.CallView:
-		if view := v.View.Type().Carrier(); view.Kind == types.View {
-			for _, table := range c.program.Tables(view.Element) {
-				if v.Slot < len(table.Methods) && table.Methods[v.Slot] != nil {
-					see(table.Methods[v.Slot])
-				}
-			}
+		for _, method := range c.program.Methods(v) {
+			see(method)
 		}
 	}
 }

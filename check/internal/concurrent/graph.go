@@ -179,12 +179,8 @@ func (p *Program) targets(value mir.Value) (found []*node) {
 			return p.values[signature.CallKey()]
 		}
 	case *mir.CallView:
-		if view := v.View.Type().Carrier(); view.Kind == types.View {
-			for _, table := range p.program.Tables(view.Element) {
-				if v.Slot < len(table.Methods) && table.Methods[v.Slot] != nil {
-					found = append(found, p.node(table.Methods[v.Slot]))
-				}
-			}
+		for _, method := range p.program.Methods(v) {
+			found = append(found, p.node(method))
 		}
 	}
 	return found

@@ -90,13 +90,7 @@ func (x *Index) Callees(statement mir.Statement) ([]*typed.Func, source.Span) {
 	case *mir.CallValue:
 		callees = x.Values(v.Callee.Type())
 	case *mir.CallView:
-		if view := v.View.Type().Carrier(); view.Kind == types.View {
-			for _, table := range x.program.Tables(view.Element) {
-				if v.Slot < len(table.Methods) && table.Methods[v.Slot] != nil {
-					callees = append(callees, table.Methods[v.Slot])
-				}
-			}
-		}
+		callees = x.program.Methods(v)
 	case *mir.Intrinsic:
 		if v.Operation == typed.Destroy {
 			callees = x.destructorsOf(v.Arguments[0].Type().Carrier().Element)

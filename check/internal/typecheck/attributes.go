@@ -26,9 +26,7 @@ const (
 type attributeRule struct {
 	places       attributePlace
 	hasArguments bool
-	library      bool                // only the embedded library may use it
-	missing      string              // what secc lacks for it
-	capability   platform.Capability // that a declaration with it needs, whether or not it is reached
+	library      bool // only the embedded library may use it
 }
 
 var attributeRules = map[string]attributeRule{
@@ -65,7 +63,7 @@ var attributeRules = map[string]attributeRule{
 // attributes is the meaning of a declaration's set of attributes.
 type attributes struct {
 	forbidden                                       typed.Effects
-	interruptSafe, noCopy, unsupported              bool
+	interruptSafe, noCopy                           bool
 	transparent, noInline, discardable, parentheses bool
 	synchronizes                                    bool
 	allocates, consuming                            bool
@@ -134,12 +132,6 @@ func (e *env) checkAttributes(list []ast.Attribute, place attributePlace) attrib
 		case !checkForm(list, i, e.inLibrary(), e.report):
 		case rule.places&place == 0:
 			e.errorf(diag.InvalidAttribute, attribute.Span, "`@%s` cannot go on this declaration", attribute.Name.Text)
-		case rule.capability != "":
-			e.refuse(rule.capability, attribute.Span, "`@"+attribute.Name.Text+"`")
-			result.unsupported = true
-		case rule.missing != "" && !e.inLibrary():
-			e.notImplemented(attribute.Span, rule.missing)
-			result.unsupported = true
 		default:
 			result.apply(attribute)
 		}

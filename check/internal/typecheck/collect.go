@@ -250,9 +250,6 @@ func (e *env) collectLet(syntax *ast.Let) {
 		}
 		declared := entity{kind: staticEntity, static: decl}
 		switch {
-		case attributes.unsupported:
-			e.declare(decl.binding.Name, entity{})
-			continue
 		case decl.perInstance && decl.mutable && (e.owner.kind != types.Struct && e.owner.kind != types.Register || e.owner.origin.Extern):
 			e.errorf(diag.InvalidDeclaration, decl.binding.Name.Span, "only a struct or a register can have a `let mut` member").
 				Helpf("write `static let mut` for one variable that all values share")

@@ -116,14 +116,7 @@ func (b *body) newChannel(t *types.Type, call *ast.Call) typed.Node {
 		}
 		given[item.Name.Text] = true
 	}
-	made := b.callCore("_NewChannel", span, t.Arguments, settings...).(*typed.Call)
-	settings[2] = retypeConstant(settings[2], made.Func.Params[2].Type)
-	return made
-}
-
-func retypeConstant(node typed.Node, t *types.Type) typed.Node {
-	node.Info().Type = t
-	return node
+	return b.callCore("_NewChannel", span, t.Arguments, settings...)
 }
 
 func (b *body) channelCapacity(expr ast.Expr) typed.Node {
