@@ -115,7 +115,11 @@ func TestOtherHosts(t *testing.T) {
 			}
 			secc := filepath.Join(t.TempDir(), "secc")
 			system, architecture, _ := strings.Cut(host, "/")
-			command := exec.Command(testtool.Need(t, "go"), "build", "-o", secc, "../cmd/secc")
+			arguments := []string{"build", "-o", secc}
+			if emulator == "" { // it will not run, and builds much sooner unoptimised
+				arguments = append(arguments, "-gcflags=github.com/secc-lang/secc/...=-N -l")
+			}
+			command := exec.Command(testtool.Need(t, "go"), append(arguments, "../cmd/secc")...)
 			command.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+architecture, "CGO_ENABLED=0")
 			if output, err := command.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, output)
