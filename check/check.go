@@ -76,8 +76,9 @@ func Check(input Input) *mir.Program {
 	}
 	p.CheckTakers(funcs)
 	if executions != nil {
-		executions.Check(slices.Concat(bodies, unused), p.roots(), input.Diagnostics)
-		executions.HoldCounts(input.Plan, p.roots(), input.Diagnostics)
+		roots := p.roots()
+		executions.Check(slices.Concat(bodies, unused), roots, input.Diagnostics)
+		executions.HoldCounts(input.Plan, roots, input.Diagnostics)
 	}
 	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), len(p.Handlers()) > 0, input.Diagnostics)
 	p.checkEffects(program, bodies, executions.Entries())

@@ -84,11 +84,7 @@ func (b *body) hardwareName(found *entity, span source.Span) typed.Node {
 
 // requireMMIO reports whether the plan lets the program reach registers.
 func (e *env) requireMMIO(span source.Span, what string) bool {
-	if e.Plan.Require(platform.MMIO) != nil {
-		e.refuse(platform.MMIO, span, what)
-		return false
-	}
-	return true
+	return e.requireCapability(platform.MMIO, span, what)
 }
 
 // resolve returns the binding's variable. An error in its endpoint leaves that usable.

@@ -118,8 +118,7 @@ func (e *env) checkHandlerShape(decl *funcDecl) bool {
 
 // bindHandler applies `@interrupt`, and reports whether it has no error.
 func (e *env) bindHandler(h *Handler, attribute *ast.Attribute, bound map[string]*Handler) bool {
-	if e.Plan.Require(platform.Interrupts) != nil {
-		e.refuse(platform.Interrupts, attribute.Span, "`@interrupt`")
+	if !e.requireCapability(platform.Interrupts, attribute.Span, "`@interrupt`") {
 		return false
 	}
 	arguments := map[string]ast.Expr{}

@@ -93,18 +93,17 @@ func (e *env) signedParameter(expr ast.Expr) (*ast.Number, bool) {
 	}
 }
 
-// refuse reports a construct that needs a capability. Even where the plan allows the capability,
-// secc cannot lower the construct yet.
-func (e *env) refuse(capability platform.Capability, span source.Span, what string) {
+// requireCapability reports whether the plan allows a construct that counts even where it is not reached, and says why not.
+func (e *env) requireCapability(capability platform.Capability, span source.Span, what string) bool {
 	refusal := e.Plan.Require(capability)
 	if refusal == nil {
-		e.notImplemented(span, what+" is")
-		return
+		return true
 	}
 	d := e.report.Platformf(refusal.ID, span, "%s needs the capability `%s`, %s", what, capability, refusal.Message)
 	if refusal.Help != "" {
 		d.Helpf("%s", refusal.Help)
 	}
+	return false
 }
 
 // panicHandlerName is the function of the core that the program's handler takes the place of.

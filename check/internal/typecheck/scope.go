@@ -269,9 +269,7 @@ func (e *env) reportUnknown(name *ast.Name, locals []string) {
 		return
 	}
 	if what := missingFeature(name.Text); what != "" {
-		if name.Text == interruptEnum {
-			e.refuse(platform.Interrupts, name.Span, "`"+name.Text+"`")
-		} else {
+		if name.Text != interruptEnum || e.requireCapability(platform.Interrupts, name.Span, "`"+name.Text+"`") {
 			e.notImplemented(name.Span, what)
 		}
 		return
