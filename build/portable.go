@@ -1,0 +1,32 @@
+package build
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/secc-lang/secc/codegen"
+	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/ssa"
+)
+
+// translate takes optimised IR through a portable back end.
+func (s *session) translate(module *ssa.Module) error {
+	return s.stage("codegen", func() (err error) {
+		s.storedForm(module).OpenAll()
+		s.Output, err = codegen.Translate(module, s.plan, codegen.Options{Workers: s.options.Workers})
+		if refusal, ok := errors.AsType[*codegen.Refusal](err); ok {
+			s.diagnostics.Platformf(diag.MissingBackendSupport, s.spanAt(refusal.File, refusal.Line, refusal.Column), "%v", refusal)
+			return nil
+		}
+		return err
+	})
+}
+
+// checkPortableOutput refuses the kinds of output that only the native back end makes.
+func (s *session) checkPortableOutput() {
+	if emit := s.options.Emit; emit != Executable && emit != IR {
+		s.diagnostics.Platformf(diag.MissingBackendSupport, source.Span{}, "the back end `%s` cannot make this kind of output", s.plan.Profile().Backend).
+			Helpf("leave out `--emit`, or use `--backend native`")
+	}
+}
