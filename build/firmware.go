@@ -69,6 +69,8 @@ func refersTo(objects []*obj.File, name string) bool {
 // checkOutputKind refuses an output that the platform cannot have.
 func (s *session) checkOutputKind() {
 	switch emit := s.options.Emit; {
+	case s.plan.IsPortable():
+		s.checkPortableOutput()
 	case emit.isFlat() && !s.plan.IsFirmware():
 		s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "`bin` and `hex` are the contents of a device's flash, but the platform is `%s`", s.plan.Name()).
 			Helpf("select a device with `--device`")

@@ -155,6 +155,9 @@ func (s *session) compileIR(module *ssa.Module) error {
 	if s.options.Emit == IR {
 		return s.stage("print", func() error { s.Output = []byte(module.String()); return nil })
 	}
+	if s.plan.IsPortable() {
+		return s.translate(module)
+	}
 	if s.options.Emit == Assembly {
 		listing := bytes.NewBuffer([]byte{})
 		_, err := s.generate(module, listing)

@@ -2,7 +2,7 @@ package build
 
 import (
 	"errors"
-	"fmt"
+	"path/filepath"
 
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
@@ -23,8 +23,22 @@ func (s *session) translate(module *ssa.Module) error {
 	})
 }
 
+// spanAt finds a place that the IR names. The span is empty if the file is not among those that were read.
+func (s *session) spanAt(name string, line, column int) source.Span {
+	for file := range s.shownAs {
+		if file.Name == name && line > 0 {
+			at := file.PosAt(line, column)
+			return source.Span{Start: at, End: at}
+		}
+	}
+	return source.Span{}
+}
+
 // checkPortableOutput refuses the kinds of output that only the native back end makes.
 func (s *session) checkPortableOutput() {
+	if filepath.Ext(s.options.Path) == irExtension {
+		s.diagnostics.Platformf(diag.MissingBackendSupport, source.Span{}, "only the native back end builds a `%s` file", irExtension)
+	}
 	if emit := s.options.Emit; emit != Executable && emit != IR {
 		s.diagnostics.Platformf(diag.MissingBackendSupport, source.Span{}, "the back end `%s` cannot make this kind of output", s.plan.Profile().Backend).
 			Helpf("leave out `--emit`, or use `--backend native`")

@@ -4,6 +4,7 @@ package codegen
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/backend"
@@ -64,6 +65,10 @@ func Helpers(plan *platform.Plan) []ssa.Helper {
 	helpers := []ssa.Helper{ssa.HelperPanic, ssa.HelperPanicMessage}
 	if plan.HasPanicCodes() {
 		helpers = append(helpers, ssa.HelperPanicCode)
+	}
+	if create, isPortable := portableBackends[plan.Profile().Backend]; isPortable {
+		target := create(plan)
+		return slices.Concat(helpers, target.Legal.Helpers(), target.Helpers)
 	}
 	if target, err := backendFor(plan); err == nil {
 		helpers = append(helpers, target.Legal.Helpers()...)

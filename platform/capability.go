@@ -87,6 +87,8 @@ func (p *Plan) Require(c Capability) *Error {
 		return newError(refuse(diag.CapabilityDisabled, "which %s disables", state.from).Helpf("%s", p.howToEnable(c)))
 	case !state.Enabled:
 		return newError(refuse(diag.CapabilityDisabled, "which is off in the target profile `%s`", p.targetProfile).Helpf("%s", p.howToEnable(c)))
+	case p.Lacks(Facility(c)):
+		return newError(refuse(diag.MissingBackendSupport, "which the back end `%s` lacks", p.profile.Backend).Helpf("`secc backends` lists what each back end can do"))
 	case !state.Lowered:
 		return newError(refuse(diag.MissingBackendSupport, "which secc cannot generate code for yet"))
 	case c == Process && !builtIn().systems[p.os].ported:
@@ -157,7 +159,7 @@ func (r *resolver) resolveCapabilities() {
 	all := append(Capabilities(), Console, Timer, Termination)
 	p.capabilities = make(map[Capability]capabilityState, len(all))
 	for _, c := range all {
-		state := capabilityState{CapabilityState{Availability: r.availability(c, supported), Lowered: slices.Contains(lowered, c)}, origin{level: FamilyLevel, at: family.KeyAt}}
+		state := capabilityState{CapabilityState{Availability: r.availability(c, supported), Lowered: slices.Contains(lowered, c) && !p.Lacks(Facility(c))}, origin{level: FamilyLevel, at: family.KeyAt}}
 		fixity, isRequired := Overridable, slices.Contains(required, c)
 		state.Enabled = state.Availability == Supported && (isRequired || slices.Contains(on, c) || !isSwitched(c))
 		if isRequired || state.Availability != Supported || !isSwitched(c) {
@@ -190,7 +192,7 @@ func (s CapabilityState) String() string {
 	case !s.Enabled:
 		return "disabled"
 	case !s.Lowered:
-		return "enabled (not in secc yet)"
+		return "enabled (no back-end support)"
 	}
 	return "enabled"
 }

@@ -76,7 +76,7 @@ func (p *Plan) Fingerprints() Fingerprints {
 		Architecture: digest("architecture", machine.Architecture, machine.CPU, features, p.widths.floats, p.widths.atomics),
 		Layout:       digest("layout", machine.WordBytes, p.stackAlignment, p.c),
 		Memory:       digest("memory", regions, device.Mappings, device.Peripherals, memoryLimits, p.hardware),
-		Runtime: digest("runtime", p.os, p.isFirmware, p.layers, p.standIns, p.family, capabilities, p.panic, p.allocation, p.limits[HeapLimit],
+		Runtime: digest("runtime", p.os, p.isFirmware, profile.Backend, p.layers, p.standIns, p.family, capabilities, p.panic, p.allocation, p.limits[HeapLimit],
 			p.toolchain, device.Name, device.Board, device.Console, device.Clock, device.Termination),
 		Execution: digest("execution", p.execution, p.forbidden, executionLimits, capabilities[Tasks], capabilities[Threads], capabilities[Interrupts],
 			device.Interrupts, device.PriorityBits, device.PLIC, device.CLINT, device.StackGuard),

@@ -54,17 +54,6 @@ func namesOfBits(set uint8, all []string) []string {
 	return names
 }
 
-// Backend is a kind of generated code.
-type Backend string
-
-// The back ends.
-const (
-	NativeBackend Backend = "native"
-	CBackend      Backend = "c"
-	PCodeBackend  Backend = "pcode"
-	JVMBackend    Backend = "jvm"
-)
-
 // Profile is a build profile.
 type Profile struct {
 	Name          string
@@ -199,16 +188,21 @@ func (r *resolver) resolveOptions() {
 	r.options.override(r.flagOptions)
 }
 
-// resolveProfile freezes the options, once the platform has had its say on the back end.
-func (r *resolver) resolveProfile() {
-	o := r.options
-	if !o.backend.isSet() {
-		o.backend = setting[string]{string(NativeBackend), r.byPlatform()}
+// resolveBackend lets the platform choose the back end, if nobody else has.
+func (r *resolver) resolveBackend() {
+	backend := &r.options.backend
+	if !backend.isSet() {
+		*backend = setting[string]{string(NativeBackend), r.byPlatform()}
 		if r.plan.IsVirtual() {
-			o.backend.value = string(PCodeBackend)
+			backend.value = string(PCodeBackend)
 		}
 	}
-	r.options = o
+	r.plan.profile.Backend = Backend(backend.value)
+}
+
+// resolveProfile freezes the options.
+func (r *resolver) resolveProfile() {
+	o := r.options
 	r.plan.profile = Profile{
 		Name: r.buildProfile.value, Optimization: Optimization(slices.Index(optimizationNames, o.optimization.value)),
 		Debug: o.debug.value != "none", FullDebug: o.debug.value == "full", Strip: o.strip.value, LTO: o.lto.value,

@@ -62,7 +62,7 @@ func resolve(request Request, host host) (*Plan, *Error) {
 	r := newResolver(request, host)
 	// Each step may rely on those before it, so the first that fails is the last.
 	for _, step := range []func(){
-		r.checkKeys, r.resolveOptions, r.resolveDevice, r.selectPlatform, r.resolvePlatform,
+		r.checkKeys, r.resolveOptions, r.resolveDevice, r.selectPlatform, r.resolvePlatform, r.resolveBackend,
 		r.resolveCPU, r.resolveFeatures, r.resolveABI, r.resolveMappings, r.resolveHardware, r.resolveExecution, r.resolveLink,
 		r.resolveTargetProfile, r.resolveCapabilities, r.resolveLimits, r.checkLimits, r.resolveAllocation, r.resolveLayers,
 		r.resolveContexts, r.resolvePanic, r.resolveProfile, r.resolveParameters, r.resolveSupport,
@@ -223,7 +223,7 @@ func (r *registry) nativePlatforms() []string {
 func (r *resolver) resolveLink() {
 	p, entry, system := r.plan, r.platforms[r.plan.name], r.systems[r.plan.os]
 	architecture := r.architectures[p.machine.Architecture]
-	p.format, p.extension = cmp.Or(system.format, "elf"), system.extension
+	p.format, p.extension = cmp.Or(system.format, "elf"), cmp.Or(p.traits().extension, system.extension)
 	p.image = Image{architecture.elfMachine, r.abis[p.machine.ABI].elfFlags, entry.baseAddress, entry.pageBytes, "_start"}
 	for _, feature := range p.features {
 		p.image.ELFFlags |= architecture.features[feature].elfFlags
@@ -240,7 +240,7 @@ func (r *resolver) resolveLink() {
 // resolveLayers orders the sources: portable, the OS, the architecture, and last the device.
 func (r *resolver) resolveLayers() {
 	p, from := r.plan, r.byPlatform()
-	own := append(slices.Clone(r.systems[p.os].layers), p.name)
+	own := slices.Concat(r.systems[p.os].layers, []string{p.name}, p.traits().layers)
 	var borrowed []string
 	if standIn := r.platforms[p.name].standIn; standIn != "" {
 		os, _, _ := strings.Cut(standIn, "-")
@@ -275,9 +275,9 @@ func (r *resolver) resolveSupport() {
 		problem = config.Errorf(diag.MissingBackendSupport, from.at, format, args...)
 	}
 	switch stack := p.limits[MainStack]; {
-	case p.profile.Backend != NativeBackend:
-		refuse(r.options.backend.origin, "secc has no `%s` back end yet, so it can check programs for `%s`, but not build them that way", p.profile.Backend, p.name)
-	case !r.platforms[p.name].native:
+	case p.profile.Backend == CBackend && (p.isFirmware || p.IsVirtual()):
+		refuse(r.options.backend.origin, "the back end `c` needs an operating system with a C library, which `%s` is not", p.name)
+	case !p.IsPortable() && !r.platforms[p.name].native:
 		refuse(cmp.Or(r.deviceFrom, r.wantedFrom), "secc can check programs for `%s`, but cannot generate code for it yet", p.name)
 		problem.Helpf("it builds for %s", join(r.nativePlatforms()))
 	case p.profile.Instrument != "none":

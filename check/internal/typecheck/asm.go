@@ -7,13 +7,14 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 )
 
 func (b *body) asm(statement *ast.Asm) typed.Node {
 	errors := b.report.ErrorCount()
 	b.requireUnsafe(keywordOf(statement.Span, "asm"), "`asm`")
-	if b.Plan.IsVirtual() && !b.inLibrary() {
-		b.report.Platformf(diag.MissingBackendSupport, keywordOf(statement.Span, "asm"), "`asm` needs the native back end, but the platform is `%s`", b.Plan.Name())
+	if b.Plan.Lacks(platform.InlineAssembly) && !b.inLibrary() {
+		b.report.Platformf(diag.MissingBackendSupport, keywordOf(statement.Span, "asm"), "`asm` needs the native back end, but this build uses `%s`", b.Plan.Profile().Backend)
 	}
 	assembly := &typed.Assembly{Template: statement.Template.Value}
 	result := &typed.Asm{Base: b.void(statement.Span), Assembly: assembly}

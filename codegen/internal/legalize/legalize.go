@@ -173,7 +173,7 @@ func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 	case ssa.OpCall, ssa.OpCallIndirect, ssa.OpCallClosure, ssa.OpAsm:
 		return instr.Type != ssa.Tuple || !slices.ContainsFunc(l.signature(instr).results, rules.isWide)
 	case ssa.OpCopyBytes, ssa.OpMoveBytes, ssa.OpFillBytes:
-		return false
+		return rules.TakesBulk
 	case ssa.OpLoad:
 		return rules.accesses(instr.Type, instr.Flags)
 	case ssa.OpStore:

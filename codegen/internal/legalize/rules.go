@@ -64,6 +64,8 @@ type Rules struct {
 	FloatArguments int
 	// NoMultiplier takes Mul out of what the target must select. Its word is I32.
 	NoMultiplier bool
+	// TakesBulk says that CopyBytes, MoveBytes and FillBytes reach the target after all.
+	TakesBulk bool
 }
 
 func (r *Rules) isWide(t ssa.Type) bool { return t > r.Word && t.IsInteger() }
@@ -98,7 +100,10 @@ func (r *Rules) accesses(t ssa.Type, flags ssa.Flags) bool {
 
 // Helpers returns the helpers that legalised code may call.
 func (r *Rules) Helpers() []ssa.Helper {
-	helpers := []ssa.Helper{ssa.HelperMoveBytes, ssa.HelperFillBytes}
+	var helpers []ssa.Helper
+	if !r.TakesBulk {
+		helpers = append(helpers, ssa.HelperMoveBytes, ssa.HelperFillBytes)
+	}
 	for _, entry := range divisionHelpers {
 		if r.callsToDivide(entry.op, entry.typ) {
 			helpers = append(helpers, entry.helper)
