@@ -65,7 +65,9 @@ func withCache(options Options, start func(Options, func(*session) error) (*Resu
 	}
 	r := &recollection{store: store}
 	result, err := start(options, func(s *session) error {
-		s.cache = r
+		if !s.isInstrumented() { // the numbers of its sites make each function depend on all the others
+			s.cache = r
+		}
 		switch err := pipeline(s); {
 		case errors.Is(err, errRecalled):
 			return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -69,6 +70,9 @@ func refersTo(objects []*obj.File, name string) bool {
 // checkOutputKind refuses an output that the platform cannot have.
 func (s *session) checkOutputKind() {
 	switch emit := s.options.Emit; {
+	case s.isInstrumented() && (emit == StaticLibrary || filepath.Ext(s.options.Path) == irExtension):
+		s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "only a Sec program can be instrumented, as it writes its counters when it exits").
+			Helpf("pass `--instrument none`")
 	case s.plan.IsPortable():
 		s.checkPortableOutput()
 	case emit.isFlat() && !s.plan.IsFirmware():

@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/runtime"
@@ -72,6 +73,9 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	roots := []*module{l.openStandard(corePath)}
 	if s.options.Tests {
 		roots = append(roots, l.openStandard(harnessPath))
+	}
+	if s.isInstrumented() {
+		roots = append(roots, l.openStandard(instrument.Module))
 	}
 	for _, importPath := range []string{l.plan.Panic().Module, l.plan.ConsoleDriver()} {
 		if named := l.openNamed(importPath); named != nil && named != entry {

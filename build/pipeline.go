@@ -11,6 +11,7 @@ import (
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/mir"
@@ -49,11 +50,16 @@ func (s *session) compile() error {
 	case StaticLibrary:
 		wanted = forLibrary
 	}
-	module, err := s.lower((*loader).openEntry, wanted, codegen.Helpers(s.plan))
+	module, err := s.lower((*loader).openEntry, wanted, s.helpers())
 	if err != nil {
 		return err
 	}
 	return s.compileIR(module)
+}
+
+// helpers returns those that a program's IR must define, though its source does not call them.
+func (s *session) helpers() []ssa.Helper {
+	return append(codegen.Helpers(s.plan), instrument.Helpers(s.plan.Profile().Instrument)...)
 }
 
 // purpose says whether the entry module is that of a program, with a `main`.
@@ -142,6 +148,9 @@ func (s *session) lower(openEntry func(*loader) *module, wanted purpose, helpers
 func (s *session) compileIR(module *ssa.Module) error {
 	if s.options.Emit == Evidence {
 		return s.emitEvidence()
+	}
+	if err := s.instrument(module); err != nil {
+		return err
 	}
 	if err := s.optimise(module); err != nil {
 		return err

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/check"
-	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
@@ -78,7 +77,7 @@ func (t *Tests) build(s *session, built *suite, generate bool) error {
 	if !generate {
 		return s.checkOnly()
 	}
-	lowered, err := s.lower((*loader).openEntry, forChecking, codegen.Helpers(s.plan))
+	lowered, err := s.lower((*loader).openEntry, forChecking, s.helpers())
 	if err != nil || len(built.Tests) == 0 {
 		return err
 	}

@@ -55,6 +55,7 @@ func Selected(attributes []ast.Attribute, plan *platform.Plan, diagnostics *diag
 func Check(input Input) *mir.Program {
 	p := &provider{bodies: map[*typed.Func]*mir.Body{}, waiting: map[*typed.Func]bool{}}
 	program := &mir.Program{Provider: p}
+	p.program = program
 	p.Checker = typecheck.New(typecheck.Config{
 		Plan: input.Plan, Files: input.Files, Modules: input.Modules, Assembler: input.Assembler,
 		Diagnostics: input.Diagnostics, Executable: input.Executable,
@@ -67,6 +68,7 @@ func Check(input Input) *mir.Program {
 	}
 	var bodies, unused []*mir.Body
 	funcs := p.CheckUserCode()
+	program.Functions = funcs
 	executions := p.survey(program, funcs)
 	for _, fn := range funcs {
 		bodies = append(bodies, p.analysed(fn))
@@ -96,6 +98,7 @@ func Check(input Input) *mir.Program {
 // provider adds the flow analyses to the type checker.
 type provider struct {
 	*typecheck.Checker
+	program      *mir.Program
 	bodies       map[*typed.Func]*mir.Body
 	borrows      *borrow.Findings  // once they are known
 	cancellation *cfg.Cancellation // once it is known, if the program is concurrent

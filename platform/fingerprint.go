@@ -96,7 +96,7 @@ func (p *Plan) ParametersFingerprint() string {
 func (p *Plan) CheckKey() string {
 	fingerprints := p.Fingerprints()
 	fingerprints.Optimization = ""
-	return digest("check", p.uses, fingerprints, p.ParametersFingerprint(), p.CountsBytes())
+	return digest("check", p.uses, fingerprints, p.ParametersFingerprint(), p.CountsBytes(), p.profile.Instrument)
 }
 
 // BuildKey hashes all of the plan that an output depends on.

@@ -54,6 +54,16 @@ func namesOfBits(set uint8, all []string) []string {
 	return names
 }
 
+// Instrumentation says what a program counts about itself.
+type Instrumentation string
+
+// The kinds of instrumentation.
+const (
+	CountNothing Instrumentation = "none"
+	CountCalls   Instrumentation = "calls" // entries of functions, and iterations of loops
+	CountHeap    Instrumentation = "heap"
+)
+
 // Profile is a build profile.
 type Profile struct {
 	Name          string
@@ -62,7 +72,7 @@ type Profile struct {
 	FullDebug     bool // describe variables too
 	Strip         bool // leave symbols and debug information out of an executable
 	LTO           bool // inline across modules
-	Instrument    string
+	Instrument    Instrumentation
 	Backend       Backend
 	BackendPasses BackendPasses
 }
@@ -206,7 +216,7 @@ func (r *resolver) resolveProfile() {
 	r.plan.profile = Profile{
 		Name: r.buildProfile.value, Optimization: Optimization(slices.Index(optimizationNames, o.optimization.value)),
 		Debug: o.debug.value != "none", FullDebug: o.debug.value == "full", Strip: o.strip.value, LTO: o.lto.value,
-		Instrument: o.instrument.value, Backend: Backend(o.backend.value), BackendPasses: o.passes.value,
+		Instrument: Instrumentation(o.instrument.value), Backend: Backend(o.backend.value), BackendPasses: o.passes.value,
 	}
 	r.record("build_profile", r.buildProfile, Overridable)
 	r.record("optimization", o.optimization, Overridable)

@@ -280,8 +280,6 @@ func (r *resolver) resolveSupport() {
 	case !p.IsPortable() && !r.platforms[p.name].native:
 		refuse(cmp.Or(r.deviceFrom, r.wantedFrom), "secc can check programs for `%s`, but cannot generate code for it yet", p.name)
 		problem.Helpf("it builds for %s", join(r.nativePlatforms()))
-	case p.profile.Instrument != "none":
-		refuse(r.options.instrument.origin, "secc cannot instrument programs for `%s` yet", p.profile.Instrument)
 	case stack.Enforcement == Static && stack.Bound == UnknownBound:
 		problem = config.Errorf(diag.ProofUnavailable, r.limitFrom[MainStack].at, "`main_stack` is to be proved, but its size is unknown")
 	default:

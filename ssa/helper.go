@@ -13,6 +13,8 @@ func (h Helper) Signature(word Type) Signature {
 		return giving(Ptr, word)
 	case HelperFree:
 		return Signature{Params: plainParams(Ptr, word)}
+	case HelperCount:
+		return Signature{Params: plainParams(Ptr)}
 	case HelperMoveBytes:
 		return Signature{Params: plainParams(Ptr, Ptr, word)}
 	case HelperFillBytes:

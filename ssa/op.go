@@ -165,6 +165,7 @@ const (
 	HelperPanicCode    Helper = "secc.panic_code"    // (code i32), in place of both where the plan has panic codes
 	HelperAllocate     Helper = "secc.allocate"      // (size word) ptr
 	HelperFree         Helper = "secc.free"          // (block ptr, size word)
+	HelperCount        Helper = "secc.count"         // (site ptr), in a program that counts its calls and loops
 	HelperMoveBytes    Helper = "secc.move_bytes"    // (to ptr, from ptr, size word)
 	HelperFillBytes    Helper = "secc.fill_bytes"    // (to ptr, value i8, size word)
 

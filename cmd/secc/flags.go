@@ -64,8 +64,8 @@ func (f *compileFlags) addTo(command *cobra.Command) {
 	flags.StringSliceVar(&f.options.Filter.Variants, "variant", nil, "take only the manifest's variants of these `names`")
 	flags.StringVar(&f.options.Filter.OS, "os", "", "take only the variants for the operating system of this `name`")
 	flags.StringVar(&f.options.Filter.Arch, "arch", "", "take only the variants for the architecture of this `name`")
-	flags.StringVar(&request.Backend, "backend", "", "the back end's `name` (default: native)")
-	flags.StringVar(&request.Instrument, "instrument", "", "the `kind` of instrumentation (default: none)")
+	flags.StringVar(&request.Backend, "backend", "", "the back end's `name`: native (default), c, pcode or jvm")
+	flags.StringVar(&request.Instrument, "instrument", "", "the `kind` of events that the program counts for secc profile: none (default), calls or heap")
 	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release, size, or one of the project's")
 	flags.BoolVar(&f.release, "release", false, "the same as --profile release")
 	flags.StringVar(&request.BackendOptimizations, "backend-optimizations", "",

@@ -13,6 +13,8 @@ import (
 // safe for concurrent use.
 type Program struct {
 	Types *types.Universe
+	// Functions are all that have been checked because of the user's code, but for those that the cache recalls.
+	Functions []*typed.Func
 	// Roots are the functions from which everything else is reached: the Exports, and the entries of handlers.
 	Roots, Exports []*typed.Func
 	// Externs says where each symbol that is defined elsewhere is declared.
@@ -56,12 +58,23 @@ type Provider interface {
 	// Tables returns every table made so far for an interface.
 	Tables(iface *types.Type) []*typed.Table
 
+	// Statics returns the user's variables and constants, but for those of generic types.
+	Statics() []*typed.Static
+	// Behaviours returns what each function may do.
+	Behaviours([]*typed.Func) []Behaviour
+
 	// Fingerprint returns a key for all that a function's Body depends on, if it is one that later builds need not check.
 	Fingerprint(*typed.Func) (memo.Key, bool)
 	// CodeFunc, CodeType and CodeStatic write what a later build can find again, or find it.
 	CodeFunc(*memo.Coder, **typed.Func)
 	CodeType(*memo.Coder, **types.Type)
 	CodeStatic(*memo.Coder, **typed.Static)
+}
+
+// Behaviour is what a function may do, itself or through those that it calls.
+type Behaviour struct {
+	Effects     typed.Effects
+	Allocations []source.Span // where it allocates, itself or through the library
 }
 
 // Evaluator runs functions at compile time. Its methods are re-entrant.

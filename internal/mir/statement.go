@@ -38,6 +38,8 @@ type (
 		Operator    ast.Operator
 		Left, Right Operand
 	}
+	// Iterate starts a run of a loop's body, for a profile to count. Otherwise it has no code.
+	Iterate struct{ Span source.Span }
 	// Drop destroys the whole value in Place. After the ownership analysis the value is certain to be there.
 	Drop struct {
 		Span  source.Span
@@ -154,6 +156,7 @@ type (
 func (*Assign) statement()  {}
 func (*Require) statement() {}
 func (*Assume) statement()  {}
+func (*Iterate) statement() {}
 func (*Drop) statement()    {}
 func (*Live) statement()    {}
 func (*Dead) statement()    {}

@@ -19,18 +19,6 @@ const (
 	descriptorRelease
 )
 
-// closureOf returns the captures of a lambda, and whether a call takes them by value; nil for other functions.
-func closureOf(function *typed.Func) (closure *types.Type, consumed bool) {
-	if function.Kind != typed.Lambda {
-		return nil, false
-	}
-	first := function.Params[0].Type
-	if first.Kind == types.Reference {
-		return first.Element, false
-	}
-	return first, true
-}
-
 func (u *unit) hasBlock(closure *types.Type) bool {
 	return closure != nil && !mir.FitsInline(closure, int(u.wordBytes))
 }
@@ -171,7 +159,7 @@ func (f *function) thunk(target *typed.Func, inFrame bool) {
 
 // passCaptures returns the arguments that give a lambda its closure, and what must follow the call.
 func (f *function) passCaptures(callable location, target *typed.Func, inFrame bool) (args []ssa.Value, after func()) {
-	closure, consumed := closureOf(target)
+	closure, consumed := target.Closure(), target.ConsumesClosure()
 	after = func() {}
 	if closure == nil {
 		return nil, after
@@ -205,7 +193,7 @@ func (f *function) freeBlock(block ssa.Value, closure *types.Type, inFrame bool)
 
 // releaseBlock is the body of a descriptor's release.
 func (f *function) releaseBlock(target *typed.Func, inFrame bool) {
-	closure, consumed := closureOf(target)
+	closure, consumed := target.Closure(), target.ConsumesClosure()
 	block := f.nextParameter()
 	var last ssa.Value
 	if consumed {

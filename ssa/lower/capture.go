@@ -147,7 +147,7 @@ func (c *capturer) indirect(t *types.Type, offset int64) error {
 	case types.Error:
 		err = c.walk(target.typ, offset+t.Layout().PayloadOffset)
 	case types.Function:
-		if closure, _ := closureOf(target.function); closure != nil && len(closure.Fields()) > 0 {
+		if closure := target.function.Closure(); closure != nil && len(closure.Fields()) > 0 {
 			err = refuseCaptures()
 		}
 	default:

@@ -8,6 +8,7 @@ import (
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -122,6 +123,14 @@ func (f *function) promiseNoAlias(reference *types.Type) {
 	}
 }
 
+// countIteration leaves the site null, for the instrumentation to fill in.
+func (f *function) countIteration(span source.Span) {
+	if f.plan.Profile().Instrument == platform.CountCalls && !f.evaluating && !f.body.Func.Library {
+		f.moveTo(span)
+		f.Call(f.symbol(functionEntity(f.program.Helper(string(ssa.HelperCount)))), f.Zero(ssa.Ptr))
+	}
+}
+
 func (f *function) lowerBlock(block *mir.Block) {
 	for i := 0; i < len(block.Statements); i++ {
 		switch s := block.Statements[i].(type) {
@@ -145,6 +154,8 @@ func (f *function) lowerBlock(block *mir.Block) {
 		case *mir.Asm:
 			f.moveTo(s.Span)
 			f.assembly(s)
+		case *mir.Iterate:
+			f.countIteration(s.Span)
 		case *mir.Assume, *mir.Live, *mir.Dead:
 		default:
 			f.unsupported("a statement of the kind %T", s)

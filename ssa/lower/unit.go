@@ -265,7 +265,7 @@ func (u *unit) data(e entity) *ssa.Data {
 	case callableDescriptor:
 		data := u.newTable(descriptorRelease + 1)
 		u.setCode(data, e.text, descriptorCall, entity{kind: callableThunk, function: e.function, inFrame: e.inFrame})
-		if closure, _ := closureOf(e.function); u.hasBlock(closure) && (!e.inFrame || closure.NeedsCleanup()) {
+		if closure := e.function.Closure(); u.hasBlock(closure) && (!e.inFrame || closure.NeedsCleanup()) {
 			u.setCode(data, e.text, descriptorRelease, entity{kind: callableRelease, function: e.function, inFrame: e.inFrame})
 		}
 		return data

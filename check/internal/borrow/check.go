@@ -183,14 +183,7 @@ func canBeValueOf(fn *typed.Func, callable *types.Type) bool {
 	if callable.Kind == types.Reference {
 		callable = callable.Element
 	}
-	return fn.Kind != typed.Lambda || closureOf(fn).Signature.Capability <= callable.Carrier().Signature.Capability
-}
-
-func closureOf(lambda *typed.Func) *types.Type {
-	if t := lambda.Params[0].Type; t.Kind == types.Reference {
-		return t.Element
-	}
-	return lambda.Params[0].Type
+	return fn.Kind != typed.Lambda || fn.Closure().Signature.Capability <= callable.Carrier().Signature.Capability
 }
 
 // eachCallee calls see with every function that a value may call.

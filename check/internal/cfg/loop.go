@@ -12,13 +12,14 @@ import (
 type loop struct {
 	label      *typed.Label
 	next, done target
+	repeats    bool // it is not a Labelled
 	outermost  bool
 	firstLocal mir.LocalID // those from here on are declared in it; 0 for a Labelled
 }
 
 // enterLoop is called once the loop's source has been evaluated.
 func (b *builder) enterLoop(label *typed.Label) *loop {
-	l := &loop{label: label, outermost: b.records == nil, firstLocal: mir.LocalID(len(b.locals))}
+	l := &loop{label: label, repeats: true, outermost: b.records == nil, firstLocal: mir.LocalID(len(b.locals))}
 	if l.outermost {
 		b.records = &recordList{serial: b.serial, depth: len(b.entries), firstLocal: l.firstLocal}
 		b.serial++
@@ -40,6 +41,9 @@ func (b *builder) exitLoop(l *loop, head mir.BlockID) {
 // pass runs a loop's body, in a scope where bind has declared the binders, and continues where a pass ends.
 func (b *builder) pass(l *loop, body *typed.Block, bind func()) {
 	depth := len(b.entries)
+	if l.repeats {
+		b.emit(&mir.Iterate{Span: body.Span})
+	}
 	bind()
 	b.block(nil, body)
 	b.close(depth, endOf(body.Span))

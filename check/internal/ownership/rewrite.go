@@ -105,7 +105,7 @@ func (r *rewriter) statement(statement mir.Statement, events []event) {
 		if _, isFreeze := s.Value.(*mir.Freeze); !isFreeze {
 			r.emit(s)
 		}
-	case *mir.Require, *mir.Assume, *mir.Live, *mir.Dead, *mir.Asm:
+	case *mir.Require, *mir.Assume, *mir.Iterate, *mir.Live, *mir.Dead, *mir.Asm:
 		r.emit(s)
 	case *mir.Drop:
 		if len(events) == 0 || len(events[0].pieces) == 1 && events[0].pieces[0] == (piece{part: events[0].part}) {

@@ -63,15 +63,8 @@ func (x *Index) Values(callable *types.Type) []*typed.Func {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(x.values[callable.Signature.CallKey()]), func(fn *typed.Func) bool {
-		return fn.Kind == typed.Lambda && closureOf(fn).Signature.Capability > callable.Signature.Capability
+		return fn.Kind == typed.Lambda && fn.Closure().Signature.Capability > callable.Signature.Capability
 	})
-}
-
-func closureOf(lambda *typed.Func) *types.Type {
-	if t := lambda.Params[0].Type; t.Kind == types.Reference {
-		return t.Element
-	}
-	return lambda.Params[0].Type
 }
 
 // Callees returns the functions that a statement can run, and where it stands.

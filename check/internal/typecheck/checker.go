@@ -289,6 +289,16 @@ func (c *Checker) Helper(name string) *typed.Func {
 	return nil
 }
 
+// Statics implements a part of mir.Provider.
+func (c *Checker) Statics() (statics []*typed.Static) {
+	for _, decl := range c.userStatics {
+		if !decl.perInstance && (decl.owner == nil || len(decl.owner.opaqueArguments()) == 0) {
+			statics = append(statics, c.staticOf(decl, nil).Static)
+		}
+	}
+	return statics
+}
+
 // Valued returns the declared functions that are used as values.
 func (c *Checker) Valued() []*typed.Func { return c.valued }
 
