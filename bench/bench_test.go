@@ -1,8 +1,7 @@
-// Package bench_test times release code beside gcc's. docs/performance.md has the figures.
+// Package bench_test measures secc beside its peers. docs/performance.md has the figures.
 package bench_test
 
 import (
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 	"github.com/secc-lang/secc/platform"
 )
 
-// A program is a folder with main.sec, its twin main.c, and what both print.
+// A program is a folder with main.sec, its twins main.c and main.go, and what both print.
 type program string
 
 func programs(t testing.TB) (all []program) {
@@ -30,29 +29,44 @@ func programs(t testing.TB) (all []program) {
 
 func (p program) file(name string) string { return filepath.Join("testdata", string(p), name) }
 
-// bySecc builds the program, and returns a source of commands that run it.
-func (p program) bySecc(t testing.TB) func() *exec.Cmd {
-	result, err := build.Compile(build.Options{Path: p.file("main.sec"), Platform: platform.Request{Profile: "release"}})
-	if err != nil {
-		t.Fatal(err)
+// compile builds the program with secc.
+func (p program) compile(t testing.TB, request platform.Request, emit build.Emit) *build.Result {
+	result, err := build.Compile(build.Options{Path: p.file("main.sec"), Platform: request, Emit: emit})
+	if err != nil || result.Diagnostics.Failed() {
+		t.Fatal(p, err, result.Diagnostics)
 	}
-	return func() *exec.Cmd {
-		command, remove := result.Command(t.Context())
-		if command == nil {
-			t.Fatalf("%s cannot be run: %v", p, result.Diagnostics)
-		}
-		t.Cleanup(remove)
-		return command
-	}
+	return result
 }
 
-func (p program) byGCC(t testing.TB) func() *exec.Cmd {
-	executable := filepath.Join(t.TempDir(), "peer")
-	compile := exec.CommandContext(t.Context(), testtool.Need(t, "gcc"), "-O2", "-ffp-contract=off", p.file("main.c"), "-o", executable, "-lm")
-	if output, err := compile.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+// bySecc returns the path of a release build.
+func (p program) bySecc(t testing.TB, request platform.Request) string {
+	request.Profile = "release"
+	executable := filepath.Join(t.TempDir(), "ours")
+	if result := p.compile(t, request, build.Executable); !result.Save(executable) {
+		t.Fatal(p, result.Diagnostics)
 	}
-	return func() *exec.Cmd { return exec.CommandContext(t.Context(), executable) }
+	return executable
+}
+
+// byC returns the path of what a C compiler makes of the twin. The arguments follow the source.
+func (p program) byC(t testing.TB, compiler string, arguments ...string) string {
+	output := filepath.Join(t.TempDir(), "peer")
+	mustRun(t, "", append([]string{testtool.Need(t, compiler), "-ffp-contract=off", p.file("main.c"), "-o", output}, arguments...)...)
+	return output
+}
+
+func (p program) byGo(t testing.TB) string {
+	output := filepath.Join(t.TempDir(), "peer")
+	mustRun(t, "", testtool.Need(t, "go"), "build", "-o", output, p.file("main.go"))
+	return output
+}
+
+func mustRun(t testing.TB, folder string, words ...string) {
+	command := exec.CommandContext(t.Context(), words[0], words[1:]...)
+	command.Dir = folder
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", words, err, output)
+	}
 }
 
 // run checks what a build of the program prints, and returns how long it took.
@@ -74,27 +88,8 @@ func TestProgramsPrintWhatIsExpected(t *testing.T) {
 	for _, p := range programs(t) {
 		t.Run(string(p), func(t *testing.T) {
 			t.Parallel()
-			p.run(t, p.bySecc(t)())
+			p.run(t, exec.CommandContext(t.Context(), p.bySecc(t, platform.Request{})))
 		})
 	}
 }
 
-// BenchmarkRun reports secc's best time over gcc's. Runs alternate, so that both meet the same noise.
-func BenchmarkRun(b *testing.B) {
-	var logSum, count float64
-	for _, p := range programs(b) {
-		b.Run(string(p), func(b *testing.B) {
-			ours, theirs := p.bySecc(b), p.byGCC(b)
-			ourBest, theirBest := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
-			for b.Loop() {
-				theirBest = min(theirBest, p.run(b, theirs()))
-				ourBest = min(ourBest, p.run(b, ours()))
-			}
-			ratio := ourBest.Seconds() / theirBest.Seconds()
-			logSum, count = logSum+math.Log(ratio), count+1
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(ratio, "x-gcc")
-		})
-	}
-	b.Logf("geometric mean: %.2f", math.Exp(logSum/count))
-}

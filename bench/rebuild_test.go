@@ -104,10 +104,7 @@ func (p *project) build() time.Duration {
 
 // BenchmarkRebuild reports secc's best times for cached builds, over Go's for the same program and over its own first build.
 func BenchmarkRebuild(b *testing.B) {
-	tool, secc := testtool.Need(b, "go"), filepath.Join(b.TempDir(), "secc")
-	if output, err := exec.CommandContext(b.Context(), tool, "build", "-o", secc, "../cmd/secc").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	tool, secc := testtool.Need(b, "go"), buildSecc(b)
 	projects := []*project{newProject(b, secLanguage(secc)), newProject(b, goLanguage(tool))}
 	cold := projects[0].build()
 	projects[1].build()

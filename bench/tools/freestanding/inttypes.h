@@ -1,0 +1,4 @@
+#include <stdint.h>
+#define PRIu32 "lu"
+#define PRIu64 "llu"
+#define PRId64 "lld"

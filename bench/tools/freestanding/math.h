@@ -1,0 +1,1 @@
+double sqrt(double x);
