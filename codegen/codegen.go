@@ -47,7 +47,6 @@ func compile(m *ssa.Module, plan *platform.Plan, target *backend.Backend, option
 		options.Stored.Grow()
 		c.key = c.planKey()
 	}
-	c.startPanicCodes()
 	if err := c.compileReached(); err != nil {
 		return nil, err
 	}

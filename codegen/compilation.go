@@ -15,7 +15,6 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/memo"
-	"github.com/secc-lang/secc/internal/paniccode"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -30,8 +29,7 @@ type compilation struct {
 	backend *backend.Backend
 	options Options
 	legal   *legalize.Program
-	codes   *paniccode.Table // nil if panics have their text
-	key     memo.Key         // of the plan, if results are reused
+	key     memo.Key // of the plan, if results are reused
 
 	units   []unit       // by symbol
 	found   []ssa.Symbol // reached, and not yet compiled
@@ -140,6 +138,9 @@ func (c *compilation) resolveReferences(symbol ssa.Symbol) {
 
 // external returns the symbol for an external, which it adds to the module the first time.
 func (c *compilation) external(external mach.External) ssa.Symbol {
+	if external.Kind == mach.ExternalThunk && c.plan.HasPanicCodes() {
+		external = mach.External{Kind: mach.ExternalThunk}
+	}
 	if symbol, known := c.made[external]; known {
 		return symbol
 	}
@@ -170,7 +171,11 @@ func (c *compilation) external(external mach.External) ssa.Symbol {
 	if c.made[external] = symbol; int(symbol) == len(c.units) {
 		c.units = append(c.units, unit{thunk: external.Kind == mach.ExternalThunk})
 	}
-	if external.Kind == mach.ExternalThunk && !c.buildCodeThunk(symbol, external) {
+	switch {
+	case external.Kind != mach.ExternalThunk:
+	case c.plan.HasPanicCodes():
+		c.buildCodeThunk(symbol)
+	default:
 		c.buildThunk(symbol, external)
 	}
 	return symbol
@@ -181,20 +186,15 @@ func (c *compilation) isTaken(name string) bool {
 	return taken
 }
 
-// stubArgument returns the low bits of the line and of the column that a thunk has been given.
-func (c *compilation) stubArgument(b *ssa.Builder) ssa.Value {
-	if shift := c.backend.Target.StubShift; shift > 0 {
-		return b.Binary(ssa.OpShrU, b.Param(0), b.Int(ssa.I32, int64(shift)))
-	}
-	return b.Param(0)
-}
-
 // buildThunk writes the function that unpacks the argument of a panic stub.
 func (c *compilation) buildThunk(symbol ssa.Symbol, thunk mach.External) {
 	file := c.external(mach.External{Kind: mach.ExternalFile, File: thunk.File})
 	helper := c.external(mach.External{Kind: mach.ExternalHelper, Name: string(ssa.HelperPanic)})
 	b, columnBits := ssa.NewBuilder(c.module, symbol), isel.ColumnBits(&c.backend.Target)
-	argument := c.stubArgument(b)
+	argument := b.Param(0)
+	if shift := c.backend.Target.StubShift; shift > 0 {
+		argument = b.Binary(ssa.OpShrU, argument, b.Int(ssa.I32, int64(shift)))
+	}
 	unpack := func(op ssa.Op, operand int64, high int32) ssa.Value {
 		low := b.Binary(op, argument, b.Int(ssa.I32, operand))
 		if high == 0 {

@@ -16,6 +16,7 @@ type objectWriter struct {
 	*compilation
 	file    *obj.File
 	numbers []obj.SymbolIndex // by ssa.Symbol
+	checks  []codedCheck
 }
 
 func (c *compilation) object() (*obj.File, error) {
@@ -80,6 +81,7 @@ func (w *objectWriter) addFunction(symbol ssa.Symbol) {
 			*target = w.numbers[ref.Index()]
 		case ref.Kind() == mach.RefExternal:
 			*target = w.numbers[u.made[ref.Index()]]
+			w.noteCheck(symbol, u.code.Relocations[i].Offset, u.externals[ref.Index()])
 		default:
 			*target = firstTable + obj.SymbolIndex(ref.Index())
 		}

@@ -3,47 +3,56 @@ package codegen
 import (
 	"debug/elf"
 
-	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/paniccode"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
 )
 
-func (c *compilation) startPanicCodes() {
-	if target := &c.backend.Target; c.plan.HasPanicCodes() {
-		c.codes = &paniccode.Table{PositionBits: target.StubBits, ColumnBits: isel.ColumnBits(target), Vectors: c.plan.Vectors()}
-	}
-}
-
-// buildCodeThunk is buildThunk for a program with panic codes. It reports false if there is no code to give.
-func (c *compilation) buildCodeThunk(symbol ssa.Symbol, thunk mach.External) bool {
-	if c.codes == nil {
-		return false
-	}
-	group := paniccode.Group{Reason: uint8(thunk.Reason), Line: thunk.Line, Column: thunk.Column}
-	if int(thunk.File) < len(c.module.Files) {
-		group.File = c.module.Files[thunk.File]
-	}
-	first, ok := c.codes.Add(group)
-	if !ok {
-		return false
-	}
+// buildCodeThunk writes the one function that all stubs call in a program with panic codes.
+func (c *compilation) buildCodeThunk(symbol ssa.Symbol) {
 	helper := c.external(mach.External{Kind: mach.ExternalHelper, Name: string(ssa.HelperPanicCode)})
 	b := ssa.NewBuilder(c.module, symbol)
-	b.Call(helper, b.Binary(ssa.OpOr, c.stubArgument(b), b.Int(ssa.I32, int64(int32(first)))))
+	caller := b.Asm(ssa.Assembly{Outputs: []ssa.AsmOperand{{Register: c.backend.Target.LinkRegister, Type: ssa.I32}}})
+	b.Call(helper, b.Binary(ssa.OpAdd, caller[0], b.Int(ssa.I32, paniccode.FirstCheck)))
 	if !b.Terminated() {
 		b.Unreachable()
 	}
-	c.module.Symbols[symbol].Func = b.Finish()
-	return true
+	b.Finish()
 }
 
-func (w *objectWriter) addPanicCodes() error {
-	if w.codes == nil {
+// codedCheck is the call that a stub makes.
+type codedCheck struct {
+	paniccode.Check
+	function ssa.Symbol
+	offset   uint64
+}
+
+func (w *objectWriter) noteCheck(function ssa.Symbol, offset uint64, callee mach.External) {
+	if callee.Kind != mach.ExternalThunk || !w.plan.HasPanicCodes() {
+		return
+	}
+	check := paniccode.Check{Reason: uint8(callee.Reason), Line: callee.Line, Column: callee.Column}
+	if int(callee.File) < len(w.module.Files) {
+		check.File = w.module.Files[callee.File]
+	}
+	w.checks = append(w.checks, codedCheck{check, function, offset})
+}
+
+func (w *objectWriter) addPanicCodes() (err error) {
+	if !w.plan.HasPanicCodes() {
 		return nil
 	}
-	table, err := w.codes.Bytes()
-	w.file.Sections = append(w.file.Sections, obj.Section{Name: paniccode.Section, Type: elf.SHT_PROGBITS, Alignment: 1, Data: table})
+	table := paniccode.Table{Vectors: w.plan.Vectors()}
+	for _, check := range w.checks {
+		table.Checks = append(table.Checks, check.Check)
+	}
+	section := obj.Section{Name: paniccode.Section, Type: elf.SHT_PROGBITS, Alignment: 1}
+	section.Data, err = table.Bytes()
+	for _, check := range w.checks {
+		section.Relocations = append(section.Relocations, w.addressAt(int64(len(section.Data)), check.function, int64(check.offset)))
+		section.Data = append(section.Data, make([]byte, paniccode.AddressBytes)...)
+	}
+	w.file.Sections = append(w.file.Sections, section)
 	return err
 }

@@ -13,21 +13,38 @@ import (
 // lazyBody is a block that is known only by its span until someone asks for it.
 type lazyBody struct {
 	source.Span
-	file  *source.File
-	once  sync.Once
-	block *ast.Block
+	file *source.File
+
+	lock                  sync.Mutex
+	block                 *ast.Block
+	isParsed, wasReleased bool
 }
 
 // Parse implements ast.Body.
 func (b *lazyBody) Parse(diagnostics *diag.List) *ast.Block {
-	b.once.Do(func() {
-		p := newParser(b.file, diagnostics, b.file.Offset(b.Start))
-		defer p.release()
-		if problem := p.attempt(func() { b.block = p.block() }); problem != nil {
-			diagnostics.Add(problem)
-		}
-	})
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	if b.isParsed {
+		return b.block
+	}
+	if b.isParsed = true; b.wasReleased {
+		diagnostics = &diag.List{}
+	}
+	p := newParser(b.file, diagnostics, b.file.Offset(b.Start))
+	defer p.release()
+	if problem := p.attempt(func() { b.block = p.block() }); problem != nil {
+		diagnostics.Add(problem)
+	}
 	return b.block
+}
+
+// Release implements ast.Body.
+func (b *lazyBody) Release() {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	if b.isParsed {
+		b.block, b.isParsed, b.wasReleased = nil, false, true
+	}
 }
 
 // body skips the body of the declaration that begins at owner.
@@ -41,8 +58,7 @@ func (p *parser) body(owner source.Span) ast.Body {
 	start := int(p.token.Start)
 	end := scan.BlockEnd(p.text, start)
 	if end < 0 || !p.endsInLine(p.file.Offset(owner.Start), start, end) {
-		body := &lazyBody{file: p.file}
-		body.once.Do(func() { body.block = p.block() })
+		body := &lazyBody{file: p.file, block: p.block(), isParsed: true}
 		body.Span = body.block.Span
 		return body
 	}

@@ -1,5 +1,7 @@
 package ssa
 
+import "slices"
+
 // Type is the type of a value. Integers have no sign; operations do.
 type Type uint8
 
@@ -212,10 +214,16 @@ func (f *Func) SetArgs(v Value, args ...Value) {
 	instr.count = int32(len(args))
 }
 
+// doubledFrom is the size from which append would copy a function's instructions too often.
+const doubledFrom = 4096
+
 // NewInstr adds an instruction that is not yet in any block's list.
 func (f *Func) NewInstr(instr Instr, args ...Value) Value {
 	instr.first, instr.count = int32(len(f.arguments)), int32(len(args))
 	f.arguments = append(f.arguments, args...)
+	if size := len(f.Instrs); size == cap(f.Instrs) && size >= doubledFrom {
+		f.Instrs = slices.Grow(f.Instrs, size)
+	}
 	f.Instrs = append(f.Instrs, instr)
 	return Value(len(f.Instrs) - 1)
 }

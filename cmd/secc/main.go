@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -29,22 +28,6 @@ func main() {
 	relaxCollector()
 	os.Exit(execute(os.Args[1:]))
 }
-
-// relaxCollector trades memory for time: nearly all that a build allocates lives until it ends,
-// so small builds never collect, and large ones seldom.
-func relaxCollector() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
-	}
-	debug.SetGCPercent(firstCollectionPercent)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, laterCollectionPercent)
-}
-
-// Go first collects at 4 MB times the percentage, which makes this 256 MB.
-const (
-	firstCollectionPercent = 6400
-	laterCollectionPercent = 200
-)
 
 func execute(arguments []string) (status int) {
 	defer func() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
@@ -46,9 +47,14 @@ func runScripts(t *testing.T, folder string) {
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": statusCommand, "example": exampleCommand, "edits": editsCommand, "choose": chooseCommand,
+			"status": statusCommand, "example": exampleCommand, "edits": editsCommand, "choose": chooseCommand, "remember": rememberCommand,
 		},
 	})
+}
+
+// rememberCommand is `remember NAME PATTERN`: it sets a variable to what matches in the last output.
+func rememberCommand(script *testscript.TestScript, _ bool, arguments []string) {
+	script.Setenv(arguments[0], regexp.MustCompile(arguments[1]).FindString(script.ReadFile("stdout")))
 }
 
 // statusCommand is `status N PROGRAM ARGUMENTS...`: exec, with the exit status that it must give.

@@ -44,6 +44,8 @@ type Body interface {
 	// Parse returns the block, or nil if it has a syntax error. Only the first call does the
 	// work and reports. It is safe for concurrent use.
 	Parse(diagnostics *diag.List) *Block
+	// Release lets the block's memory go. A later Parse makes a new tree, and reports nothing.
+	Release()
 }
 
 // Signature is a parameter list with its result. Result is the error type of an `init`, or nil.

@@ -1,56 +1,54 @@
 // Package paniccode gives meaning to the numbers that small firmware prints in place of a panic's text.
 //
-// The high bits of a code choose a Group, counting from 1, and the low bits hold the low bits of
-// the line and of the column. Group 0 is the vectors of interrupts that have no handler. The table
+// The code of a failed check is FirstCheck plus the return address of the call that reported it, so
+// it costs no instruction. Lower codes are the vectors of interrupts that have no handler. The table
 // lies in a section of the ELF file that is not loaded.
 package paniccode
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 )
 
-// Section is the name of the section. It holds one table for each object.
+// Section is the name of the section. For each object it holds a table, and then the address of each of its checks.
 const Section = ".secc.panics"
 
-const version = 1
+const version = 2
 
 // StackOverflow is the code for running out of stack. It is a vector that no processor takes.
 const StackOverflow = 1
 
-// Group is the checks that fail for one reason in one part of a file.
-type Group struct {
+const (
+	// FirstCheck keeps the codes of checks apart from vectors, where code starts at address 0.
+	FirstCheck = 0x10000
+	// AddressBytes is the size of an address in the section.
+	AddressBytes = 4
+
+	longestCall = 8 // bytes
+)
+
+// Check is a place where a program can panic.
+type Check struct {
 	Reason       uint8
 	File         string
-	Line, Column int32 // their high bits
+	Line, Column int32
 }
 
 // Table is the meaning of the codes of one object.
 type Table struct {
-	Version      int
-	PositionBits int // how many bits lie below the group's number
-	ColumnBits   int // how many of those hold the column
-	Groups       []Group
-	Vectors      []string
+	Version int
+	Checks  []Check
+	Vectors []string
 }
 
-// Add returns the first code of a new group, unless the codes have run out.
-func (t *Table) Add(group Group) (first uint32, ok bool) {
-	code := uint64(len(t.Groups)+1) << t.PositionBits
-	if code>>32 != 0 {
-		return 0, false
-	}
-	t.Groups = append(t.Groups, group)
-	return uint32(code), true
-}
-
-// Bytes returns the table's part of the section.
+// Bytes returns the table's part of the section, which its addresses must follow.
 func (t Table) Bytes() ([]byte, error) {
 	t.Version = version
 	return json.Marshal(t)
@@ -62,8 +60,7 @@ func Parse(text string) (code uint32, ok bool) {
 	return uint32(value), err == nil
 }
 
-// Explain returns the line that a build with text would have printed, less any message. If
-// several objects have the code, it has a line for each.
+// Explain returns the line that a build with text would have printed, less any message.
 func Explain(image []byte, code uint32) (string, error) {
 	file, err := elf.NewFile(bytes.NewReader(image))
 	if err != nil {
@@ -73,22 +70,21 @@ func Explain(image []byte, code uint32) (string, error) {
 	if section == nil {
 		return "", errors.New("it has no panic codes; only firmware in the `size` profile prints them")
 	}
-	var lines string
-	for decoder := json.NewDecoder(section.Open()); ; {
+	rest, err := section.Data()
+	for err == nil && len(rest) > 0 {
 		var table Table
-		err := decoder.Decode(&table)
-		switch {
-		case err == io.EOF && lines == "":
-			return "", fmt.Errorf("it has no panic with the code %#08x; the firmware may be another build", code)
-		case err == io.EOF:
-			return lines, nil
-		case err != nil || table.Version != version || table.ColumnBits < 0 || table.PositionBits < table.ColumnBits || table.PositionBits > 31:
+		decoder := json.NewDecoder(bytes.NewReader(rest))
+		err = decoder.Decode(&table)
+		rest = rest[decoder.InputOffset():]
+		if err != nil || table.Version != version || len(rest) < AddressBytes*len(table.Checks) {
 			return "", errors.New("its panic codes are damaged, or from another version of secc")
 		}
-		if line := table.explain(code); !strings.Contains(lines, line) {
-			lines += line
+		if line := table.explain(code, rest); line != "" {
+			return line, nil
 		}
+		rest = rest[AddressBytes*len(table.Checks):]
 	}
+	return "", cmp.Or(err, fmt.Errorf("it has no panic with the code %#08x; the firmware may be another build", code))
 }
 
 // reasons are the names of Sec's reasons, as the library's `_ReasonName` has them.
@@ -102,21 +98,30 @@ const (
 	maxVectors      = firstLineVector + 1024
 )
 
-func (t *Table) explain(code uint32) string {
-	switch number, position := uint64(code>>t.PositionBits), int32(code&(1<<t.PositionBits-1)); {
+func (t *Table) explain(code uint32, addresses []byte) string {
+	switch {
 	case code == StackOverflow:
 		return "panic: stack overflow\n"
 	case uint64(code) < uint64(len(t.Vectors)) && t.Vectors[code] != "":
 		return fmt.Sprintf("panic: unhandled interrupt %s\n", t.Vectors[code])
 	case code >= firstLineVector && code < maxVectors:
 		return fmt.Sprintf("panic: unhandled interrupt %d\n", code-firstLineVector)
-	case number > 0 && number <= uint64(len(t.Groups)):
-		group := t.Groups[number-1]
-		reason := strconv.Itoa(int(group.Reason))
-		if int(group.Reason) < len(reasons) {
-			reason = reasons[group.Reason]
-		}
-		return fmt.Sprintf("panic: panic.%s at %s:%d:%d\n", reason, group.File, group.Line+position>>t.ColumnBits, group.Column+position&(1<<t.ColumnBits-1))
 	}
-	return ""
+	line, nearest := "", uint32(longestCall)
+	for i, check := range t.Checks {
+		// The distance is one less than the length of the call.
+		address := binary.LittleEndian.Uint32(addresses[AddressBytes*i:])
+		if distance := code - FirstCheck - address - 1; distance < nearest {
+			line, nearest = check.line(), distance
+		}
+	}
+	return line
+}
+
+func (c Check) line() string {
+	reason := strconv.Itoa(int(c.Reason))
+	if int(c.Reason) < len(reasons) {
+		reason = reasons[c.Reason]
+	}
+	return fmt.Sprintf("panic: panic.%s at %s:%d:%d\n", reason, c.File, c.Line, c.Column)
 }

@@ -54,6 +54,19 @@ func compact(w *worker) bool {
 	return false
 }
 
+// isHugeAndSparse reports whether passes would miss the processor's caches less after compact.
+func isHugeAndSparse(w *worker) bool {
+	const huge = 1 << 15
+	if len(w.f.Instrs) < huge {
+		return false
+	}
+	inUse := 0
+	for i := range w.f.Blocks {
+		inUse += len(w.f.Blocks[i].Instrs)
+	}
+	return 4*inUse < 3*len(w.f.Instrs)
+}
+
 // savedExtent is the extent of one access, kept from the early passes for the late ones.
 type savedExtent struct {
 	access ssa.Value

@@ -26,6 +26,7 @@ var cleanUp = []pass{
 	{name: "simplify", run: simplify},
 	{name: "dead code", run: removeDeadCode},
 	{name: "control flow", run: simplifyControlFlow},
+	{name: "find gaps", run: isHugeAndSparse, then: []pass{{name: "compact", run: compact}, {name: "gather leaves", run: gatherLeaves}}},
 	{name: "tidied", run: func(w *worker) bool { w.isUntidy = false; return false }},
 }
 
@@ -47,10 +48,10 @@ var memoryPasses = []pass{
 // invariantPasses take work out of loops.
 var invariantPasses = []pass{
 	tidy,
-	{name: "rotate loops", run: rotateLoops, forSpeed: true, then: cleanUp},
+	{name: "rotate loops", run: rotateLoops, then: cleanUp},
 	{name: "hoist invariants", run: hoistInvariants},
 	{name: "peel loops", run: peelLoops, forSpeed: true, then: slices.Concat(cleanUp, memoryPasses)},
-	{name: "promote memory", run: promoteMemory, then: []pass{{name: "scalar replacement", run: replaceScalars}}},
+	{name: "promote memory", run: promoteMemory, forSpeed: true, then: []pass{{name: "scalar replacement", run: replaceScalars}}},
 }
 
 // earlyPasses run on callees before their callers. They leave a function small, and easy to analyse once inlined.

@@ -4,10 +4,22 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/ssa"
+	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // rotationBudget is the cost of a loop's test that may be copied.
 const rotationBudget = 16
+
+// copyIsFree reports whether the top of a loop is only a test that is known to pass the first time.
+func (w *worker) copyIsFree(loop *analysis.Loop) bool {
+	test, ok := w.staysWhile(loop, loop.Header)
+	if !ok || w.costOf(loop.Header) > 2 {
+		return false
+	}
+	_, _, knowsA := w.constantSeries(loop, test.a)
+	_, _, knowsB := w.constantSeries(loop, test.b)
+	return knowsA && knowsB
+}
 
 // rotateLoops copies the test at the top of a loop to before it, which leaves the original at
 // the bottom: one branch in each pass, and a body that is known to run.
@@ -22,7 +34,7 @@ func rotateLoops(w *worker) bool {
 			return loops.Contains(loop, pred) && w.exits(loop, pred) && (pred == header || len(w.preds(header)) == 2)
 		})
 		if w.op(w.f.Terminator(header)) == ssa.OpBranch && w.exits(loop, header) && !endsInTest &&
-			!w.f.Blocks[header].Cold && w.costOf(header) <= rotationBudget && w.canClone(header) {
+			!w.f.Blocks[header].Cold && w.costOf(header) <= rotationBudget && w.canClone(header) && (w.forSpeed() || w.copyIsFree(loop)) {
 			headers = append(headers, header)
 		}
 	}

@@ -347,6 +347,9 @@ func (c *Checker) typeCheck(inst *instance) {
 	if block == nil {
 		return
 	}
+	if len(decl.params) == 0 {
+		defer decl.body.Release() // it has no other instance, and syntax is a quarter of a build's memory
+	}
 	for {
 		e := c.funcEnv(decl, inst.arguments)
 		e.report = &diag.List{}

@@ -234,9 +234,11 @@ func (e *Emitter) emitStub(exit mach.Exit) {
 	f := e.Func
 	stub := &f.Stubs[exit-1]
 	e.markPosition(stub.Pos)
-	argument := f.Target.Conventions[ssa.Internal].Arguments[mach.Integer][0]
-	load := f.NewInstr(mach.Instr{Op: mach.OpConstant, Size: 4, Imm: int64(stub.Argument)}, mach.DefFixed(0, argument))
-	e.encoder.Encode(&load)
+	if !e.Plan.HasPanicCodes() {
+		argument := f.Target.Conventions[ssa.Internal].Arguments[mach.Integer][0]
+		load := f.NewInstr(mach.Instr{Op: mach.OpConstant, Size: 4, Imm: int64(stub.Argument)}, mach.DefFixed(0, argument))
+		e.encoder.Encode(&load)
+	}
 	e.encoder.Encode(&mach.Instr{Op: mach.OpCall, Ref: stub.Thunk})
 }
 

@@ -8,7 +8,8 @@ import (
 // Programs have very many checks, so a stub only loads one constant and makes one call. The constant
 // holds the low bits of the line and the column. The callee is a thunk, shared by the whole module,
 // that knows the reason, the file and the high bits. The stub calls rather than jumps, so that the
-// return address leads a debugger to the line.
+// return address leads a debugger to the line. With panic codes that address is all there is: the stub
+// loads nothing, and its External only describes it.
 
 type stubKey struct {
 	pos    ssa.Pos
@@ -38,8 +39,10 @@ func (s *State) Exit(v ssa.Value) mach.Exit {
 func (s *State) stub(key stubKey) mach.Stub {
 	position, target := &s.Source.Positions[key.pos], s.Func.Target
 	columnBits := ColumnBits(target)
-	line := position.Line & (1<<(min(target.StubBits, 31)-columnBits) - 1)
-	column := position.Column & (1<<columnBits - 1)
+	var line, column int32
+	if !s.Plan.HasPanicCodes() {
+		line, column = position.Line&(1<<(min(target.StubBits, 31)-columnBits)-1), position.Column&(1<<columnBits-1)
+	}
 	thunk := s.Func.External(mach.External{
 		Kind: mach.ExternalThunk, Reason: key.reason,
 		File: position.File, Line: position.Line - line, Column: position.Column - column,

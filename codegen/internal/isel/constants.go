@@ -10,7 +10,7 @@ import (
 
 // Rules ask for constants and addresses wherever they like; this file gives them their defs. One
 // that a loop needs in a register is made before the outermost loop, and one outside a loop once
-// between two calls; for size, a block also uses those that its dominators have made since a call.
+// between two calls; for size, none leaves its loop, and a block uses those that its dominators have made since a call.
 // That never costs a spill: the allocator makes it afresh where it has no room.
 
 type constantKey struct {
@@ -132,6 +132,9 @@ func (s *State) makeConstant(r mach.Reg, id mach.BlockID, pos ssa.Pos) mach.Reg 
 func (s *State) beforeLoops(id mach.BlockID) (best mach.BlockID, worthwhile bool) {
 	f := s.Func
 	best = id
+	if s.Plan.Profile().Optimization == platform.OptimizeSize {
+		return id, false
+	}
 	for loop := f.Blocks[id].Loop; loop != 0; loop = f.Loops[loop].Parent {
 		before := mach.BlockID(s.dominators.Parent(ssa.Block(f.Loops[loop].Header)))
 		if f.Blocks[before].Frequency < f.Blocks[best].Frequency {

@@ -85,12 +85,17 @@ type Target struct {
 	// written, and returns the bytes from the caller's stack pointer to below the last of them.
 	PlanSaves func(frame *Frame) (saveBytes int64)
 
+	// SavesFreely says that saving one more register adds nothing to the code, which is what counts.
+	SavesFreely bool
+
 	// LookupRegister knows the names that may be operands and clobbers of inline assembly.
 	LookupRegister func(name string) (NamedRegister, bool)
 
 	// StubBits is the width of the constants that are cheapest to load, at least 11. A panic stub
 	// packs the low bits of its line and column into one, and shifts it left by StubShift.
 	StubBits, StubShift int
+	// LinkRegister names the register in which a call leaves its return address. Panic codes need one.
+	LinkRegister string
 }
 
 // ClassOf returns the register file of p.

@@ -84,7 +84,7 @@ func (a *Allocator) tieScore(def, source mach.Reg, after point) int {
 
 // makeBundles gives each register a bundle, and merges them along the most frequent copies first.
 func (a *Allocator) makeBundles() {
-	a.bundles, a.segments, a.copies = a.bundles[:0], a.segments[:0], a.copies[:0]
+	a.bundles, a.segments, a.copies = slices.Grow(a.bundles[:0], 2*len(a.regs)), slices.Grow(a.segments[:0], 2*len(a.regs)), a.copies[:0]
 	for r := range a.regs {
 		info := &a.regs[r]
 		first, next, end := len(a.segments), info.firstUse, info.firstUse+info.useCount

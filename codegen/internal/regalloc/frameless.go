@@ -18,7 +18,9 @@ func (a *Allocator) keepEarlyPathsFrameless() {
 			}
 		}
 	}
-	a.saveCost = 3 * max(prologues, 1)
+	if a.saveCost = 3 * max(prologues, 1); a.f.Target.SavesFreely {
+		a.saveCost = 0
+	}
 }
 
 // splitAtPrologue parts the frameless segments of a bundle from the others, if it has both.

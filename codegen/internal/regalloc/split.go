@@ -30,9 +30,13 @@ type splitter struct {
 	budget        int // bounds the work of splitting by the size of the function
 }
 
+// hugeBudget is the work from which on only the heaviest bundles are split. A function that needs
+// more no longer fits the processor's caches, and each step costs several times as much.
+const hugeBudget = 5_000_000
+
 func (s *splitter) reset(a *Allocator) {
 	s.entry, s.exit = mach.Zeroed(s.entry, len(a.f.Blocks)), mach.Zeroed(s.exit, len(a.f.Blocks))
-	s.pieces, s.budget = s.pieces[:0], 200*len(a.blockAt)+100_000
+	s.pieces, s.budget = s.pieces[:0], 100_000+min(200*len(a.blockAt), hugeBudget+10*len(a.blockAt))
 }
 
 func (a *Allocator) cutIntoPieces(b *bundle) {

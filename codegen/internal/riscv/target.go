@@ -130,6 +130,7 @@ func describe(plan *platform.Plan) mach.Target {
 			return named, known && (r < isa.F0 || floatSize > 0)
 		},
 		StubBits: 20, StubShift: 12, // one `lui`
+		LinkRegister: "ra",
 	}
 }
 

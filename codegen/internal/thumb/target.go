@@ -112,7 +112,7 @@ func describe(plan *platform.Plan) mach.Target {
 			named, known := lookupRegister(name)
 			return named, known && (named.Phys < firstFloat || plan.Has(isa.FeatureSingle))
 		},
-		StubBits: 16,
+		StubBits: 16, LinkRegister: "lr", SavesFreely: plan.Profile().Optimization == platform.OptimizeSize,
 	}
 }
 
