@@ -62,6 +62,20 @@ func (p *Plan) OutlivesPanics() bool {
 	return p.uses.Tasks || p.uses.Threads || p.panic.Strategy == CallHandler
 }
 
+// vectors names the instructions with which the run time copies and fills.
+func (p *Plan) vectors() string {
+	switch {
+	case p.IsPortable():
+	case p.Has("avx2"):
+		return "avx2"
+	case p.machine.Architecture == AMD64:
+		return "sse2"
+	case p.machine.Architecture == ARM64:
+		return "neon"
+	}
+	return "none"
+}
+
 func booleanFact(name string, value bool) Parameter {
 	return Parameter{name, BoolParameter, strconv.FormatBool(value)}
 }
@@ -84,7 +98,7 @@ func (p *Plan) ForRuntime() *Plan {
 		booleanFact("heapIsLimited", heap.binds()), numberFact("heapBytes", heap.Value),
 		booleanFact("mainStackIsLimited", stack.binds() && !p.isFirmware), numberFact("mainStackBytes", stack.Value),
 		numberFact("consoleInputBytes", inputBytes), numberFact("maxPriority", uint64(p.execution.MaxPriority)),
-		booleanFact("isInstrumented", p.profile.Instrument != CountNothing),
+		Parameter{"vectors", StringParameter, p.vectors()}, booleanFact("isInstrumented", p.profile.Instrument != CountNothing),
 		booleanFact("usesConcurrency", p.uses.Concurrency), booleanFact("usesTasks", p.uses.Tasks), booleanFact("usesThreads", p.uses.Threads),
 	))
 }

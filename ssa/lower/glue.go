@@ -236,6 +236,14 @@ func (f *function) forEachElement(order direction, visit func([]location), array
 	f.startBlock(done)
 }
 
+// isArrayOfIntegers reports whether two values of a type are equal just when their bytes are.
+func isArrayOfIntegers(t *types.Type) bool {
+	for t.Is(types.Array) {
+		t = t.Carrier().Element
+	}
+	return t.Is(types.Integer)
+}
+
 // equal returns whether two values of one type are `==`.
 func (f *function) equal(a, b location) ssa.Value {
 	switch carrier := a.typ.Carrier(); carrier.Kind {
@@ -248,6 +256,9 @@ func (f *function) equal(a, b location) ssa.Value {
 		}
 		return f.Binary(ssa.OpEq, f.callCore(name, slices.Concat(f.load(a), f.load(b))...)[0], f.Word(0))
 	case types.Array, types.Struct, types.Union:
+		if size := carrier.Layout().Size; size > 2*f.wordBytes && isArrayOfIntegers(carrier) {
+			return f.callCore("_SameBytes", f.alignedAddress(a), f.alignedAddress(b), f.Word(size))[0]
+		}
 		return f.callGlue(equalGlue, a, b)[0]
 	case types.Void, types.Never:
 		return f.Int(ssa.I1, 1)
