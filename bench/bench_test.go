@@ -92,4 +92,3 @@ func TestProgramsPrintWhatIsExpected(t *testing.T) {
 		})
 	}
 }
-

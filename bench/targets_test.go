@@ -95,7 +95,9 @@ func BenchmarkSize(b *testing.B) {
 }
 
 // isProgramsOwn takes the program's functions, instances and glue, and the entry that its `main` may be inlined into.
-func isProgramsOwn(function string) bool { return strings.Contains(function, "main.") || function == "secc_start" }
+func isProgramsOwn(function string) bool {
+	return strings.Contains(function, "main.") || function == "secc_start"
+}
 
 func codeBytes(b *testing.B, object []byte, counts func(function string) bool) (total float64) {
 	file, err := elf.NewFile(bytes.NewReader(object))

@@ -34,6 +34,7 @@ const (
 	Binary             // the bytes of firmware, as they lie in the device's code memory
 	IntelHex           // the same with their addresses, as text
 	Evidence           // what has been proved of each access under the target's access plan, as JSON
+	CSource            // the C file of the back end `c`
 )
 
 // IsText reports whether the output is for people to read.
@@ -53,9 +54,11 @@ type Options struct {
 	Platform platform.Request
 	Filter   Filter
 	Emit     Emit
-	Tests    bool // read the test files too
-	Workers  int  // 0 means one for each processor; the output does not depend on it
-	Verify   bool // check the IR after every pass, and the register allocation
+	// CC is the compiler of the back end `c`, with any flags. Empty means $CC, or else `cc`.
+	CC      string
+	Tests   bool // read the test files too
+	Workers int  // 0 means one for each processor; the output does not depend on it
+	Verify  bool // check the IR after every pass, and the register allocation
 	// Cache is the folder in which results are kept for later builds, such as DefaultCache(). The output
 	// does not depend on what it holds. Empty means none, and so does Verify.
 	Cache string

@@ -75,6 +75,8 @@ func (s *session) checkOutputKind() {
 			Helpf("pass `--instrument none`")
 	case s.plan.IsPortable():
 		s.checkPortableOutput()
+	case emit == CSource:
+		s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "only the back end `c` writes C").Helpf("add `--backend c`")
 	case emit.isFlat() && !s.plan.IsFirmware():
 		s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "`bin` and `hex` are the contents of a device's flash, but the platform is `%s`", s.plan.Name()).
 			Helpf("select a device with `--device`")

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/manifest"
@@ -22,7 +24,7 @@ import (
 func (r *Result) DefaultName() string {
 	name := r.programName() + [...]string{
 		Executable: "", Object: ".o", Assembly: ".s", IR: irExtension, StaticLibrary: ".a", Map: ".map", Library: seclib.Extension,
-		Binary: ".bin", IntelHex: ".hex", Evidence: "",
+		Binary: ".bin", IntelHex: ".hex", Evidence: "", CSource: cExtension,
 	}[r.options.Emit]
 	if r.options.Emit == Evidence {
 		name = evidenceName
@@ -90,6 +92,10 @@ func (r *Result) Save(name string) bool {
 	if r.options.Emit == Executable {
 		mode = 0o777
 	}
+	if r.options.Emit == CSource && r.options.Output == "" && isUsersC(name) {
+		r.failToWrite(name, errNotGenerated)
+		return false
+	}
 	failed, err := name, r.save(name, mode, r.Output)
 	if info, missing := os.Stat(name); missing == nil && info.Mode().IsRegular() {
 		if err == nil && len(r.Header) > 0 {
@@ -103,7 +109,7 @@ func (r *Result) Save(name string) bool {
 		for _, step := range r.intermediates {
 			if err == nil {
 				failed = name + step.extension
-				err = r.save(failed, 0o666, step.data)
+				err = r.saveIntermediate(failed, step)
 			}
 		}
 	}
@@ -118,6 +124,24 @@ func (r *Result) Save(name string) bool {
 func (r *Result) failToWrite(name string, err error) {
 	r.fail(&diag.Diagnostic{ID: diag.UnwritableOutput, Message: fmt.Sprintf("cannot write `%s`: %s", name, reason(err)),
 		Help: []string{"choose another file with `-o`"}})
+}
+
+func (r *Result) saveIntermediate(name string, step intermediate) error {
+	if step.extension == cExtension && isUsersC(name) {
+		return errNotGenerated
+	}
+	return r.save(name, 0o666, step.data)
+}
+
+var errNotGenerated = errors.New("it is not a C file that secc wrote")
+
+// isUsersC reports whether a file exists that the back end `c` did not write.
+func isUsersC(name string) bool {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	existing, err := os.ReadFile(name)
+	return err != nil || !bytes.HasPrefix(existing, []byte(codegen.CHeading))
 }
 
 func (r *Result) saveHeader(name string) error {

@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 
+	"github.com/secc-lang/secc/codegen/internal/c99"
 	"github.com/secc-lang/secc/codegen/internal/portable"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -10,12 +11,11 @@ import (
 
 // portableBackends is the one place that knows the back ends other than the native one.
 var portableBackends = map[platform.Backend]func(*platform.Plan) *portable.Backend{
-	// C.
-
-	// P-code.
-
-	// The JVM.
+	platform.CBackend: c99.New,
 }
+
+// CHeading is how each C file from Translate starts.
+const CHeading = c99.Heading
 
 // Refusal is the error of Translate for a function that the back end cannot express.
 type Refusal = portable.Refusal

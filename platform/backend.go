@@ -57,21 +57,22 @@ func Backends() []BackendTraits {
 			Name: CBackend, Standard: "ISO C99", Runtime: "Sec, over libc",
 			Debug: "Sec names and #line directives", Profiles: counters, Closures: descriptor,
 			Numerics: "fixed-width integers with explicit checks; IEEE 754 without contraction", Heap: "the native allocator",
-			Lacks: slices.Concat(machine, tasks),
+			Lacks:  slices.Concat(machine, tasks),
+			layers: []string{"host", "libc"},
 		},
 		{
 			Name: PCodeBackend, Standard: "secc P-code 1", Runtime: "Sec, over the host calls of secc's virtual machine",
 			Debug: "source-location records", Profiles: counters + ", and counts and costs of opcodes", Closures: "MAKE_CLOSURE, CAPTURE and APPLY",
 			Numerics: "opcodes tagged NUMERIC", Heap: "checked: each object has its size, type, site and liveness",
 			Lacks:  slices.Concat(machine, []Facility{ForeignCalls}),
-			layers: []string{"vm-pcode"}, extension: ".pcode",
+			layers: []string{"host", "vm", "vm-pcode"}, extension: ".pcode",
 		},
 		{
 			Name: JVMBackend, Standard: "a jar for Java 11 and later", Runtime: "Sec, over a generated support class",
 			Debug: "LineNumberTable and SourceFile", Profiles: counters, Closures: descriptor,
 			Numerics: "int, long, float and double", Heap: "the native allocator, in one linear buffer",
 			Lacks:  slices.Concat(machine, []Facility{ForeignCalls}, tasks),
-			layers: []string{"vm-jvm"}, extension: ".jar",
+			layers: []string{"host", "vm", "vm-jvm"}, extension: ".jar",
 		},
 	}
 }
@@ -83,6 +84,11 @@ func (p *Plan) traits() BackendTraits {
 
 // Lacks reports whether the plan's back end cannot do something.
 func (p *Plan) Lacks(facility Facility) bool { return slices.Contains(p.traits().Lacks, facility) }
+
+// CompilerFlags returns what tells a GCC-compatible compiler the plan's architecture.
+func (p *Plan) CompilerFlags() []string {
+	return slices.Clone(builtIn().platforms[p.name].compilerFlags)
+}
 
 // IsPortable reports whether the plan's back end is another than the native one.
 func (p *Plan) IsPortable() bool { return p.profile.Backend != NativeBackend }

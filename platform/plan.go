@@ -44,6 +44,7 @@ type CData struct {
 	SignedChar            bool
 	LongDoubleBytes       int
 	UnnamedBitFieldsAlign bool // an unnamed bit-field raises the alignment of its struct
+	VariadicsOnStack      bool // the extra arguments of a variadic call use no register
 }
 
 // Image holds what the object writer and the linker need to know.

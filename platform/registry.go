@@ -25,9 +25,9 @@ type registry struct {
 }
 
 type systemEntry struct {
-	aliases, layers                []string
-	environment, format, extension string
-	ported                         bool
+	aliases, layers                      []string
+	environment, format, extension, libc string
+	ported                               bool
 }
 
 type architectureEntry struct {
@@ -71,6 +71,7 @@ type platformEntry struct {
 	cpu, standIn           string
 	native                 bool
 	baseAddress, pageBytes uint64
+	compilerFlags          []string
 	abis                   []string // if they are not the architecture's
 	c                      *CData   // likewise
 	at                     config.Place
@@ -99,10 +100,10 @@ func readRegistry(root *config.Value) *registry {
 	root.Only("os", "environment", "architecture", "feature", "cpu", "family", "console", "abi", "platform", "compiler", "target_profile", "profile")
 	r := &registry{root: root, architectures: map[Architecture]architectureEntry{}}
 	r.systems = readTable[string](root.Get("os"), func(v *config.Value) systemEntry {
-		v.Only("aliases", "layers", "environment", "format", "extension", "ported")
+		v.Only("aliases", "layers", "environment", "format", "extension", "libc", "ported")
 		return systemEntry{
 			v.Get("aliases").Texts(), v.Get("layers").Texts(),
-			text(v.Get("environment")), text(v.Get("format")), text(v.Get("extension")), flag(v.Get("ported")),
+			text(v.Get("environment")), text(v.Get("format")), text(v.Get("extension")), text(v.Get("libc")), flag(v.Get("ported")),
 		}
 	})
 	for _, v := range root.Get("architecture").Entries() {
@@ -120,11 +121,11 @@ func readRegistry(root *config.Value) *registry {
 		return abiEntry{uint32(number(v.Get("elf_flags"))), v.Get("endings").Texts(), names[Feature](v.Get("needs"))}
 	})
 	r.platforms = readTable[string](root.Get("platform"), func(v *config.Value) platformEntry {
-		v.Only("cpu", "stand_in", "native", "base_address", "page_bytes", "abis", "c")
+		v.Only("cpu", "stand_in", "native", "base_address", "page_bytes", "cc", "abis", "c")
 		return platformEntry{
 			text(v.Get("cpu")), text(v.Get("stand_in")), flag(v.Get("native")),
 			uint64(number(v.Get("base_address"))), uint64(number(v.Get("page_bytes"))),
-			v.Get("abis").Texts(), readCData(v.Get("c")), v.KeyAt,
+			v.Get("cc").Texts(), v.Get("abis").Texts(), readCData(v.Get("c")), v.KeyAt,
 		}
 	})
 	return r
@@ -149,10 +150,10 @@ func readWidths(v *config.Value) widths {
 }
 
 func readCData(v *config.Value) *CData {
-	if v.Only("signed_char", "long_double_bytes", "unnamed_bit_fields_align") == nil {
+	if v.Only("signed_char", "long_double_bytes", "unnamed_bit_fields_align", "variadics_on_stack") == nil {
 		return nil
 	}
-	return &CData{flag(v.Get("signed_char")), number(v.Get("long_double_bytes")), flag(v.Get("unnamed_bit_fields_align"))}
+	return &CData{flag(v.Get("signed_char")), number(v.Get("long_double_bytes")), flag(v.Get("unnamed_bit_fields_align")), flag(v.Get("variadics_on_stack"))}
 }
 
 // family returns the entry of a CPU's family, which is empty if the CPU runs no firmware.

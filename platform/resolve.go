@@ -240,7 +240,12 @@ func (r *resolver) resolveLink() {
 // resolveLayers orders the sources: portable, the OS, the architecture, and last the device.
 func (r *resolver) resolveLayers() {
 	p, from := r.plan, r.byPlatform()
-	own := slices.Concat(r.systems[p.os].layers, []string{p.name}, p.traits().layers)
+	own := append(slices.Clone(r.systems[p.os].layers), p.name)
+	if p.IsVirtual() {
+		own = p.traits().layers
+	} else if libc := r.systems[p.os].libc; p.profile.Backend == CBackend && libc != "" {
+		own = slices.Concat(own, p.traits().layers, []string{libc})
+	}
 	var borrowed []string
 	if standIn := r.platforms[p.name].standIn; standIn != "" {
 		os, _, _ := strings.Cut(standIn, "-")
@@ -275,8 +280,15 @@ func (r *resolver) resolveSupport() {
 		problem = config.Errorf(diag.MissingBackendSupport, from.at, format, args...)
 	}
 	switch stack := p.limits[MainStack]; {
-	case p.profile.Backend == CBackend && (p.isFirmware || p.IsVirtual()):
-		refuse(r.options.backend.origin, "the back end `c` needs an operating system with a C library, which `%s` is not", p.name)
+	case p.profile.Backend == CBackend && r.systems[p.os].libc == "":
+		refuse(r.options.backend.origin, "the back end `c` builds for Linux and macOS, but the platform is `%s`", p.name)
+	case p.IsPortable() && stack.binds():
+		refuse(r.limitFrom[MainStack], "the back end `%s` cannot hold a program to `main_stack`", p.profile.Backend)
+	case p.IsVirtual() && !p.IsPortable():
+		refuse(r.options.backend.origin, "the platform `vm` is built by the back ends `pcode` and `jvm`")
+	case !p.IsPortable() && r.systems[p.os].libc != "" && !r.platforms[p.name].native:
+		refuse(r.wantedFrom, "the native back end cannot generate code for `%s`", p.name)
+		problem.Helpf("pass `--backend c`, which builds it through a C compiler")
 	case !p.IsPortable() && !r.platforms[p.name].native:
 		refuse(cmp.Or(r.deviceFrom, r.wantedFrom), "secc can check programs for `%s`, but cannot generate code for it yet", p.name)
 		problem.Helpf("it builds for %s", join(r.nativePlatforms()))

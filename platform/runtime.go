@@ -98,7 +98,7 @@ func (p *Plan) ForRuntime() *Plan {
 		booleanFact("heapIsLimited", heap.binds()), numberFact("heapBytes", heap.Value),
 		booleanFact("mainStackIsLimited", stack.binds() && !p.isFirmware), numberFact("mainStackBytes", stack.Value),
 		numberFact("consoleInputBytes", inputBytes), numberFact("maxPriority", uint64(p.execution.MaxPriority)),
-		Parameter{"vectors", StringParameter, p.vectors()}, booleanFact("isInstrumented", p.profile.Instrument != CountNothing),
+		Parameter{"vectors", StringParameter, p.vectors()}, booleanFact("hasWideWords", p.machine.WordBytes == 8), booleanFact("isInstrumented", p.profile.Instrument != CountNothing),
 		booleanFact("usesConcurrency", p.uses.Concurrency), booleanFact("usesTasks", p.uses.Tasks), booleanFact("usesThreads", p.uses.Threads),
 	))
 }

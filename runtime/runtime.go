@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-//go:embed portable posix linux linux-* region-heap baremetal cortex-m rv32 console-* interrupts*
+//go:embed portable posix linux linux-* region-heap baremetal cortex-m rv32 console-* interrupts* host libc* vm*
 var library embed.FS
 
 // File is a source file of the run time. Its Name is its path from the run time's root.

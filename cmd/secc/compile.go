@@ -48,10 +48,10 @@ func expandGlobs(patterns []string) (paths []string) {
 func newBuildCommand() *cobra.Command {
 	var flags compileFlags
 	var number int64
-	emit := choice{later: []string{"c"}, words: []string{
+	emit := choice{words: []string{
 		build.Executable: "exe", build.Object: "obj", build.Assembly: "asm", build.IR: "ssa",
 		build.StaticLibrary: "staticlib", build.Map: "map", build.Library: "seclib", build.Binary: "bin", build.IntelHex: "hex",
-		build.Evidence: "evidence",
+		build.Evidence: "evidence", build.CSource: "c",
 	}}
 	command := &cobra.Command{
 		Use:   "build [PATH]",

@@ -18,7 +18,7 @@ import (
 // choice is a flag that takes one of a few words, the first by default.
 type choice struct {
 	words []string
-	later []string // words that have a meaning, but no implementation
+
 	index int
 }
 
@@ -28,11 +28,6 @@ func (c *choice) Type() string { return strings.Join(c.words, "|") }
 
 func (c *choice) Set(word string) error {
 	index := slices.Index(c.words, word)
-	if slices.Contains(c.later, word) {
-		return fmt.Errorf("it is not implemented yet; the choices are %s", strings.Join(c.words, ", "))
-	} else if index < 0 {
-		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
-	}
 	c.index = index
 	return nil
 }
@@ -65,6 +60,7 @@ func (f *compileFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.options.Filter.OS, "os", "", "take only the variants for the operating system of this `name`")
 	flags.StringVar(&f.options.Filter.Arch, "arch", "", "take only the variants for the architecture of this `name`")
 	flags.StringVar(&request.Backend, "backend", "", "the back end's `name`: native (default), c, pcode or jvm")
+	flags.StringVar(&f.options.CC, "cc", "", "the C compiler `command` of the back end c (default: $CC, or else cc)")
 	flags.StringVar(&request.Instrument, "instrument", "", "the `kind` of events that the program counts for secc profile: none (default), calls or heap")
 	flags.StringVar(&request.Profile, "profile", "", "the build profile's `name`: debug (default), release, size, or one of the project's")
 	flags.BoolVar(&f.release, "release", false, "the same as --profile release")

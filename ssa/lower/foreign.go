@@ -27,6 +27,7 @@ func (u *unit) foreignLayout(function *typed.Func, extras int) *cLayout {
 		u.fail(fmt.Errorf("the ABI %s has no C convention", u.plan.Machine().ABI))
 		abi = cABIs["sysv"]
 	}
+	abi.stackExtras = u.plan.C().VariadicsOnStack
 	params := parameterTypes(foreignParameters(function))
 	return abi.layOutC(u.wordBytes, params[:len(params)-function.Extras+extras], function.Result, function.Variadic, len(params)-function.Extras)
 }

@@ -37,6 +37,7 @@ type cABI struct {
 	countsFloats       bool // a variadic call says in the extra register how many float registers it uses
 	softVariadic       bool // a variadic function uses no float register
 	softExtras         bool // its extra arguments use none, and start at an even register if aligned to two words
+	stackExtras        bool // its extra arguments use no register at all
 }
 
 // usualStackAlignment is the most that any convention gives the stack unless an argument asks for more.
@@ -51,6 +52,7 @@ var cABIs = map[string]cABI{
 		integerRegisters: 8, floatRegisters: 8, widestFloat: 8, floats: homogeneous, largestArgument: 16, largestResult: 16,
 		largestAlignment: 16, largeByPointer: true, closesRegisters: true, evenPairs: true, alignsByMembers: true, extraResultPointer: true,
 	},
+	"vm":        {integerRegisters: 64, floatRegisters: 64, widestFloat: 8, floats: byEightBytes, largestArgument: 16, largestResult: 16, largestAlignment: 16, largeByPointer: true},
 	"aapcs":     aapcs(0),
 	"aapcs-vfp": aapcs(8),
 	"ilp32":     ilp32(0),
@@ -378,6 +380,10 @@ func (abi cABI) layOutC(wordBytes int64, params []*types.Type, result *types.Typ
 		}
 	}
 	for i, param := range params {
+		if variadic && i == fixed && abi.stackExtras {
+			a.fillIntegers()
+			a.widestFloat = 0
+		}
 		a.argument(i, param, variadic && i >= fixed)
 	}
 	if len(a.stack) > 0 {

@@ -1,6 +1,7 @@
 package portable
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ type Backend struct {
 	// EvaluatesInOrder says that the target evaluates all arguments of an expression once, from left
 	// to right, as a stack machine does. Calls and checked arithmetic may then stand inside trees.
 	EvaluatesInOrder bool
+	// CallsC says that a linker finds the symbols that the module leaves undefined. Otherwise the target Supplies some.
+	CallsC   bool
+	Supplies func(symbol string) bool
 	// Helpers are those that the output may call besides the legaliser's and the two that panic.
 	Helpers []ssa.Helper
 	// Write spells the program. An error that is no bug of secc's is a *Refusal.
@@ -79,6 +83,14 @@ func panicHelper(e *Expression) ssa.Helper {
 	return ssa.HelperPanic
 }
 
+// Signature returns the type of what a call calls.
+func (p *Program) Signature(f *Function, call *Expression) *ssa.Signature {
+	if call.Op == ssa.OpCall {
+		return &p.Module.Symbols[call.Aux].Signature
+	}
+	return &f.Source.Signatures[call.Aux]
+}
+
 // Helper returns the symbol of one of Backend.Helpers.
 func (p *Program) Helper(helper ssa.Helper) ssa.Symbol {
 	return p.Module.Declare(ssa.Definition{Name: string(helper), Signature: helper.Signature(p.Module.Word())})
@@ -87,8 +99,12 @@ func (p *Program) Helper(helper ssa.Helper) ssa.Symbol {
 // Refuse returns the error for a function that a back end cannot express. The reason follows its name.
 func (p *Program) Refuse(f *Function, at ssa.Pos, format string, args ...any) *Refusal {
 	position := f.Source.Positions[at]
+	named := f.Symbol
+	if position.InlinedAt != 0 {
+		named = position.Function
+	}
 	return &Refusal{
-		Function: p.Module.Symbols[f.Symbol].Name, Reason: fmt.Sprintf(format, args...),
+		Function: p.Module.Symbols[named].Name, Reason: fmt.Sprintf(format, args...),
 		File: p.Module.FileName(position.File), Line: int(position.Line), Column: int(position.Column),
 	}
 }
@@ -116,7 +132,9 @@ func Prepare(m *ssa.Module, plan *platform.Plan, backend *Backend, workers int) 
 			return nil, err
 		}
 		for _, symbol := range round {
-			p.reachFrom(symbol)
+			if err := p.reachFrom(symbol); err != nil {
+				return nil, err
+			}
 		}
 	}
 	p.list()
@@ -154,13 +172,14 @@ func (p *Program) translate(symbol ssa.Symbol) (f *Function, err error) {
 			err = fmt.Errorf("internal error in the translation of %s: %v", definition.Name, fault)
 		}
 	}()
+	dropMachineOperations(definition.Func)
 	if err := p.legal.Func(definition.Func, &legalize.Scratch{}); err != nil {
 		return nil, err
 	}
 	return translate(p.Module, definition.Func, p.Plan.Profile().BackendPasses, p.backend.EvaluatesInOrder), nil
 }
 
-func (p *Program) reachFrom(symbol ssa.Symbol) {
+func (p *Program) reachFrom(symbol ssa.Symbol) (err error) {
 	if data := p.Module.Symbols[symbol].Data; data != nil {
 		for _, address := range data.Addresses {
 			p.reach(address.Symbol)
@@ -168,9 +187,12 @@ func (p *Program) reachFrom(symbol ssa.Symbol) {
 	}
 	f := p.functions[symbol]
 	if f == nil {
-		return
+		return nil
 	}
 	f.Walk(func(e *Expression) {
+		if lacked := p.lack(e); lacked != "" && err == nil {
+			err = p.Refuse(f, cmp.Or(e.Pos, f.Source.Pos), "needs %s, which the back end `%s` lacks", lacked, p.Plan.Profile().Backend)
+		}
 		switch {
 		case e.Op == ssa.OpCall, e.Op == ssa.OpSymbolAddress, e.Op == ssa.OpMakeClosure:
 			p.reach(ssa.Symbol(e.Aux))
@@ -179,6 +201,7 @@ func (p *Program) reachFrom(symbol ssa.Symbol) {
 			p.reach(p.fileName(f.Position(e).File))
 		}
 	})
+	return err
 }
 
 // fileName returns the symbol of the text that a panic reports as its file.
