@@ -130,7 +130,7 @@ func (s *session) recall(wanted purpose, withCode bool) (*ssa.Module, error) {
 		return nil, err
 	}
 	var found findings
-	if r.output = s.outputKey(withCode && !s.runsCompiler()); r.output != (memo.Key{}) {
+	if r.output = s.outputKey(withCode); r.output != (memo.Key{}) {
 		record := memo.NewReader(r.store.Get(r.output))
 		memo.Fields(record, &found)
 		var output []byte

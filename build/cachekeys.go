@@ -85,7 +85,7 @@ func (s *session) loweredKey() memo.Key {
 
 // outputKey is zero for a build that has more to do than to give one file.
 func (s *session) outputKey(withCode bool) memo.Key {
-	if s.options.Emit == Library || s.options.KeepIntermediates {
+	if s.options.Emit == Library || s.options.KeepIntermediates || withCode && s.runsCompiler() {
 		return memo.Key{}
 	}
 	key := memo.NewKey("output", s.cache.program)

@@ -17,6 +17,7 @@ import (
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 	"github.com/secc-lang/secc/ssa/lower"
 	"github.com/secc-lang/secc/ssa/opt"
@@ -199,7 +200,8 @@ func (s *session) optimise(module *ssa.Module) error {
 	return s.stage("optimise", func() error {
 		return opt.Run(module, opt.Options{
 			Level: s.plan.Profile().Optimization, InlineLocally: !s.plan.Profile().LTO, OutlivesPanics: s.plan.OutlivesPanics(),
-			Workers: s.options.Workers, Verify: s.options.Verify, Stored: s.storedForm(module),
+			KeepsClosures: s.plan.Profile().Backend == platform.PCodeBackend,
+			Workers:       s.options.Workers, Verify: s.options.Verify, Stored: s.storedForm(module),
 		})
 	})
 }

@@ -28,6 +28,9 @@ func (c *choice) Type() string { return strings.Join(c.words, "|") }
 
 func (c *choice) Set(word string) error {
 	index := slices.Index(c.words, word)
+	if index < 0 {
+		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
+	}
 	c.index = index
 	return nil
 }

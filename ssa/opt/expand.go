@@ -46,6 +46,9 @@ func expandConstructors(w *worker) bool {
 			case ssa.OpHeapFree:
 				instr.Op, instr.Aux = ssa.OpCall, int64(w.free)
 			case ssa.OpMakeClosure:
+				if w.options.KeepsClosures && w.options.Level == platform.OptimizeNone {
+					break
+				}
 				descriptor := e.add(ssa.Instr{Op: ssa.OpSymbolAddress, Type: ssa.Ptr, Aux: instr.Aux})
 				w.rewrite(v, ssa.OpStore, w.arg(v, 0), descriptor)
 			}
@@ -56,7 +59,7 @@ func expandConstructors(w *worker) bool {
 
 // expandClosureCalls makes indirect calls of the calls of closures.
 func expandClosureCalls(w *worker) bool {
-	if !w.contains(func(op ssa.Op) bool { return op == ssa.OpCallClosure }) {
+	if w.options.KeepsClosures || !w.contains(func(op ssa.Op) bool { return op == ssa.OpCallClosure }) {
 		return false
 	}
 	for block := range ssa.Block(len(w.f.Blocks)) {

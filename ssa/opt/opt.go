@@ -19,6 +19,8 @@ type Options struct {
 	InlineLocally bool
 	// OutlivesPanics says that code runs after a panic, and must find memory as the failing check left it.
 	OutlivesPanics bool
+	// KeepsClosures leaves OpCallClosure to the back end, and without optimisation OpMakeClosure too.
+	KeepsClosures bool
 	// Stored is secc's own: the cached form of the module, through which results are reused.
 	Stored *stored.Bodies
 }

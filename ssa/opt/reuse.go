@@ -22,6 +22,7 @@ func (p *program) findKeys() {
 		memo.Number(key, &p.options.Level)
 		key.Flag(&p.options.InlineLocally)
 		key.Flag(&p.options.OutlivesPanics)
+		key.Flag(&p.options.KeepsClosures)
 		for _, symbol := range group {
 			bodies.Hash(key, symbol)
 			referrer := min(g.referrer[symbol], 0)
