@@ -57,7 +57,7 @@ func reportBug(bug *build.InternalError) int {
 	if os.Getenv("SECC_TRACE") == "1" {
 		fmt.Fprintf(os.Stderr, "%v\n%s", bug.Cause, bug.Stack)
 	} else {
-		fmt.Fprintf(os.Stderr, "This is a bug in secc %s, not in your program. Please report it with the source\nand with what the same command prints when SECC_TRACE=1 is set.\n", version())
+		fmt.Fprintf(os.Stderr, "This is a bug in secc %s, not in your program. Please report it with the source\nand with what the same command prints when SECC_TRACE=1 is set.\n", fullVersion())
 	}
 	return statusInternal
 }

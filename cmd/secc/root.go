@@ -12,20 +12,19 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/version"
 )
 
-const release = "0.1.0"
-
-// version adds the revision that the binary was built from, if Go recorded one.
-func version() string {
+// fullVersion adds the revision that the binary was built from, if Go recorded one.
+func fullVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if setting.Key == "vcs.revision" {
-				return fmt.Sprintf("%s (%.12s)", release, setting.Value)
+				return fmt.Sprintf("%s (%.12s)", version.Number, setting.Value)
 			}
 		}
 	}
-	return release
+	return version.Number
 }
 
 func newRootCommand() *cobra.Command {
@@ -33,7 +32,7 @@ func newRootCommand() *cobra.Command {
 		Use:           "secc",
 		Short:         "secc compiles Sec to Linux programs, with no other tool",
 		Example:       "  secc run hello.sec\n  secc build --release --target linux-arm32 hello.sec",
-		Version:       version(),
+		Version:       fullVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          rejectUnknownCommand,
@@ -51,7 +50,7 @@ func newRootCommand() *cobra.Command {
 			Short: "Print the version",
 			Args:  cobra.NoArgs,
 			RunE: func(*cobra.Command, []string) error {
-				_, err := fmt.Println("secc", version())
+				_, err := fmt.Println("secc", fullVersion())
 				return written(err)
 			},
 		})
