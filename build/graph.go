@@ -5,59 +5,42 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/cycles"
 	"github.com/secc-lang/secc/internal/diag"
 )
-
-// visit is a module's state in Tarjan's search for strongly connected components.
-type visit struct {
-	*module
-	number, lowest int
-	nextEdge       int
-	open           bool // its component is not yet complete
-}
 
 // order returns the modules that the roots reach, with dependencies first. On the way it checks
 // the names of the imported modules, and reports cycles.
 func (l *loader) order(roots ...*module) (ordered []*module) {
-	visits := map[*module]*visit{}
-	var trail, open []*visit
-	enter := func(m *module) {
-		visits[m] = &visit{module: m, number: len(visits), lowest: len(visits), open: true}
-		trail, open = append(trail, visits[m]), append(open, visits[m])
-	}
-	for _, root := range roots {
-		if root != nil && visits[root] == nil {
-			enter(root)
-		}
-		for len(trail) > 0 {
-			current := trail[len(trail)-1]
-			if current.nextEdge < len(current.imports) {
-				edge := current.imports[current.nextEdge]
-				current.nextEdge++
-				switch seen := visits[edge.to]; {
-				case !l.importable(edge):
-				case seen == nil:
-					l.checkName(edge.to, path.Base(edge.to.location), "its folder")
-					enter(edge.to)
-				case seen.open:
-					current.lowest = min(current.lowest, seen.number)
+	var root *module
+	marks := map[*module]*cycles.Mark{}
+	search := cycles.Search[*module]{
+		Mark: func(m *module) *cycles.Mark {
+			if marks[m] == nil {
+				marks[m] = &cycles.Mark{}
+			}
+			return marks[m]
+		},
+		Successors: func(m *module) (imported []*module) {
+			if m != root {
+				l.checkName(m, path.Base(m.location), "its folder")
+			}
+			for _, edge := range m.imports {
+				if l.importable(edge) {
+					imported = append(imported, edge.to)
 				}
-				continue
 			}
-			trail, ordered = trail[:len(trail)-1], append(ordered, current.module)
-			if current.lowest < current.number {
-				parent := trail[len(trail)-1]
-				parent.lowest = min(parent.lowest, current.lowest)
-				continue
-			}
-			var component []*module
-			for current.open {
-				last := open[len(open)-1]
-				open, component, last.open = open[:len(open)-1], append(component, last.module), false
-			}
-			if len(component) > 1 && !current.Library {
+			return imported
+		},
+		Found: func(component []*module) {
+			if ordered = append(ordered, component...); len(component) > 1 && !component[len(component)-1].Library {
 				l.reportCycle(component)
 			}
+		},
+	}
+	for _, root = range roots {
+		if root != nil {
+			search.From(root)
 		}
 	}
 	return ordered

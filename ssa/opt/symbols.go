@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/cycles"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -34,14 +35,15 @@ func isRoot(definition *ssa.Definition) bool {
 func pruneSymbols(m *ssa.Module) *symbolGraph {
 	n := len(m.Symbols)
 	g := &symbolGraph{module: m, mentions: make([][]ssa.Symbol, n), referrer: make([]ssa.Symbol, n), groupOf: make([]int32, n)}
-	search := componentSearch{graph: g, number: make([]int32, n), lowest: make([]int32, n)}
+	marks := make([]cycles.Mark, n)
+	search := cycles.Search[ssa.Symbol]{Mark: func(s ssa.Symbol) *cycles.Mark { return &marks[s] }, Successors: g.scan, Found: g.addGroup}
 	for i := range n {
 		g.referrer[i], g.groupOf[i] = noReferrer, -1
 	}
 	for i := range m.Symbols {
 		if isRoot(&m.Symbols[i]) {
 			g.referrer[i] = manyReferrers
-			search.from(ssa.Symbol(i))
+			search.From(ssa.Symbol(i))
 		}
 	}
 	for i := range m.Symbols {
@@ -52,7 +54,8 @@ func pruneSymbols(m *ssa.Module) *symbolGraph {
 	return g
 }
 
-func (g *symbolGraph) scan(symbol ssa.Symbol) {
+// scan records and returns what a symbol mentions.
+func (g *symbolGraph) scan(symbol ssa.Symbol) []ssa.Symbol {
 	mention := func(other ssa.Symbol) {
 		g.mentions[symbol] = append(g.mentions[symbol], other)
 		if g.referrer[other] == noReferrer {
@@ -69,7 +72,7 @@ func (g *symbolGraph) scan(symbol ssa.Symbol) {
 	}
 	f := definition.Func
 	if f == nil {
-		return
+		return g.mentions[symbol]
 	}
 	for i := range f.Blocks {
 		for _, v := range f.Blocks[i].Instrs {
@@ -82,6 +85,7 @@ func (g *symbolGraph) scan(symbol ssa.Symbol) {
 			}
 		}
 	}
+	return g.mentions[symbol]
 }
 
 // reachedFrom marks what some helpers mention, directly or not, and the helpers themselves.
@@ -102,54 +106,6 @@ func (g *symbolGraph) reachedFrom(helpers ...ssa.Helper) []bool {
 	return reached
 }
 
-// componentSearch is Tarjan's algorithm, with an explicit stack.
-type componentSearch struct {
-	graph          *symbolGraph
-	number, lowest []int32
-	count          int32
-	finished       []ssa.Symbol // not yet in a group, in postorder
-}
-
-func (s *componentSearch) from(root ssa.Symbol) {
-	type frame struct {
-		symbol         ssa.Symbol
-		next, finished int
-	}
-	var stack []frame
-	g := s.graph
-	enter := func(symbol ssa.Symbol) {
-		s.count++
-		s.number[symbol], s.lowest[symbol] = s.count, s.count
-		g.scan(symbol)
-		stack = append(stack, frame{symbol: symbol, finished: len(s.finished)})
-	}
-	if s.number[root] == 0 {
-		enter(root)
-	}
-	for len(stack) > 0 {
-		top := &stack[len(stack)-1]
-		symbol := top.symbol
-		if top.next < len(g.mentions[symbol]) {
-			other := g.mentions[symbol][top.next]
-			if s.number[other] == 0 {
-				enter(other)
-				continue
-			}
-			if g.groupOf[other] < 0 {
-				s.lowest[symbol] = min(s.lowest[symbol], s.lowest[other])
-			}
-			top.next++
-			continue
-		}
-		s.finished = append(s.finished, symbol)
-		if s.lowest[symbol] == s.number[symbol] {
-			g.addGroup(slices.Clone(s.finished[top.finished:]))
-			s.finished = s.finished[:top.finished]
-		}
-		stack = stack[:len(stack)-1]
-	}
-}
-
 // addGroup puts the transparent functions of a cycle first, so that the others can inline them.
 func (g *symbolGraph) addGroup(members []ssa.Symbol) {
 	rank := func(symbol ssa.Symbol) int {
@@ -158,6 +114,7 @@ func (g *symbolGraph) addGroup(members []ssa.Symbol) {
 		}
 		return 1
 	}
+	members = slices.Clone(members)
 	slices.SortStableFunc(members, func(a, b ssa.Symbol) int { return rank(a) - rank(b) })
 	for _, symbol := range members {
 		g.groupOf[symbol] = int32(len(g.groups))

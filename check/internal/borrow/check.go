@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/secc-lang/secc/check/internal/targets"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -22,8 +23,7 @@ type checker struct {
 	bodies    []*mir.Body
 	functions map[*typed.Func]*function
 	stack     []*function // those that have to be analysed, the next one last
-	// callables are the functions that the program makes values of, by signatureKey.
-	callables map[string][]*typed.Func
+	callables targets.Values
 	// entries are the functions that foreign code can call: those exported, and callbacks.
 	entries  []*typed.Func
 	spawned  []*typed.Func // the entries of tasks and threads
@@ -138,13 +138,7 @@ func (c *checker) survey(body *mir.Body) {
 				c.spawned = append(c.spawned, v.Func)
 				return
 			}
-			key := signatureKey(assign.Place.Type)
-			if c.callables == nil {
-				c.callables = map[string][]*typed.Func{}
-			}
-			if !slices.Contains(c.callables[key], v.Func) {
-				c.callables[key] = append(c.callables[key], v.Func)
-			}
+			c.callables.Add(assign.Place.Type.Carrier().Signature, v.Func)
 		case *mir.Call:
 			if v.Func.Synchronizes || v.Func.Role != typed.NoRole || v.Func.Waits != 0 {
 				c.aliasing.synchronizes = true
@@ -166,42 +160,9 @@ func eachStatement(body *mir.Body, see func(mir.Statement)) {
 	}
 }
 
-// signatureKey is the same for all the callable types that a function can be a value of.
-func signatureKey(callable *types.Type) string {
-	if callable.Kind == types.Reference {
-		callable = callable.Element
-	}
-	signature := callable.Carrier().Signature
-	if signature == nil {
-		return ""
-	}
-	return signature.CallKey()
-}
-
-// canBeValueOf reports whether a function with the right signature also has a capability that suits a callable type.
-func canBeValueOf(fn *typed.Func, callable *types.Type) bool {
-	if callable.Kind == types.Reference {
-		callable = callable.Element
-	}
-	return fn.Kind != typed.Lambda || fn.Closure().Signature.Capability <= callable.Carrier().Signature.Capability
-}
-
 // eachCallee calls see with every function that a value may call.
 func (c *checker) eachCallee(value mir.Value, see func(*typed.Func)) {
-	switch v := value.(type) {
-	case *mir.Call:
-		see(v.Func)
-	case *mir.CallValue:
-		for _, fn := range c.callables[signatureKey(v.Callee.Type())] {
-			if canBeValueOf(fn, v.Callee.Type()) {
-				see(fn)
-			}
-		}
-	case *mir.CallView:
-		for _, method := range c.program.Methods(v) {
-			see(method)
-		}
-	}
+	c.callables.EachCallee(c.program, value, see)
 }
 
 // callee returns what is known of a function so far.

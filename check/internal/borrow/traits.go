@@ -20,11 +20,11 @@ func newTypeFacts() typeFacts {
 
 // closuresIn returns the closures with captures that the program makes values of a callable type from.
 func (c *checker) closuresIn(callable *types.Type) (closures []*types.Type) {
-	for _, fn := range c.callables[signatureKey(callable)] {
-		if fn.Kind == typed.Lambda && canBeValueOf(fn, callable) && len(fn.Closure().Fields()) > 0 {
+	c.callables.Each(callable, func(fn *typed.Func) {
+		if fn.Kind == typed.Lambda && len(fn.Closure().Fields()) > 0 {
 			closures = append(closures, fn.Closure())
 		}
-	}
+	})
 	return closures
 }
 

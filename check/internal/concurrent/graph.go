@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/check/internal/cfg"
+	"github.com/secc-lang/secc/check/internal/targets"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -51,7 +52,7 @@ type Program struct {
 
 	nodes     []*node
 	functions map[*typed.Func]*node
-	values    map[string][]*node // the functions that can be values, by their CallKey
+	values    targets.Values
 	indirect  []indirectCall
 	entries   []*node // of tasks and threads
 
@@ -63,7 +64,7 @@ type Program struct {
 // A draft is a flow graph without cancellation.
 func Survey(program *mir.Program, funcs, valued []*typed.Func, draftOf func(*typed.Func) *mir.Body) *Program {
 	p := &Program{
-		program: program, draftOf: draftOf, functions: map[*typed.Func]*node{}, values: map[string][]*node{},
+		program: program, draftOf: draftOf, functions: map[*typed.Func]*node{},
 		accesses: map[*node][]access{}, tracked: map[*types.Type][]path{},
 	}
 	for _, fn := range funcs {
@@ -94,9 +95,7 @@ func (p *Program) addValue(fn *typed.Func) {
 			signature.Parameters = append(signature.Parameters, types.Param{Type: param.Type})
 		}
 	}
-	if key, n := signature.CallKey(), p.node(fn); !slices.Contains(p.values[key], n) {
-		p.values[key] = append(p.values[key], n)
-	}
+	p.values.Add(&signature, p.node(fn).Func)
 }
 
 // explore finds all nodes and their calls. Destructors are nodes, but no call leads to them: nothing unwinds through one.
@@ -171,12 +170,8 @@ func (p *Program) targets(value mir.Value) (found []*node) {
 			return []*node{n}
 		}
 	case *mir.CallValue:
-		t := v.Callee.Type()
-		if t.Kind == types.Reference {
-			t = t.Element
-		}
-		if signature := t.Carrier().Signature; signature != nil {
-			return p.values[signature.CallKey()]
+		for _, fn := range p.values.Alike(v.Callee.Type()) {
+			found = append(found, p.functions[fn])
 		}
 	case *mir.CallView:
 		for _, method := range p.program.Methods(v) {

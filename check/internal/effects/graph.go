@@ -2,6 +2,7 @@ package effects
 
 import (
 	"github.com/secc-lang/secc/check/internal/targets"
+	"github.com/secc-lang/secc/internal/cycles"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -105,8 +106,7 @@ type node struct {
 	// hides has the effects of its callees that a library function answers for.
 	hides set
 
-	component *node // one of the nodes that it shares a cycle with, or itself
-	visited   bool
+	mark cycles.Mark
 }
 
 type site struct {
@@ -123,6 +123,14 @@ type edge struct {
 
 // isUsers reports whether messages can point into a node.
 func (n *node) isUsers() bool { return n.fn != nil && n.kind != externNode && !n.fn.Library }
+
+func (n *node) callees() []*node {
+	callees := make([]*node, len(n.calls))
+	for i, call := range n.calls {
+		callees[i] = call.node
+	}
+	return callees
+}
 
 type typeKey struct {
 	subject *types.Type
@@ -206,9 +214,7 @@ func (g *graph) expand(n *node) {
 	case n.kind == functionNode:
 		g.summarize(n)
 	case n.kind == valueNode:
-		for _, target := range g.index.Values(n.subject) {
-			n.call(g.function(target), source.Span{})
-		}
+		g.index.Values.Each(n.subject, func(target *typed.Func) { n.call(g.function(target), source.Span{}) })
 	case n.kind == staticNode:
 		g.findReferences(n)
 	case n.kind == slotNode && g.whole != nil:

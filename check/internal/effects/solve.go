@@ -3,6 +3,7 @@ package effects
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/cycles"
 	"github.com/secc-lang/secc/internal/source"
 )
 
@@ -17,54 +18,14 @@ type trail struct {
 	next, last *trail
 }
 
-// postorder lists the nodes, each after those that it calls but for cycles.
-func (g *graph) postorder() []*node {
-	type frame struct {
-		node *node
-		rest []edge
-	}
-	order := make([]*node, 0, len(g.nodes))
-	var stack []frame
-	enter := func(n *node) {
-		if !n.visited {
-			n.visited, stack = true, append(stack, frame{n, n.calls})
-		}
-	}
-	for _, root := range g.nodes {
-		for enter(root); len(stack) > 0; {
-			top := &stack[len(stack)-1]
-			if len(top.rest) == 0 {
-				order, stack = append(order, top.node), stack[:len(stack)-1]
-				continue
-			}
-			callee := top.rest[0].node
-			top.rest = top.rest[1:]
-			enter(callee)
-		}
-	}
-	return order
-}
-
-// markCycles gives the nodes on a call cycle that as a direct effect. It finds them by Kosaraju's method.
+// markCycles gives the nodes on a call cycle that as a direct effect.
 func (g *graph) markCycles() {
-	var pending []*node
-	for _, leader := range slices.Backward(g.postorder()) {
-		if leader.component != nil {
-			continue
-		}
-		leader.component, pending = leader, append(pending, leader)
-		for len(pending) > 0 {
-			n := pending[len(pending)-1]
-			pending = pending[:len(pending)-1]
-			for _, caller := range n.callers {
-				if caller.node.component == nil {
-					caller.node.component, pending = leader, append(pending, caller.node)
-				}
-			}
-		}
+	search := cycles.Search[*node]{Mark: func(n *node) *cycles.Mark { return &n.mark }, Successors: (*node).callees}
+	for _, n := range g.nodes {
+		search.From(n)
 	}
 	for _, n := range g.nodes {
-		if i := slices.IndexFunc(n.calls, func(e edge) bool { return e.node.component == n.component }); i >= 0 {
+		if i := slices.IndexFunc(n.calls, func(e edge) bool { return e.node.mark.Component() == n.mark.Component() }); i >= 0 {
 			n.has(recurses.set(), n.calls[i].span, "")
 			n.causes[recurses].callee = n.calls[i].node
 		}

@@ -1,13 +1,11 @@
 // Package targets resolves calls against the whole program.
 //
 // A call through a function value can reach every function of its type that is made a value
-// anywhere, and one through an interface every implementation. Finding them asks for every body,
-// so only a program with interrupt handlers does it.
+// anywhere, and one through an interface every implementation. Values says so for all the
+// analyses. An Index asks for every body, so only a program with interrupt handlers makes one.
 package targets
 
 import (
-	"slices"
-
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -18,18 +16,18 @@ import (
 type Index struct {
 	// Callbacks are the functions that the program hands to foreign code.
 	Callbacks []*typed.Func
+	Values    Values
 
 	program     *mir.Program
 	bodies      map[*typed.Func]*mir.Body
-	values      map[string][]*typed.Func // by CallKey
-	closures    []*types.Type            // those of the values
+	closures    []*types.Type // those of the Values
 	destructors map[*types.Type][]*typed.Func
 }
 
 // Find looks at the user's functions, and at all that they lead to. Those in funcs have no body yet.
 func Find(program *mir.Program, bodies []*mir.Body, funcs []*typed.Func) *Index {
-	x := &Index{program: program, bodies: map[*typed.Func]*mir.Body{}, values: map[string][]*typed.Func{}, destructors: map[*types.Type][]*typed.Func{}}
-	s := surveyor{Index: x, isSeen: map[*typed.Func]bool{nil: true}, statics: map[*typed.Static]bool{nil: true}, made: map[made]bool{}}
+	x := &Index{program: program, bodies: map[*typed.Func]*mir.Body{}, destructors: map[*types.Type][]*typed.Func{}}
+	s := surveyor{Index: x, isSeen: map[*typed.Func]bool{nil: true}, statics: map[*typed.Static]bool{nil: true}, isCallback: map[*typed.Func]bool{}}
 	for _, body := range bodies {
 		x.bodies[body.Func] = body
 		s.reach(body.Func)
@@ -54,19 +52,6 @@ func (x *Index) Body(fn *typed.Func) *mir.Body {
 	return x.program.Body(fn)
 }
 
-// Values returns the functions that a value of a callable type, or a reference to one, can be.
-func (x *Index) Values(callable *types.Type) []*typed.Func {
-	if callable = callable.Carrier(); callable.Kind == types.Reference {
-		callable = callable.Element.Carrier()
-	}
-	if callable.Signature == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(x.values[callable.Signature.CallKey()]), func(fn *typed.Func) bool {
-		return fn.Kind == typed.Lambda && fn.Closure().Signature.Capability > callable.Signature.Capability
-	})
-}
-
 // Callees returns the functions that a statement can run, and where it stands.
 func (x *Index) Callees(statement mir.Statement) ([]*typed.Func, source.Span) {
 	if drop, isDrop := statement.(*mir.Drop); isDrop {
@@ -77,17 +62,9 @@ func (x *Index) Callees(statement mir.Statement) ([]*typed.Func, source.Span) {
 		return nil, source.Span{}
 	}
 	var callees []*typed.Func
-	switch v := assign.Value.(type) {
-	case *mir.Call:
-		callees = []*typed.Func{v.Func}
-	case *mir.CallValue:
-		callees = x.Values(v.Callee.Type())
-	case *mir.CallView:
-		callees = x.program.Methods(v)
-	case *mir.Intrinsic:
-		if v.Operation == typed.Destroy {
-			callees = x.destructorsOf(v.Arguments[0].Type().Carrier().Element)
-		}
+	x.Values.EachCallee(x.program, assign.Value, func(fn *typed.Func) { callees = append(callees, fn) })
+	if v, ok := assign.Value.(*mir.Intrinsic); ok && v.Operation == typed.Destroy {
+		callees = x.destructorsOf(v.Arguments[0].Type().Carrier().Element)
 	}
 	return callees, assign.Span
 }
@@ -115,17 +92,12 @@ func (x *Index) destructorsOf(whole *types.Type) []*typed.Func {
 	return found
 }
 
-type made struct {
-	fn         *typed.Func
-	isCallback bool
-}
-
 type surveyor struct {
 	*Index
-	queue   []*typed.Func
-	isSeen  map[*typed.Func]bool
-	statics map[*typed.Static]bool
-	made    map[made]bool
+	queue      []*typed.Func
+	isSeen     map[*typed.Func]bool
+	statics    map[*typed.Static]bool
+	isCallback map[*typed.Func]bool
 }
 
 func (s *surveyor) reach(funcs ...*typed.Func) {
@@ -162,18 +134,12 @@ func (s *surveyor) noteValue(assign *mir.Assign) {
 	case *mir.MakeView:
 		s.reach(v.Table.Methods...)
 	case *mir.Callable:
-		key := made{v.Func, t.Kind == types.RawPointer}
 		switch s.reach(v.Func); {
-		case s.made[key]:
-		case key.isCallback:
-			s.Callbacks = append(s.Callbacks, v.Func)
-		case t.Signature != nil:
-			signature := t.Signature.CallKey()
-			if s.values[signature] = append(s.values[signature], v.Func); v.Closure != nil {
-				s.closures = append(s.closures, v.Closure.Type())
-				s.reach(s.destructorsOf(v.Closure.Type())...)
-			}
+		case t.Kind == types.RawPointer && !s.isCallback[v.Func]:
+			s.isCallback[v.Func], s.Callbacks = true, append(s.Callbacks, v.Func)
+		case t.Kind != types.RawPointer && s.Values.Add(t.Signature, v.Func) && v.Closure != nil:
+			s.closures = append(s.closures, v.Closure.Type())
+			s.reach(s.destructorsOf(v.Closure.Type())...)
 		}
-		s.made[key] = true
 	}
 }
