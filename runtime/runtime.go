@@ -9,9 +9,10 @@ import (
 	"embed"
 	"path"
 	"slices"
+	"strings"
 )
 
-//go:embed portable posix linux linux-* region-heap baremetal cortex-m rv32 console-* interrupts* host libc* vm*
+//go:embed portable posix linux linux-* region-heap baremetal cortex-m rv32 riscv32 console-* interrupts* host libc* vm*
 var library embed.FS
 
 // File is a source file of the run time. Its Name is its path from the run time's root.
@@ -22,8 +23,29 @@ func Sources(importPath string, layers []string) []File {
 	return collect(layers, "/"+importPath, ".sec")
 }
 
-// Assembly returns the assembly files of the layers, by layer and then by name.
-func Assembly(layers []string) []File { return collect(layers, "", ".s") }
+// Assembly returns the assembly files of the layers, by layer and then by name. A line
+// `.include "PATH"` is replaced by that file of the run time.
+func Assembly(layers []string) []File {
+	files := collect(layers, "", ".s")
+	for i := range files {
+		files[i].Text = withIncludes(files[i].Text)
+	}
+	return files
+}
+
+// withIncludes leaves a line that names no file for the assembler to refuse.
+func withIncludes(text string) string {
+	var whole strings.Builder
+	for line := range strings.Lines(text) {
+		if name, ok := strings.CutPrefix(line, ".include "); ok {
+			if included, err := library.ReadFile(strings.Trim(name, "\"\n")); err == nil {
+				line = string(included)
+			}
+		}
+		whole.WriteString(line)
+	}
+	return whole.String()
+}
 
 func collect(layers []string, folder, extension string) []File {
 	var files []File

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/secc-lang/secc/internal/diag"
@@ -39,6 +40,15 @@ func TestAModuleIsTheUnionOfItsLayers(t *testing.T) {
 	}
 	if got := names(Assembly([]string{"portable", "linux-arm32"})); !slices.Equal(got, []string{"linux-arm32/start.s", "linux-arm32/switch.s"}) {
 		t.Errorf("Assembly = %v", got)
+	}
+}
+
+func TestIncludedAssemblyIsFound(t *testing.T) {
+	for _, layer := range []string{"rv32", "linux-riscv32"} {
+		files := Assembly([]string{layer})
+		if text := files[len(files)-1].Text; strings.Contains(text, ".include") || !strings.Contains(text, "lw s11") {
+			t.Errorf("the switch of %s is:\n%s", layer, text)
+		}
 	}
 }
 
