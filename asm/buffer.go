@@ -70,9 +70,6 @@ func (b *Buffer) Emit16(value uint16) { b.fixed = binary.LittleEndian.AppendUint
 // Emit32 appends a little-endian value of four bytes.
 func (b *Buffer) Emit32(value uint32) { b.fixed = binary.LittleEndian.AppendUint32(b.fixed, value) }
 
-// Emit64 appends a little-endian value of eight bytes.
-func (b *Buffer) Emit64(value uint64) { b.fixed = binary.LittleEndian.AppendUint64(b.fixed, value) }
-
 // MaxLen returns the length so far if every fixup took its longest form and every alignment its
 // widest gap. The difference of two readings bounds the final distance between their places.
 func (b *Buffer) MaxLen() int64 { return int64(len(b.fixed)) + b.maxGrowth }

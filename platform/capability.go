@@ -37,38 +37,35 @@ const (
 	Termination Capability = "termination"
 )
 
-// Capabilities lists those that a target profile switches.
-func Capabilities() []Capability {
+// switchedCapabilities lists those that a target profile switches.
+func switchedCapabilities() []Capability {
 	return []Capability{
 		Process, Heap, Threads, ThreadLocal, Tasks, Scheduler, Detach, Synchronization, Atomics, Interrupts, MMIO,
 		TaskLocal, DynamicLinking, StaticDestruction,
 	}
 }
 
-// Availability says whether the platform has a capability.
-type Availability string
+// availability says whether the platform has a capability.
+type availability string
 
 // The availabilities.
 const (
-	Supported           Availability = "supported"
-	Unsupported         Availability = "unsupported"
-	UnknownAvailability Availability = "unknown"
+	isSupported         availability = "supported"
+	isUnsupported       availability = "unsupported"
+	unknownAvailability availability = "unknown"
 )
 
-// CapabilityState keeps apart what the platform can do, what the profile allows, and what secc can lower.
-type CapabilityState struct {
-	Availability Availability
+// capabilityStatus keeps apart what the platform can do, what the profile allows, and what secc can lower.
+type capabilityStatus struct {
+	Availability availability
 	Enabled      bool
 	Lowered      bool
 }
 
 type capabilityState struct {
-	CapabilityState
+	capabilityStatus
 	from origin
 }
-
-// Capability returns the state of a capability.
-func (p *Plan) Capability(c Capability) CapabilityState { return p.capabilities[c].CapabilityState }
 
 // Require returns nil if a program may use a capability. Otherwise the message of the error
 // completes "... needs the capability, ", and its help has the line to add, if one would do.
@@ -78,7 +75,7 @@ func (p *Plan) Require(c Capability) *Error {
 		return config.Errorf(id, config.Place{}, format, args...)
 	}
 	switch {
-	case state.Availability != Supported:
+	case state.Availability != isSupported:
 		return newError(p.explainMissing(c, refuse(diag.CapabilityMissing, "%s", p.lacks(c))))
 	case !state.Enabled && c == MMIO && p.device == nil:
 		return newError(refuse(diag.CapabilityDisabled, "which is disabled").
@@ -100,7 +97,7 @@ func (p *Plan) Require(c Capability) *Error {
 // lacks completes a sentence about a capability that is not available.
 func (p *Plan) lacks(c Capability) string {
 	switch {
-	case p.capabilities[c].Availability == UnknownAvailability:
+	case p.capabilities[c].Availability == unknownAvailability:
 		return fmt.Sprintf("which `%s` is not known to have without a device", p.name)
 	case p.isFirmware && p.device != nil:
 		return fmt.Sprintf("which device %s does not have", p.device.Name)
@@ -125,30 +122,30 @@ func (p *Plan) explainMissing(c Capability, problem *config.Problem) *config.Pro
 func (p *Plan) howToEnable(c Capability) string {
 	flag, from := fmt.Sprintf("`--set capabilities.%s=true`", c), p.capabilities[c].from
 	switch {
-	case from.level == ManifestLevel:
+	case from.level == manifestLevel:
 		return fmt.Sprintf("write `capabilities = { %s = true }` in place of the setting at %s, or pass %s", c, from, flag)
-	case from.level != CommandLineLevel && p.variant != "":
+	case from.level != commandLineLevel && p.variant != "":
 		return fmt.Sprintf("add `capabilities = { %s = true }` to `[variant.%s]`, or pass %s", c, p.variant, flag)
 	}
 	return "pass " + flag
 }
 
 // availability asks the platform, and for firmware the device.
-func (r *resolver) availability(c Capability, supported []Capability) Availability {
+func (r *resolver) availability(c Capability, supported []Capability) availability {
 	p := r.plan
 	has := slices.Contains(supported, c)
 	switch {
 	case p.isFirmware && isDevices(c) && p.device == nil:
-		return UnknownAvailability
+		return unknownAvailability
 	case p.isFirmware && isDevices(c):
 		has = p.device.has(c)
 	case c == Atomics && !p.isFirmware:
 		has = len(p.widths.atomics) > 0 // firmware can mask interrupts instead
 	}
 	if has {
-		return Supported
+		return isSupported
 	}
-	return Unsupported
+	return isUnsupported
 }
 
 func (r *resolver) resolveCapabilities() {
@@ -156,24 +153,24 @@ func (r *resolver) resolveCapabilities() {
 	supported := names[Capability](r.root.Get("environment").Get(r.systems[p.os].environment).Get("supports"))
 	required, on := names[Capability](family.Get("required")), names[Capability](family.Get("on"))
 	lowered := names[Capability](r.root.Get("compiler").Get("lowers"))
-	all := append(Capabilities(), Console, Timer, Termination)
+	all := append(switchedCapabilities(), Console, Timer, Termination)
 	p.capabilities = make(map[Capability]capabilityState, len(all))
 	for _, c := range all {
-		state := capabilityState{CapabilityState{Availability: r.availability(c, supported), Lowered: slices.Contains(lowered, c) && !p.Lacks(Facility(c))}, origin{level: FamilyLevel, at: family.KeyAt}}
-		fixity, isRequired := Overridable, slices.Contains(required, c)
-		state.Enabled = state.Availability == Supported && (isRequired || slices.Contains(on, c) || !isSwitched(c))
-		if isRequired || state.Availability != Supported || !isSwitched(c) {
-			fixity = FixedByTarget
+		state := capabilityState{capabilityStatus{Availability: r.availability(c, supported), Lowered: slices.Contains(lowered, c) && !p.Lacks(Facility(c))}, origin{level: familyLevel, at: family.KeyAt}}
+		fixity, isRequired := overridable, slices.Contains(required, c)
+		state.Enabled = state.Availability == isSupported && (isRequired || slices.Contains(on, c) || !isSwitched(c))
+		if isRequired || state.Availability != isSupported || !isSwitched(c) {
+			fixity = fixedByTarget
 		}
-		if state.Availability != Supported || !isSwitched(c) {
+		if state.Availability != isSupported || !isSwitched(c) {
 			state.from = r.byPlatform()
 			if p.isFirmware && p.device != nil && isDevices(c) {
-				state.from, fixity = p.device.origin(strings.Replace(string(c), string(Timer), "clock", 1)), FixedByDevice
+				state.from, fixity = p.device.origin(strings.Replace(string(c), string(Timer), "clock", 1)), fixedByDevice
 			}
 		}
 		p.capabilities[c] = state
 		if r.switchCapability(c, isRequired) {
-			fixity = Derived
+			fixity = derivedFact
 		}
 		state = p.capabilities[c]
 		r.recordAs("capabilities."+string(c), state.String(), state.from, fixity)
@@ -185,9 +182,9 @@ func isDevices(c Capability) bool { return c == Interrupts || c == MMIO || c == 
 
 func isSwitched(c Capability) bool { return c != Console && c != Timer && c != Termination }
 
-func (s CapabilityState) String() string {
+func (s capabilityStatus) String() string {
 	switch {
-	case s.Availability != Supported:
+	case s.Availability != isSupported:
 		return "disabled (" + string(s.Availability) + ")"
 	case !s.Enabled:
 		return "disabled"
@@ -204,7 +201,7 @@ func (r *resolver) switchCapability(c Capability, isRequired bool) (isDerived bo
 	tasks := p.capabilities[Tasks]
 	isDerived = c == Scheduler && tasks.Enabled && !isRequired
 	switch {
-	case isRequired && state.Availability != Supported:
+	case isRequired && state.Availability != isSupported:
 		p.explainMissing(c, r.problems.Errorf(diag.CapabilityMissing, r.familyFrom.at, "the target profile `%s` requires `%s`, %s", p.targetProfile, c, p.lacks(c)))
 	case wanted.isSet() && !wanted.value && isRequired:
 		r.conflict(wanted.at, "the target profile family `%s` requires `%s`, but %s disables it", p.family, c, wanted.subject())
@@ -216,7 +213,7 @@ func (r *resolver) switchCapability(c Capability, isRequired bool) (isDerived bo
 	case !wanted.isSet():
 	case wanted.value && slices.Contains(r.root.Get("compiler").Get("refuses").Texts(), string(c)):
 		r.problems.Errorf(diag.MissingBackendSupport, wanted.at, "%s enables `%s`, which secc does not implement yet", wanted.subject(), c)
-	case wanted.value && state.Availability != Supported:
+	case wanted.value && state.Availability != isSupported:
 		p.explainMissing(c, r.problems.Errorf(diag.CapabilityMissing, wanted.at, "%s enables `%s`, %s", wanted.subject(), c, p.lacks(c)))
 	case wanted.value && c == MMIO && p.device == nil:
 		state.from = origin{level: wanted.level, why: "no device is selected"}
@@ -227,8 +224,8 @@ func (r *resolver) switchCapability(c Capability, isRequired bool) (isDerived bo
 	return isDerived
 }
 
-// Service is a part of the run time, with what using it may do.
-type Service struct {
+// runtimeService is a part of the run time, with what using it may do.
+type runtimeService struct {
 	Name          string `json:"name"`
 	Allocates     bool   `json:"allocates"`
 	Blocks        bool   `json:"blocks"`
@@ -236,20 +233,20 @@ type Service struct {
 	InterruptSafe bool   `json:"interrupt_safe"`
 }
 
-// Services returns the services that the plan offers to programs.
-func (p *Plan) Services() []Service {
-	services := []Service{{Name: "startup"}, {Name: "panic", InterruptSafe: true}, {Name: "numeric-helpers", InterruptSafe: true}}
-	offer := func(c Capability, service Service) {
+// services returns the services that the plan offers to programs.
+func (p *Plan) services() []runtimeService {
+	services := []runtimeService{{Name: "startup"}, {Name: "panic", InterruptSafe: true}, {Name: "numeric-helpers", InterruptSafe: true}}
+	offer := func(c Capability, service runtimeService) {
 		if p.capabilities[c].Enabled {
 			services = append(services, service)
 		}
 	}
 	hasHeap := p.capabilities[Heap].Enabled
-	offer(Heap, Service{Name: "allocation", Allocates: true})
-	offer(Console, Service{Name: "console", Blocks: true})
-	offer(Timer, Service{Name: "timer", Blocks: true})
-	offer(Threads, Service{Name: "threads", Allocates: true, Blocks: true})
-	offer(Tasks, Service{Name: "tasks", Allocates: hasHeap, Blocks: true, Panics: true})
-	offer(ThreadLocal, Service{Name: "thread-local-storage"})
+	offer(Heap, runtimeService{Name: "allocation", Allocates: true})
+	offer(Console, runtimeService{Name: "console", Blocks: true})
+	offer(Timer, runtimeService{Name: "timer", Blocks: true})
+	offer(Threads, runtimeService{Name: "threads", Allocates: true, Blocks: true})
+	offer(Tasks, runtimeService{Name: "tasks", Allocates: hasHeap, Blocks: true, Panics: true})
+	offer(ThreadLocal, runtimeService{Name: "thread-local-storage"})
 	return services
 }

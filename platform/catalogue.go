@@ -9,8 +9,12 @@ import (
 	"github.com/secc-lang/secc/internal/config"
 )
 
+// catalogueVersion is that of the JSON form of a Catalogue.
+const catalogueVersion = 1
+
 // Catalogue lists what a request can name, and what secc can do for each.
 type Catalogue struct {
+	Version       int             `json:"version"`
 	Platforms     []PlatformEntry `json:"platforms"`
 	CPUs          []CPUEntry      `json:"cpus"`
 	Features      []FeatureEntry  `json:"features"`
@@ -67,7 +71,7 @@ func List(project *Project) Catalogue {
 		project = &Project{}
 	}
 	r := builtIn()
-	c := Catalogue{BuildProfiles: project.buildProfileNames()}
+	c := Catalogue{Version: catalogueVersion, BuildProfiles: project.buildProfileNames()}
 	for _, name := range sortedKeys(r.platforms) {
 		t, _ := parseTarget(name)
 		entry := r.platforms[name]
@@ -113,7 +117,7 @@ func listProfiles(project *Project) (profiles []ProfileEntry) {
 	}
 	for _, name := range sortedKeys(project.targetProfiles) {
 		derived, on := project.targetProfiles[name], []string{}
-		for _, capability := range Capabilities() {
+		for _, capability := range switchedCapabilities() {
 			if derived.capabilities[capability].value {
 				on = append(on, string(capability))
 			}

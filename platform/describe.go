@@ -12,7 +12,7 @@ import (
 const descriptionVersion = 1
 
 type capabilityDescription struct {
-	Availability Availability `json:"availability"`
+	Availability availability `json:"availability"`
 	Activation   string       `json:"activation"`
 	Enabled      bool         `json:"enabled"`
 	Lowered      bool         `json:"compiler_support"`
@@ -41,20 +41,20 @@ type description struct {
 	Device        *Device                              `json:"device_description,omitempty"`
 	Layers        []string                             `json:"layers"`
 	Profile       string                               `json:"profile"`
-	Family        Family                               `json:"family"`
+	Family        profileFamily                        `json:"family"`
 	Capabilities  map[Capability]capabilityDescription `json:"capabilities"`
 	Limits        map[LimitName]limitDescription       `json:"limits"`
 	Contexts      map[Context]map[string][]string      `json:"context"`
-	Allocation    Allocation                           `json:"allocation"`
+	Allocation    allocationMode                       `json:"allocation"`
 	Panic         PanicStrategy                        `json:"panic"`
-	Services      []Service                            `json:"services"`
+	Services      []runtimeService                     `json:"services"`
 	Parameters    map[string]json.RawMessage           `json:"parameters"`
 	BuildProfile  string                               `json:"build_profile"`
 	Optimization  string                               `json:"optimization"`
 	Backend       Backend                              `json:"backend"`
 	BackendPasses []string                             `json:"backend_optimizations"`
 	Buildable     bool                                 `json:"buildable"`
-	Provenance    map[string]Fact                      `json:"provenance"`
+	Provenance    map[string]describedFact             `json:"provenance"`
 	Fingerprints  Fingerprints                         `json:"fingerprints"`
 }
 
@@ -64,11 +64,11 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 		Version: descriptionVersion, Target: p.projectTarget, Variant: p.variant, Platform: p.name, OS: p.os,
 		Architecture: p.machine.Architecture, CPU: p.machine.CPU, TuneCPU: p.machine.TuneCPU, Features: append([]Feature{}, p.features...),
 		ABI: p.machine.ABI, WordBits: 8 * p.machine.WordBytes, Device: p.device, Layers: p.OwnLayers(),
-		Profile: p.targetProfile, Family: p.family, Allocation: p.allocation, Panic: p.panic.Strategy, Services: p.Services(),
+		Profile: p.targetProfile, Family: p.family, Allocation: p.allocation, Panic: p.panic.Strategy, Services: p.services(),
 		BuildProfile: p.profile.Name, Optimization: p.profile.Optimization.String(), Backend: p.profile.Backend,
 		BackendPasses: p.profile.BackendPasses.Names(), Buildable: p.unbuildable == nil, Fingerprints: p.Fingerprints(),
 		Capabilities: map[Capability]capabilityDescription{}, Limits: map[LimitName]limitDescription{},
-		Contexts: map[Context]map[string][]string{}, Parameters: map[string]json.RawMessage{}, Provenance: map[string]Fact{},
+		Contexts: map[Context]map[string][]string{}, Parameters: map[string]json.RawMessage{}, Provenance: map[string]describedFact{},
 	}
 	if p.device != nil {
 		d.DeviceName = p.device.Name
@@ -78,7 +78,7 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 		d.Capabilities[capability] = capabilityDescription{state.Availability, activation, state.Enabled, state.Lowered}
 	}
 	for name, limit := range p.limits {
-		described := limitDescription{limit.Bound, map[bool]string{true: "count", false: "bytes"}[name.IsCount()], limit.Enforcement}
+		described := limitDescription{limit.Bound, map[bool]string{true: "count", false: "bytes"}[name.isCount()], limit.Enforcement}
 		if limit.Bound == Known {
 			described.Value = limit.Value
 		}
@@ -92,7 +92,7 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 			d.Parameters[parameter.Name], _ = json.Marshal(parameter.Text) // every string has a JSON form
 		}
 	}
-	for _, fact := range p.Facts() {
+	for _, fact := range p.describeFacts() {
 		d.Provenance[fact.Name] = fact
 	}
 	return json.Marshal(d)
@@ -103,8 +103,8 @@ func (p *Plan) WriteText(w io.Writer) error {
 	const widest = 44 // a longer list goes on in the next row
 	var rows strings.Builder
 	rows.WriteString("FACT\tVALUE\tLEVEL\tFROM\n")
-	for _, fact := range p.Facts() {
-		if fact.Fixity != Overridable {
+	for _, fact := range p.describeFacts() {
+		if fact.Fixity != overridable {
 			fact.Source += " (" + string(fact.Fixity) + ")"
 		}
 		lines := wrapList(fact.Value, widest)
@@ -114,7 +114,7 @@ func (p *Plan) WriteText(w io.Writer) error {
 		}
 	}
 	rows.WriteString("\nFINGERPRINT\tHASH\n")
-	for _, fingerprint := range p.Fingerprints().All() {
+	for _, fingerprint := range p.Fingerprints().all() {
 		fmt.Fprintf(&rows, "%s\t%s\n", fingerprint[0], fingerprint[1])
 	}
 	if p.unbuildable != nil {

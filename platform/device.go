@@ -199,7 +199,7 @@ func (d *Device) origin(path string) origin {
 	if isNested {
 		other = other.Get(key)
 	}
-	return origin{level: DeviceLevel, at: cmp.Or(header.Get(path), other, header).KeyAt}
+	return origin{level: deviceLevel, at: cmp.Or(header.Get(path), other, header).KeyAt}
 }
 
 //go:embed devices
@@ -310,17 +310,17 @@ func (r *resolver) resolveMappings() {
 	r.plan.device = device
 	for _, region := range device.Regions {
 		shown := fmt.Sprintf("%s, %s at %#x", region.Kind, config.FormatSize(region.Size), region.Base)
-		r.recordAs("memory."+region.Name, shown, device.origin("memory."+region.Name), FixedByDevice)
+		r.recordAs("memory."+region.Name, shown, device.origin("memory."+region.Name), fixedByDevice)
 	}
 	for _, mapping := range device.Mappings {
 		from := device.origin("memory." + mapping.Region)
 		if mapping.declared != nil {
 			if from.at = mapping.declared.KeyAt; from.at.File != device.root.At.File {
-				from.level = ManifestLevel
+				from.level = manifestLevel
 			}
 		}
 		shown := fmt.Sprintf("%s at %#x, %s, %s", mapping.Region, mapping.Base, mapping.Establishment, mapping.Lifetime)
-		r.recordAs("mapping."+mapping.Name, shown, from, FixedByDevice)
+		r.recordAs("mapping."+mapping.Name, shown, from, fixedByDevice)
 	}
 }
 

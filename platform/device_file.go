@@ -12,6 +12,9 @@ import (
 
 const systemSpace = "system"
 
+// deviceFileVersion is the latest `device_version`.
+const deviceFileVersion = 1
+
 // deviceReader validates one device file.
 type deviceReader struct {
 	*Device
@@ -23,8 +26,11 @@ type deviceReader struct {
 func readDevice(file DeviceFile, all *config.Problems) *Device {
 	problems := &config.Problems{}
 	defer func() { all.List = append(all.List, problems.List...) }()
-	root := config.Parse(file.Name, file.Text, problems).
-		Only("device", "memory", "mapping", "peripheral", "interrupt", "console", "clock", "termination", "plic", "clint", "emulator")
+	root := config.Parse(file.Name, file.Text, problems)
+	if !root.Get("device_version").IsReadableVersion("device file", deviceFileVersion) {
+		return nil
+	}
+	root = root.Only("device_version", "device", "memory", "mapping", "peripheral", "interrupt", "console", "clock", "termination", "plic", "clint", "emulator")
 	r := deviceReader{Device: &Device{root: root}, problems: problems}
 	// What follows the header depends on the CPU, and what follows the regions on them.
 	if root == nil || !r.readHeader(root.Require("device")) || !r.readRegions(root.Get("memory")) {
@@ -32,7 +38,7 @@ func readDevice(file DeviceFile, all *config.Problems) *Device {
 	}
 	r.readStack(root.Get("device").Get("default_stack"))
 	for _, v := range root.Get("mapping").Entries() {
-		r.addMapping(readMapping(v, DeviceLevel), problems)
+		r.addMapping(readMapping(v, deviceLevel), problems)
 	}
 	for _, v := range root.Get("peripheral").Entries() {
 		r.readPeripheral(v)
@@ -110,7 +116,7 @@ func (r *deviceReader) readFeatures(table *config.Value, cpu cpuEntry) {
 	for _, item := range table.Get("required_features").Items() {
 		if written, ok := item.Text(); ok {
 			name, isRemoved := strings.CutPrefix(strings.TrimPrefix(strings.ToLower(written), "+"), "-")
-			r.required = append(r.required, featureChange{Feature(name), !isRemoved, origin{level: DeviceLevel, at: item.At}})
+			r.required = append(r.required, featureChange{Feature(name), !isRemoved, origin{level: deviceLevel, at: item.At}})
 		}
 	}
 	features := architecture.features.change(architecture.features.closure(cpu.features...), r.required, r.problems)
@@ -240,8 +246,8 @@ type mappingDeclaration struct {
 	hasBase bool
 }
 
-func readMapping(v *config.Value, level Level) mappingDeclaration {
-	if level == ManifestLevel {
+func readMapping(v *config.Value, level precedence) mappingDeclaration {
+	if level == manifestLevel {
 		checkKey(v)
 	}
 	v.Only("region", "base", "establishment", "lifetime")

@@ -83,6 +83,17 @@ func TestADeviceMeansTheSameHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestDeviceFileVersions(t *testing.T) {
+	var problems config.Problems
+	if readDevice(DeviceFile{"d.toml", "device_version = 1\n" + smallDevice}, &problems) == nil {
+		t.Fatal(problems.List[0].Message)
+	}
+	later := readDevice(DeviceFile{"d.toml", "device_version = 2\nnovelty = true\n" + smallDevice}, &problems)
+	if later != nil || len(problems.List) != 1 || !strings.Contains(problems.List[0].Message, "format version 2") {
+		t.Errorf("a later version gives %v", problems.Report())
+	}
+}
+
 func TestAProjectsDevice(t *testing.T) {
 	const manifest = `
 		variant.v = { device = "small" }

@@ -62,13 +62,8 @@ func (e Execution) MayNest(a, b Root) bool {
 	return a.Interrupt == nonMaskable || !isFixed(a) || !isFixed(b) || a.Priority > b.Priority
 }
 
-// MayReenter reports whether a root's code can start again before it has finished.
-func (e Execution) MayReenter(root Root) bool {
-	return root.Context == TaskContext || root.Context == ThreadContext && e.Threads
-}
-
-// ProcessorInterrupts returns the names of the interrupts that have no number in the device file.
-func (p *Plan) ProcessorInterrupts() []string {
+// processorInterrupts returns the names of the interrupts that have no number in the device file.
+func (p *Plan) processorInterrupts() []string {
 	if p.execution.Controller == "" {
 		return nil
 	}
@@ -95,7 +90,7 @@ func (r *resolver) resolveExecution() {
 	case device.PLIC != nil:
 		p.execution.MaxPriority, from = device.PLIC.MaxPriority-1, device.origin("plic")
 	}
-	r.recordAs("interrupt_controller", string(family.controller), device.origin("cpu"), FixedByDevice)
-	r.recordAs("max_priority", strconv.Itoa(p.execution.MaxPriority), from, Derived)
-	r.recordAs("stack_guard", device.StackGuard, device.origin("stack_guard"), FixedByDevice)
+	r.recordAs("interrupt_controller", string(family.controller), device.origin("cpu"), fixedByDevice)
+	r.recordAs("max_priority", strconv.Itoa(p.execution.MaxPriority), from, derivedFact)
+	r.recordAs("stack_guard", device.StackGuard, device.origin("stack_guard"), fixedByDevice)
 }

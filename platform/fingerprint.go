@@ -22,8 +22,8 @@ type Fingerprints struct {
 	Optimization string `json:"optimization"`
 }
 
-// All returns the names and the values, in the order of the fields.
-func (f Fingerprints) All() [8][2]string {
+// all returns the names and the values, in the order of the fields.
+func (f Fingerprints) all() [8][2]string {
 	return [8][2]string{
 		{"architecture", f.Architecture}, {"layout", f.Layout}, {"memory", f.Memory}, {"runtime", f.Runtime},
 		{"execution", f.Execution}, {"abi", f.ABI}, {"link", f.Link}, {"optimization", f.Optimization},
@@ -32,8 +32,8 @@ func (f Fingerprints) All() [8][2]string {
 
 // Changed returns the names of the fingerprints that differ from another plan's.
 func (f Fingerprints) Changed(other Fingerprints) (names []string) {
-	before := other.All()
-	for i, now := range f.All() {
+	before := other.all()
+	for i, now := range f.all() {
 		if now != before[i] {
 			names = append(names, now[0])
 		}
@@ -59,13 +59,13 @@ func (p *Plan) Fingerprints() Fingerprints {
 	device, machine, profile := cmp.Or(p.device, &Device{}), p.machine, p.profile
 	profile.Name = ""
 	regions := slices.SortedFunc(slices.Values(device.Regions), func(a, b Region) int { return cmp.Compare(a.Name, b.Name) })
-	capabilities := map[Capability]CapabilityState{}
+	capabilities := map[Capability]capabilityStatus{}
 	for capability, state := range p.capabilities {
-		capabilities[capability] = state.CapabilityState
+		capabilities[capability] = state.capabilityStatus
 	}
 	memoryLimits, executionLimits := map[LimitName]Limit{}, map[LimitName]Limit{}
 	for name, limit := range p.limits {
-		if name.IsCount() || name.isStack() {
+		if name.isCount() || name.isStack() {
 			executionLimits[name] = limit
 		} else {
 			memoryLimits[name] = limit

@@ -39,7 +39,7 @@ func (r *resolver) resolveHardware() {
 		plan.Grants[grant.Key] = r.readGrant(grant)
 	}
 	r.plan.hardware.Access = plan
-	r.record("access", selected, Overridable)
+	r.record("access", selected, overridable)
 }
 
 func (r *resolver) readGrant(v *config.Value) *hardware.Grant {

@@ -31,7 +31,7 @@ func (p *Plan) Lines() (lines []Line) {
 	if p.execution.Controller == "" {
 		return nil
 	}
-	family, own := builtIn().root.Get("family").Get(p.cpuEntry().family), p.ProcessorInterrupts()
+	family, own := builtIn().root.Get("family").Get(p.cpuEntry().family), p.processorInterrupts()
 	for vector, name := range p.Vectors() {
 		line, key := Line{Name: name, Vector: vector, Number: vector - firstLineVector}, name
 		if name == "" || line.Number < 0 && !slices.Contains(own, name) {

@@ -26,16 +26,16 @@ const (
 	ChannelStorage   LimitName = "channel_storage"
 )
 
-// LimitNames lists the limits.
-func LimitNames() []LimitName {
+// limitNames lists the limits.
+func limitNames() []LimitName {
 	return []LimitName{
 		MaxTasks, MaxThreads, MaxDetachedTasks, SchedulerQueue,
 		MainStack, TaskStack, ThreadStack, InterruptStack, StaticStorage, HeapLimit, ChannelStorage,
 	}
 }
 
-// IsCount reports whether the limit counts things, not bytes.
-func (n LimitName) IsCount() bool { return strings.HasPrefix(string(n), "max_") || n == SchedulerQueue }
+// isCount reports whether the limit counts things, not bytes.
+func (n LimitName) isCount() bool { return strings.HasPrefix(string(n), "max_") || n == SchedulerQueue }
 
 func (n LimitName) isStack() bool { return strings.HasSuffix(string(n), "_stack") }
 
@@ -75,22 +75,22 @@ func (l Limit) binds() bool { return l.Bound == Known && l.Enforcement != Adviso
 // Limit returns a limit.
 func (p *Plan) Limit(name LimitName) Limit { return p.limits[name] }
 
-// Format returns the limit's amount as a manifest would give it.
-func (n LimitName) Format(limit Limit) string {
+// format returns the limit's amount as a manifest would give it.
+func (n LimitName) format(limit Limit) string {
 	switch {
 	case limit.Bound != Known:
 		return string(limit.Bound)
-	case n.IsCount():
+	case n.isCount():
 		return strconv.FormatUint(limit.Value, 10)
 	}
 	return config.FormatSize(limit.Value)
 }
 
 func (r *resolver) resolveLimits() {
-	p, defaults := r.plan, newScope(FamilyLevel)
+	p, defaults := r.plan, newScope(familyLevel)
 	defaults.readLimits(r.root.Get("target_profile").Get(string(p.family)).Get("limits"))
 	p.limits, r.limitFrom = map[LimitName]Limit{}, map[LimitName]origin{}
-	for _, name := range LimitNames() {
+	for _, name := range limitNames() {
 		amount, enforcement := r.defaultLimit(name, defaults), setting[Enforcement]{value: Runtime}
 		for _, s := range r.policies {
 			// A new amount starts again from the default enforcement.
@@ -112,11 +112,11 @@ func (r *resolver) resolveLimits() {
 		limit.Enforcement = enforcement.value
 		limit.Assumed = p.isFirmware && name.isStack() && !amount.isUsers() && !enforcement.isSet()
 		p.limits[name], r.limitFrom[name] = limit, amount.origin
-		shown := name.Format(limit)
+		shown := name.format(limit)
 		if limit.Bound == Known {
 			shown += " (" + string(limit.Enforcement) + ")"
 		}
-		r.recordAs("limits."+string(name), shown, amount.origin, Overridable)
+		r.recordAs("limits."+string(name), shown, amount.origin, overridable)
 	}
 }
 
@@ -126,13 +126,13 @@ func (r *resolver) defaultLimit(name LimitName, defaults *scope) setting[Limit] 
 	switch {
 	case name == SchedulerQueue:
 		tasks := p.limits[MaxTasks]
-		return setting[Limit]{Limit{Bound: tasks.Bound, Value: tasks.Value}, origin{level: FamilyLevel, why: "as max_tasks"}}
+		return setting[Limit]{Limit{Bound: tasks.Bound, Value: tasks.Value}, origin{level: familyLevel, why: "as max_tasks"}}
 	case name == MainStack && onDevice:
 		return setting[Limit]{Limit{Bound: Known, Value: p.device.DefaultStack}, p.device.origin("default_stack")}
 	case name == StaticStorage && onDevice:
 		return setting[Limit]{Limit{Bound: Known, Value: p.device.ramBytes()}, p.device.origin("memory." + p.device.Data().Name)}
 	case name == HeapLimit && onDevice:
-		return setting[Limit]{Limit{Bound: UnknownBound}, origin{level: DeviceLevel, why: "the RAM that is left"}}
+		return setting[Limit]{Limit{Bound: UnknownBound}, origin{level: deviceLevel, why: "the RAM that is left"}}
 	}
 	return defaults.limits[name].amount
 }
@@ -140,7 +140,7 @@ func (r *resolver) defaultLimit(name LimitName, defaults *scope) setting[Limit] 
 // checkLimits holds the limits against each other, and against the machine.
 func (r *resolver) checkLimits() {
 	p := r.plan
-	shown := func(name LimitName) string { return name.Format(p.limits[name]) }
+	shown := func(name LimitName) string { return name.format(p.limits[name]) }
 	tasks, queue := p.limits[MaxTasks], p.limits[SchedulerQueue]
 	if queue.Bound == Known && (tasks.Bound == Unlimited || tasks.Bound == Known && queue.Value < tasks.Value) {
 		r.problems.Errorf(diag.InvalidConfiguration, r.limitFrom[SchedulerQueue].at, "`scheduler_queue` is %s, which is below `max_tasks` (%s)", shown(SchedulerQueue), shown(MaxTasks)).
@@ -149,10 +149,10 @@ func (r *resolver) checkLimits() {
 	if handlers, main := p.limits[InterruptStack], p.limits[MainStack]; handlers.Bound == Known && main.Bound == Known && handlers.Value > main.Value {
 		r.problems.Errorf(diag.InvalidConfiguration, r.limitFrom[InterruptStack].at, "`interrupt_stack` is %s, but it is a share of `main_stack`, which is %s", shown(InterruptStack), shown(MainStack))
 	}
-	for _, name := range LimitNames() {
+	for _, name := range limitNames() {
 		limit, from := p.limits[name], r.limitFrom[name]
 		switch {
-		case name.IsCount() || limit.Bound != Known || !from.isUsers():
+		case name.isCount() || limit.Bound != Known || !from.isUsers():
 		case limit.Value >= 1<<(8*p.machine.WordBytes-1):
 			r.conflict(from.at, "`%s` is %s, which is half or more of all the addresses of `%s`", name, shown(name), p.name)
 		case p.isFirmware && p.device != nil && limit.Value > p.device.ramBytes():

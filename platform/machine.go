@@ -22,14 +22,14 @@ func (r *resolver) wantedCPU() setting[string] {
 func (r *resolver) resolveCPU() {
 	p, wanted := r.plan, r.wantedCPU()
 	cpus := r.architectures[p.machine.Architecture].cpus
-	cpu, fixity := setting[string]{r.platforms[p.name].cpu, r.byPlatform()}, Overridable
+	cpu, fixity := setting[string]{r.platforms[p.name].cpu, r.byPlatform()}, overridable
 	for name, entry := range cpus {
 		if entry.triple != "" && entry.triple == r.wanted.head {
 			cpu = setting[string]{name, r.wantedFrom}
 		}
 	}
 	if device := p.device; device != nil {
-		cpu, fixity = setting[string]{device.CPU, device.origin("cpu")}, FixedByDevice
+		cpu, fixity = setting[string]{device.CPU, device.origin("cpu")}, fixedByDevice
 		if _, _, known := r.findCPU(wanted.value); (known || wanted.value == nativeCPU) && wanted.value != device.CPU {
 			r.conflict(wanted.at, "device %s needs CPU %s, but %s selects %s", device.Name, device.CPU, wanted.subject(), wanted.value).
 				NoteAt(cpu.at, "the requirement is here")
@@ -43,7 +43,7 @@ func (r *resolver) resolveCPU() {
 	tuned = r.chooseCPU(highest(r.scopes, func(s *scope) setting[string] { return s.tuneCPU }), tuned)
 	p.machine.CPU, p.machine.TuneCPU, p.tuning = cpu.value, tuned.value, cpus[tuned.value].tuning
 	r.record("cpu", cpu, fixity)
-	r.record("tune_cpu", tuned, Overridable)
+	r.record("tune_cpu", tuned, overridable)
 }
 
 // chooseCPU checks a CPU that the user names. That called "native" is the default, with more features.
@@ -142,7 +142,7 @@ func (r *resolver) resolveFeatures() {
 	p, architecture := r.plan, r.architectures[r.plan.machine.Architecture]
 	table := architecture.features
 	p.features = table.closure(r.cpu().features...)
-	from := origin{level: PlatformLevel, at: r.cpu().at}
+	from := origin{level: platformLevel, at: r.cpu().at}
 	if wanted := r.wantedCPU(); wanted.value == nativeCPU {
 		p.features, from = table.closure(slices.Concat(p.features, r.host.features(table))...), wanted.origin
 	}
@@ -171,14 +171,14 @@ func (r *resolver) resolveFeatures() {
 		p.widths = widths{slices.Concat(p.widths.floats, table[feature].floats), slices.Concat(p.widths.atomics, table[feature].atomics)}
 	}
 	p.widths.floats = slices.Sorted(slices.Values(p.widths.floats))
-	r.recordAs("features", orNone(p.features), from, Overridable)
-	byArchitecture := origin{level: PlatformLevel, at: architecture.at}
-	r.recordAs("word_bits", strconv.Itoa(8*p.machine.WordBytes), byArchitecture, FixedByTarget)
-	r.recordAs("byte_order", "little", byArchitecture, FixedByTarget)
-	r.recordAs("stack_alignment", strconv.Itoa(p.stackAlignment), byArchitecture, FixedByTarget)
+	r.recordAs("features", orNone(p.features), from, overridable)
+	byArchitecture := origin{level: platformLevel, at: architecture.at}
+	r.recordAs("word_bits", strconv.Itoa(8*p.machine.WordBytes), byArchitecture, fixedByTarget)
+	r.recordAs("byte_order", "little", byArchitecture, fixedByTarget)
+	r.recordAs("stack_alignment", strconv.Itoa(p.stackAlignment), byArchitecture, fixedByTarget)
 	byFeatures := origin{level: from.level, why: "the features"}
-	r.recordAs("native_floats", listWidths(p.widths.floats), byFeatures, Derived)
-	r.recordAs("atomic_widths", listWidths(p.widths.atomics), byFeatures, Derived)
+	r.recordAs("native_floats", listWidths(p.widths.floats), byFeatures, derivedFact)
+	r.recordAs("atomic_widths", listWidths(p.widths.atomics), byFeatures, derivedFact)
 }
 
 func listWidths(widths []int) string {
@@ -213,7 +213,7 @@ func (r *resolver) resolveABI() {
 	refuse := func(at config.Place, format string, args ...any) {
 		r.conflict(at, format, args...).Helpf("the ABIs of `%s` are %s", p.name, join(choices))
 	}
-	abi := setting[string]{widest, origin{level: PlatformLevel, why: "the widest that the features allow"}}
+	abi := setting[string]{widest, origin{level: platformLevel, why: "the widest that the features allow"}}
 	if p.device != nil && p.device.ABI != "" {
 		abi = setting[string]{p.device.ABI, p.device.origin("abi")}
 	}
@@ -223,7 +223,7 @@ func (r *resolver) resolveABI() {
 		case !slices.Contains(choices, named(ending)):
 			refuse(r.wantedFrom.at, "no triple of `%s` ends in `%s`", p.name, ending)
 			return
-		case abi.level == CommandLineLevel && named(abi.value) != named(ending):
+		case abi.level == commandLineLevel && named(abi.value) != named(ending):
 			refuse(abi.at, "the triple asks for the ABI `%s`, but --abi for `%s`", named(ending), abi.value)
 			return
 		}
@@ -238,7 +238,7 @@ func (r *resolver) resolveABI() {
 		refuse(abi.at, "the ABI `%s` needs the feature `%s`, which this CPU lacks", abi.value, r.abis[abi.value].needs[lacks(abi.value)])
 	}
 	p.machine.ABI = abi.value
-	r.record("abi", abi, Overridable)
+	r.record("abi", abi, overridable)
 }
 
 func isDefaultABI(word string) bool { return slices.Contains(strings.Fields("gnu musl elf"), word) }

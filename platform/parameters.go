@@ -130,7 +130,7 @@ func (r *resolver) resolveParameters() {
 			apply(change)
 		}
 	}
-	from := origin{level: CommandLineLevel, at: config.Place{Flag: "--param"}}
+	from := origin{level: commandLineLevel, at: config.Place{Flag: "--param"}}
 	for _, written := range r.request.Parameters {
 		name, value, found := strings.Cut(written, "=")
 		if !found || !isIdentifier(name) || !utf8.ValidString(value) {
@@ -145,7 +145,7 @@ func (r *resolver) resolveParameters() {
 	}
 	for _, name := range sortedKeys(table) {
 		r.plan.parameters = append(r.plan.parameters, table[name].value)
-		r.recordAs("parameters."+name, table[name].value.String(), table[name].origin, Overridable)
+		r.recordAs("parameters."+name, table[name].value.String(), table[name].origin, overridable)
 	}
 }
 

@@ -81,12 +81,12 @@ type Plan struct {
 	toolchain         []string // what the variant says about C, which secc only keeps
 
 	targetProfile string
-	family        Family
+	family        profileFamily
 	capabilities  map[Capability]capabilityState
 	limits        map[LimitName]Limit
 	forbidden     map[Context]Operations
 	panic         Panic
-	allocation    Allocation
+	allocation    allocationMode
 
 	profile    Profile
 	parameters []Parameter
@@ -121,9 +121,6 @@ func (p *Plan) Machine() Machine { return p.machine }
 
 // Has reports whether the processor has a feature.
 func (p *Plan) Has(feature Feature) bool { return slices.Contains(p.features, feature) }
-
-// Features returns the processor's features, sorted.
-func (p *Plan) Features() []Feature { return slices.Clone(p.features) }
 
 // AtomicWidths returns the widths in bits that the processor has atomic instructions for.
 func (p *Plan) AtomicWidths() []int { return slices.Clone(p.widths.atomics) }

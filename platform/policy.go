@@ -7,22 +7,19 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 )
 
-// Family is one of the three built-in target profiles, from which all others derive.
-type Family string
+// profileFamily is one of the three built-in target profiles, from which all others derive.
+type profileFamily string
 
 // The families.
 const (
-	Hosted    Family = "hosted"
-	RTOS      Family = "rtos"
-	Baremetal Family = "baremetal"
+	hostedFamily    profileFamily = "hosted"
+	rtosFamily      profileFamily = "rtos"
+	baremetalFamily profileFamily = "baremetal"
 )
 
-var families = []Family{Hosted, RTOS, Baremetal}
+var families = []profileFamily{hostedFamily, rtosFamily, baremetalFamily}
 
-func isFamily(name string) bool { return slices.Contains(families, Family(name)) }
-
-// TargetProfile returns the name of the target profile, and its family.
-func (p *Plan) TargetProfile() (string, Family) { return p.targetProfile, p.family }
+func isFamily(name string) bool { return slices.Contains(families, profileFamily(name)) }
 
 func (r *resolver) resolveTargetProfile() {
 	p := r.plan
@@ -42,55 +39,52 @@ func (r *resolver) resolveTargetProfile() {
 	}
 	slices.Reverse(r.policies)
 	r.policies = append(r.policies, r.scopes...)
-	p.targetProfile, p.family, r.familyFrom = profile.value, Family(base.value), profile.origin
-	r.record("profile", profile, Overridable)
-	r.record("family", base, Derived)
+	p.targetProfile, p.family, r.familyFrom = profile.value, profileFamily(base.value), profile.origin
+	r.record("profile", profile, overridable)
+	r.record("family", base, derivedFact)
 }
 
-// Allocation says where the allocation context takes its memory from.
-type Allocation string
+// allocationMode says where the allocation context takes its memory from.
+type allocationMode string
 
 // The allocation modes.
 const (
-	SystemHeap Allocation = "hosted"         // from the operating system
-	RegionHeap Allocation = "embedded-arena" // from one fixed region
-	NoHeap     Allocation = "noalloc"
+	systemHeap allocationMode = "hosted"         // from the operating system
+	regionHeap allocationMode = "embedded-arena" // from one fixed region
+	noHeap     allocationMode = "noalloc"
 )
 
-func (a Allocation) provider() string {
-	return map[Allocation]string{SystemHeap: "system", RegionHeap: "region"}[a]
+func (a allocationMode) provider() string {
+	return map[allocationMode]string{systemHeap: "system", regionHeap: "region"}[a]
 }
-
-// Allocation returns the allocation mode.
-func (p *Plan) Allocation() Allocation { return p.allocation }
 
 func (r *resolver) resolveAllocation() {
 	p, heap := r.plan, r.plan.capabilities[Heap]
-	mode := setting[Allocation]{SystemHeap, heap.from}
+	mode := setting[allocationMode]{systemHeap, heap.from}
 	if p.isFirmware {
-		mode.value = RegionHeap
+		mode.value = regionHeap
 	}
 	var provider setting[string]
 	for _, s := range r.scopes {
-		if s.allocation.isSet() && s.allocation.value != NoHeap {
+		if s.allocation.isSet() && s.allocation.value != noHeap {
 			mode, provider = s.allocation, setting[string]{}
 		}
 		provider.override(s.provider)
 	}
 	switch {
 	case !heap.Enabled:
-		mode = setting[Allocation]{NoHeap, heap.from}
-	case mode.value == SystemHeap && p.isFirmware:
+		mode = setting[allocationMode]{noHeap, heap.from}
+	case mode.value == systemHeap && p.isFirmware:
 		r.conflict(mode.at, "the allocation mode `hosted` needs an operating system, but the platform is `%s`", p.name).
 			Helpf(`write ` + "`mode = \"embedded-arena\"`")
 	case provider.isSet() && provider.value != mode.value.provider():
 		r.conflict(provider.at, "the allocation mode `%s` has the provider `%s`, but %s selects `%s`", mode.value, mode.value.provider(), provider.subject(), provider.value)
-	case mode.value == RegionHeap && !p.isFirmware && p.limits[HeapLimit].Bound != Known:
+	case mode.value == regionHeap && !p.isFirmware && p.limits[HeapLimit].Bound != Known:
 		r.problems.Errorf(diag.InvalidConfiguration, mode.at, "the allocation mode `embedded-arena` needs the size of its region on `%s`", p.name).
 			Helpf("add `limits = { heap = \"64KiB\" }`, with the size that the program needs")
 	}
 	p.allocation = mode.value
-	r.recordAs("allocation", string(mode.value), mode.origin, Overridable)
+	r.recordAs("allocation", string(mode.value), mode.origin, overridable)
 }
 
 // Context is a kind of execution.
@@ -106,8 +100,8 @@ const (
 	ShutdownContext  Context = "shutdown"
 )
 
-// Contexts lists the contexts.
-func Contexts() []Context {
+// allContexts lists the contexts.
+func allContexts() []Context {
 	return []Context{OrdinaryContext, TaskContext, ThreadContext, InterruptContext, StartupContext, ShutdownContext}
 }
 
@@ -137,15 +131,15 @@ func (p *Plan) Forbidden(context Context) Operations { return p.forbidden[contex
 // resolveContexts adds the highest level's list to those of the profiles, which it can only narrow.
 func (r *resolver) resolveContexts() {
 	r.plan.forbidden = map[Context]Operations{}
-	for _, context := range Contexts() {
-		forbidden, fixity := setting[Operations]{0, origin{level: FamilyLevel, why: "the default"}}, Overridable
+	for _, context := range allContexts() {
+		forbidden, fixity := setting[Operations]{0, origin{level: familyLevel, why: "the default"}}, overridable
 		narrow := func(more setting[Operations]) {
 			if more.value&^forbidden.value != 0 {
 				forbidden = setting[Operations]{forbidden.value | more.value, more.origin}
 			}
 		}
 		if context == InterruptContext {
-			forbidden, fixity = setting[Operations]{allOperations, origin{level: FamilyLevel, why: "the language"}}, FixedByTarget
+			forbidden, fixity = setting[Operations]{allOperations, origin{level: familyLevel, why: "the language"}}, fixedByTarget
 		}
 		for _, profile := range r.policies[:len(r.policies)-len(r.scopes)] {
 			narrow(profile.forbidden[context])
@@ -182,8 +176,8 @@ func (p *Plan) Panic() Panic { return p.panic }
 
 func (r *resolver) resolvePanic() {
 	p := r.plan
-	strategy := setting[string]{string(ReportAndHalt), origin{level: FamilyLevel, why: "the default"}}
-	if p.family == Hosted {
+	strategy := setting[string]{string(ReportAndHalt), origin{level: familyLevel, why: "the default"}}
+	if p.family == hostedFamily {
 		strategy.value = string(ReportAndExit)
 	}
 	var handler setting[string]
@@ -195,7 +189,7 @@ func (r *resolver) resolvePanic() {
 		handler.override(s.panicHandler)
 	}
 	p.panic.Strategy = PanicStrategy(strategy.value)
-	r.record("panic", strategy, Overridable)
+	r.record("panic", strategy, overridable)
 	switch kind := p.panic.Strategy; {
 	case kind == CallHandler && !handler.isSet():
 		r.problems.Errorf(diag.InvalidConfiguration, strategy.at, "the panic strategy `handler` needs a `panic_handler`").
@@ -203,7 +197,7 @@ func (r *resolver) resolvePanic() {
 	case kind == CallHandler:
 		dot := strings.LastIndexByte(handler.value, '.')
 		p.panic.Module, p.panic.Function = handler.value[:max(dot, 0)], handler.value[dot+1:]
-		r.record("panic_handler", handler, Overridable)
+		r.record("panic_handler", handler, overridable)
 	case handler.isSet():
 		r.problems.Errorf(diag.InvalidConfiguration, handler.at, "`panic_handler` is set, but the panic strategy is `%s`", kind).
 			Helpf("add `panic = \"handler\"`")

@@ -89,7 +89,7 @@ type options struct {
 	passes                                   setting[BackendPasses]
 }
 
-func (o *options) read(table *config.Value, level Level) {
+func (o *options) read(table *config.Value, level precedence) {
 	choice := func(into *setting[string], key string, choices ...string) {
 		if value, ok := table.Get(key).Choice(choices...); ok {
 			*into = setting[string]{value, origin{level: level, at: table.Get(key).KeyAt}}
@@ -180,10 +180,10 @@ func (p *Project) buildProfileNames() []string {
 
 // resolveOptions merges the built-in profile, `[build]`, the manifest's profile and the flags.
 func (r *resolver) resolveOptions() {
-	r.buildProfile = setting[string]{defaultBuildProfile, origin{level: FamilyLevel, why: "the default"}}
+	r.buildProfile = setting[string]{defaultBuildProfile, origin{level: familyLevel, why: "the default"}}
 	r.buildProfile.override(r.project.defaultProfile)
 	if r.request.Profile != "" {
-		r.buildProfile = setting[string]{strings.ToLower(r.request.Profile), origin{level: CommandLineLevel, at: config.Place{Flag: "--profile"}}}
+		r.buildProfile = setting[string]{strings.ToLower(r.request.Profile), origin{level: commandLineLevel, at: config.Place{Flag: "--profile"}}}
 	}
 	base := r.root.Get("profile").Get(r.buildProfile.value)
 	adjustments, isProjects := r.project.profiles[r.buildProfile.value]
@@ -192,7 +192,7 @@ func (r *resolver) resolveOptions() {
 			unknown(&r.problems, r.buildProfile.at, "build profile", r.buildProfile.value, r.project.buildProfileNames())
 		}
 	}
-	r.options.read(base, FamilyLevel)
+	r.options.read(base, familyLevel)
 	r.options.override(r.project.options)
 	r.options.override(adjustments)
 	r.options.override(r.flagOptions)
@@ -220,14 +220,14 @@ func (r *resolver) resolveProfile() {
 		Debug: o.debug.value != "none", FullDebug: o.debug.value == "full", Strip: o.strip.value, LTO: o.lto.value,
 		Instrument: Instrumentation(o.instrument.value), Backend: Backend(o.backend.value), BackendPasses: o.passes.value,
 	}
-	r.record("build_profile", r.buildProfile, Overridable)
-	r.record("optimization", o.optimization, Overridable)
-	r.record("debug", o.debug, Overridable)
-	r.recordAs("strip", strconv.FormatBool(o.strip.value), o.strip.origin, Overridable)
-	r.recordAs("lto", strconv.FormatBool(o.lto.value), o.lto.origin, Overridable)
-	r.record("instrument", o.instrument, Overridable)
-	r.record("backend", o.backend, Overridable)
-	r.recordAs("backend_optimizations", orNone(o.passes.value.Names()), o.passes.origin, Overridable)
+	r.record("build_profile", r.buildProfile, overridable)
+	r.record("optimization", o.optimization, overridable)
+	r.record("debug", o.debug, overridable)
+	r.recordAs("strip", strconv.FormatBool(o.strip.value), o.strip.origin, overridable)
+	r.recordAs("lto", strconv.FormatBool(o.lto.value), o.lto.origin, overridable)
+	r.record("instrument", o.instrument, overridable)
+	r.record("backend", o.backend, overridable)
+	r.recordAs("backend_optimizations", orNone(o.passes.value.Names()), o.passes.origin, overridable)
 }
 
 func orNone[T ~string](names []T) string {

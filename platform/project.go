@@ -73,12 +73,12 @@ func ReadProject(manifest *config.Value, devices []DeviceFile) *Project {
 	}
 	p.readOptions(manifest)
 	p.hardware, p.access = manifest.Get("hardware"), manifest.Get("access")
-	declarations := newScope(ManifestLevel)
+	declarations := newScope(manifestLevel)
 	declarations.readParameters(manifest.Get("parameters"))
 	p.parameters = declarations.parameters
 	p.readTargetProfiles(manifest.Get("target_profile"))
 	for _, v := range manifest.Get("mapping").Entries() {
-		p.mappings = append(p.mappings, readMapping(v, ManifestLevel))
+		p.mappings = append(p.mappings, readMapping(v, manifestLevel))
 	}
 	p.variants = readTable[string](tableOrNil(manifest.Get("variant")), p.readVariant)
 	p.targets = readTable[string](tableOrNil(manifest.Get("target")), func(v *config.Value) projectTarget {
@@ -108,12 +108,12 @@ func checkKey(v *config.Value) {
 func (p *Project) readOptions(manifest *config.Value) {
 	p.profiles = readTable[string](manifest.Get("profile"), func(v *config.Value) (o options) {
 		checkKey(v)
-		o.read(v.Only(optionKeys...), ManifestLevel)
+		o.read(v.Only(optionKeys...), manifestLevel)
 		return o
 	})
 	build := manifest.Get("build").Only(append([]string{"profile"}, optionKeys...)...)
-	p.options.read(build, ManifestLevel)
-	newScope(ManifestLevel).readName(&p.defaultProfile, build.Get("profile"))
+	p.options.read(build, manifestLevel)
+	newScope(manifestLevel).readName(&p.defaultProfile, build.Get("profile"))
 	if name := p.defaultProfile; name.isSet() && !slices.Contains(p.buildProfileNames(), name.value) {
 		unknown(manifest.Problems(), name.at, "build profile", name.value, p.buildProfileNames())
 	}
@@ -122,7 +122,7 @@ func (p *Project) readOptions(manifest *config.Value) {
 func (p *Project) readTargetProfiles(table *config.Value) {
 	p.targetProfiles = readTable[string](table, func(v *config.Value) *derivedProfile {
 		checkKey(v)
-		profile := &derivedProfile{scope: newScope(ManifestLevel)}
+		profile := &derivedProfile{scope: newScope(manifestLevel)}
 		profile.readName(&profile.base, v.Only("base", "capabilities", "limits", "context", "panic", "panic_handler").Require("base"))
 		profile.readPolicies(v)
 		return profile
@@ -164,7 +164,7 @@ func (p *Project) checkTargetProfile(name setting[string], problems *config.Prob
 }
 
 func (p *Project) readScope(table *config.Value) *scope {
-	s, problems := newScope(ManifestLevel), table.Problems()
+	s, problems := newScope(manifestLevel), table.Problems()
 	s.readOverrides(table)
 	s.settle(problems)
 	p.checkTargetProfile(s.profile, problems)

@@ -2,44 +2,44 @@ package platform
 
 import "github.com/secc-lang/secc/internal/config"
 
-// Level is a step of precedence.
-type Level string
+// precedence is the level at which a value is set.
+type precedence string
 
 // The levels, from low to high.
 const (
-	FamilyLevel      Level = "family"
-	PlatformLevel    Level = "platform"
-	DeviceLevel      Level = "device"
-	ManifestLevel    Level = "manifest"
-	CommandLineLevel Level = "command-line"
+	familyLevel      precedence = "family"
+	platformLevel    precedence = "platform"
+	deviceLevel      precedence = "device"
+	manifestLevel    precedence = "manifest"
+	commandLineLevel precedence = "command-line"
 )
 
-// Fixity says whether a higher level may change a fact.
-type Fixity string
+// factFixity says whether a higher level may change a fact.
+type factFixity string
 
 // The fixities.
 const (
-	Overridable   Fixity = "overridable"
-	FixedByTarget Fixity = "fixed-by-target"
-	FixedByDevice Fixity = "fixed-by-device"
-	Derived       Fixity = "derived"
+	overridable   factFixity = "overridable"
+	fixedByTarget factFixity = "fixed-by-target"
+	fixedByDevice factFixity = "fixed-by-device"
+	derivedFact   factFixity = "derived"
 )
 
-// Fact is one resolved fact and its provenance.
-type Fact struct {
-	Name   string `json:"-"` // its key in a manifest, if it has one, such as "limits.heap"
-	Value  string `json:"value"`
-	Level  Level  `json:"level"`
-	Fixity Fixity `json:"fixity"`
-	Source string `json:"source"` // FILE:LINE, a flag, or a few words
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Flag   string `json:"flag,omitempty"`
+// describedFact is one resolved fact and its provenance.
+type describedFact struct {
+	Name   string     `json:"-"` // its key in a manifest, if it has one, such as "limits.heap"
+	Value  string     `json:"value"`
+	Level  precedence `json:"level"`
+	Fixity factFixity `json:"fixity"`
+	Source string     `json:"source"` // FILE:LINE, a flag, or a few words
+	File   string     `json:"file,omitempty"`
+	Line   int        `json:"line,omitempty"`
+	Flag   string     `json:"flag,omitempty"`
 }
 
 // origin is where a value comes from.
 type origin struct {
-	level Level
+	level precedence
 	at    config.Place
 	why   string // for a value that nobody wrote
 }
@@ -52,16 +52,16 @@ func (o origin) String() string {
 }
 
 // isUsers reports whether the manifest or the command line gave the value.
-func (o origin) isUsers() bool { return o.level == ManifestLevel || o.level == CommandLineLevel }
+func (o origin) isUsers() bool { return o.level == manifestLevel || o.level == commandLineLevel }
 
 // subject names the origin at the start of a clause.
 func (o origin) subject() string {
 	switch {
 	case o.at.Flag != "":
 		return o.at.Flag
-	case o.level == ManifestLevel:
+	case o.level == manifestLevel:
 		return "the manifest"
-	case o.level == DeviceLevel:
+	case o.level == deviceLevel:
 		return "the device"
 	}
 	return "the " + string(o.level)
@@ -85,15 +85,15 @@ func (s *setting[T]) override(higher setting[T]) {
 type fact struct {
 	name, value string
 	origin
-	fixity Fixity
+	fixity factFixity
 }
 
-// Facts returns the resolved facts in the order of resolution, each with where it came from.
-func (p *Plan) Facts() []Fact {
-	facts := make([]Fact, len(p.facts))
+// describeFacts returns the resolved facts in the order of resolution, each with where it came from.
+func (p *Plan) describeFacts() []describedFact {
+	facts := make([]describedFact, len(p.facts))
 	for i, f := range p.facts {
 		position := f.at.Position()
-		facts[i] = Fact{f.name, f.value, f.level, f.fixity, f.String(), position.File, position.Line, f.at.Flag}
+		facts[i] = describedFact{f.name, f.value, f.level, f.fixity, f.String(), position.File, position.Line, f.at.Flag}
 	}
 	return facts
 }

@@ -82,16 +82,16 @@ func highest[T any](scopes []*scope, get func(*scope) setting[T]) (value setting
 	return value
 }
 
-func (r *resolver) record(name string, value setting[string], fixity Fixity) {
+func (r *resolver) record(name string, value setting[string], fixity factFixity) {
 	r.recordAs(name, value.value, value.origin, fixity)
 }
 
-func (r *resolver) recordAs(name, value string, from origin, fixity Fixity) {
+func (r *resolver) recordAs(name, value string, from origin, fixity factFixity) {
 	r.plan.facts = append(r.plan.facts, fact{name, value, from, fixity})
 }
 
 func (r *resolver) byPlatform() origin {
-	return origin{level: PlatformLevel, at: r.platforms[r.plan.name].at}
+	return origin{level: platformLevel, at: r.platforms[r.plan.name].at}
 }
 
 func (r *resolver) conflict(at config.Place, format string, args ...any) *config.Problem {
@@ -113,7 +113,7 @@ func (r *resolver) selectPlatform() {
 		r.selectVirtual()
 		return
 	}
-	wanted, os, architecture := r.host.target, origin{level: PlatformLevel, why: "the host"}, origin{}
+	wanted, os, architecture := r.host.target, origin{level: platformLevel, why: "the host"}, origin{}
 	device := r.plan.device
 	if device != nil {
 		wanted, os = target{os: "baremetal", architecture: device.Architecture}, device.origin("cpu")
@@ -144,22 +144,22 @@ func (r *resolver) selectPlatform() {
 		}
 	}
 	if device == nil && !os.isUsers() && r.request.Runs && !r.platforms[wanted.name()].native {
-		wanted, os = target{os: virtualPlatform, architecture: virtualPlatform}, origin{level: PlatformLevel, why: "the host has no native back end"}
+		wanted, os = target{os: virtualPlatform, architecture: virtualPlatform}, origin{level: platformLevel, why: "the host has no native back end"}
 	}
 	r.wanted, r.wantedFrom = wanted, os
 	r.recordPlatform(os, cmp.Or(architecture, os))
 }
 
 func (r *resolver) recordPlatform(os, architecture origin) {
-	fixity := Overridable
+	fixity := overridable
 	if device := r.plan.device; device != nil {
-		if fixity = FixedByDevice; r.wanted.architecture != device.Architecture {
+		if fixity = fixedByDevice; r.wanted.architecture != device.Architecture {
 			r.conflict(architecture.at, "device %s needs the architecture %s, but %s selects %s", device.Name, device.Architecture, architecture.subject(), r.wanted.architecture).
 				NoteAt(device.origin("cpu").at, "the requirement is here")
 		}
 	}
-	r.recordAs("platform", r.wanted.name(), os, Overridable)
-	r.recordAs("os", r.wanted.os, os, Overridable)
+	r.recordAs("platform", r.wanted.name(), os, overridable)
+	r.recordAs("os", r.wanted.os, os, overridable)
 	r.recordAs("arch", string(r.wanted.architecture), architecture, fixity)
 }
 
@@ -202,8 +202,8 @@ func (r *resolver) resolvePlatform() {
 		p.emulator = architecture.emulator
 	}
 	if p.device != nil {
-		r.recordAs("device", p.device.Name, r.deviceFrom, Overridable)
-		r.recordAs("board", p.device.Board, p.device.origin("board"), FixedByDevice)
+		r.recordAs("device", p.device.Name, r.deviceFrom, overridable)
+		r.recordAs("board", p.device.Board, p.device.origin("board"), fixedByDevice)
 	}
 	kept := map[string]fact{}
 	for _, s := range r.scopes {
@@ -228,12 +228,12 @@ func (r *resolver) resolveLink() {
 	for _, feature := range p.features {
 		p.image.ELFFlags |= architecture.features[feature].elfFlags
 	}
-	r.recordAs("object_format", p.format, r.byPlatform(), FixedByTarget)
+	r.recordAs("object_format", p.format, r.byPlatform(), fixedByTarget)
 	if p.isFirmware && p.device != nil {
 		code, data := p.device.Code(), p.device.Data()
 		p.image.BaseAddress = code.Base
-		r.recordAs("code_region", code.Name, p.device.origin("memory."+code.Name), FixedByDevice)
-		r.recordAs("data_region", data.Name, p.device.origin("memory."+data.Name), FixedByDevice)
+		r.recordAs("code_region", code.Name, p.device.origin("memory."+code.Name), fixedByDevice)
+		r.recordAs("data_region", data.Name, p.device.origin("memory."+data.Name), fixedByDevice)
 	}
 }
 
@@ -253,7 +253,7 @@ func (r *resolver) resolveLayers() {
 	}
 	if p.isFirmware { // whose own layer says where the region is
 		own = slices.Concat([]string{"region-heap"}, own, r.firmwareLayers())
-	} else if p.allocation == RegionHeap {
+	} else if p.allocation == regionHeap {
 		own = append(own, "region-heap")
 	}
 	p.layers, p.standIns = slices.Concat([]string{"portable"}, borrowed, own), len(borrowed)
@@ -266,7 +266,7 @@ func (r *resolver) resolveLayers() {
 			p.layers = append(p.layers, layer)
 		}
 	}
-	r.recordAs("layers", join(p.OwnLayers()), from, Derived)
+	r.recordAs("layers", join(p.OwnLayers()), from, derivedFact)
 }
 
 // resolveSupport decides whether secc can generate code for the plan, which checking does not need.

@@ -42,7 +42,7 @@ func outcome(request Request, facts ...string) string {
 		return describe(err.problems.List[0])
 	}
 	values := make([]string, len(facts))
-	for _, fact := range plan.Facts() {
+	for _, fact := range plan.describeFacts() {
 		if at := slices.Index(facts, fact.Name); at >= 0 {
 			values[at] = fact.Value
 		}
@@ -274,7 +274,7 @@ func TestPrecedenceAndProvenance(t *testing.T) {
 		"parameters.level":          "3, manifest, sec.toml:20",
 		"parameters.ratio":          "2.0, command-line, --param",
 	}
-	for _, fact := range plan.Facts() {
+	for _, fact := range plan.describeFacts() {
 		if got := fmt.Sprintf("%s, %s, %s", fact.Value, fact.Level, fact.Source); want[fact.Name] != "" && got != want[fact.Name] || fact.Level == "" || fact.Source == "" {
 			t.Errorf("%s is %s, want %s", fact.Name, got, want[fact.Name])
 		}
@@ -367,7 +367,7 @@ func TestPreemption(t *testing.T) {
 			t.Errorf("case %d: %+v preempts %+v is %t", i, c.a, c.b, got)
 		}
 	}
-	if arm.MaxPriority != 7 || arm.EntryBytes != 36 || riscv.MaxPriority != 6 || arm.MayReenter(low) || !hosted.MayReenter(thread) {
+	if arm.MaxPriority != 7 || arm.EntryBytes != 36 || riscv.MaxPriority != 6 {
 		t.Errorf("the models are %+v and %+v", arm, riscv)
 	}
 }
@@ -413,9 +413,9 @@ func TestEveryFieldOfAPlanIsHashedOrKnownToBeHarmless(t *testing.T) {
 		"image": func(p *Plan) { p.image.PageBytes++ }, "format": func(p *Plan) { p.format += "x" }, "extension": func(p *Plan) { p.extension += "x" },
 		"layers": func(p *Plan) { p.layers = nil }, "standIns": func(p *Plan) { p.standIns++ }, "device": func(p *Plan) { p.device.Clock.Hz++ },
 		"execution": func(p *Plan) { p.execution.MaxPriority++ }, "toolchain": func(p *Plan) { p.toolchain = []string{"x"} },
-		"family": func(p *Plan) { p.family = RTOS }, "capabilities": func(p *Plan) { delete(p.capabilities, MMIO) },
+		"family": func(p *Plan) { p.family = rtosFamily }, "capabilities": func(p *Plan) { delete(p.capabilities, MMIO) },
 		"limits": func(p *Plan) { delete(p.limits, ChannelStorage) }, "forbidden": func(p *Plan) { p.forbidden[TaskContext] = Blocking },
-		"panic": func(p *Plan) { p.panic.Function = "x" }, "allocation": func(p *Plan) { p.allocation = RegionHeap },
+		"panic": func(p *Plan) { p.panic.Function = "x" }, "allocation": func(p *Plan) { p.allocation = regionHeap },
 		"profile": func(p *Plan) { p.profile.LTO = true }, "parameters": func(p *Plan) { p.parameters = []Parameter{{Name: "x"}} },
 		"hardware": func(p *Plan) { p.hardware.Access = &hardware.Plan{} },
 		"uses":     func(p *Plan) { p.uses.Tasks = true },

@@ -49,12 +49,12 @@ func (p *Plan) reportsPanics() bool {
 // HasPanicCodes reports whether a number stands for each panic's reason and position. Its meaning is
 // in the ELF file, but takes no room on the device. Not so where the program reads them itself.
 func (p *Plan) HasPanicCodes() bool {
-	return !p.uses.Has(PanicInfoPart|PanicFieldPart) && (p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt)
+	return !p.uses.has(PanicInfoPart|PanicFieldPart) && (p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt)
 }
 
 // PanicsNameFunctions reports whether the program can ask in which function a panic occurred.
 func (p *Plan) PanicsNameFunctions() bool {
-	return p.panic.Strategy == CallHandler || p.uses.Has(PanicInfoPart|PanicFunctionPart)
+	return p.panic.Strategy == CallHandler || p.uses.has(PanicInfoPart|PanicFunctionPart)
 }
 
 // OutlivesPanics reports whether any of the program's own code can run after a panic.

@@ -43,10 +43,10 @@ func (p *Plan) schedulerFacts() []Parameter {
 	}
 	return []Parameter{
 		booleanFact("panicsNameFunctions", p.PanicsNameFunctions()), booleanFact("hasHeap", has(Heap)), booleanFact("panicsHaveCodes", p.HasPanicCodes()),
-		booleanFact("usesChannels", p.uses.Has(ChannelPart)), booleanFact("usesChannelOptions", p.uses.Has(ChannelOptionsPart)),
-		booleanFact("usesMutexes", p.uses.Has(MutexPart)), booleanFact("usesContexts", p.uses.Has(ContextPart)),
-		booleanFact("usesObservers", p.uses.Has(ObserverPart)), booleanFact("usesDetach", p.uses.Has(DetachPart)),
-		booleanFact("usesCallbacks", p.uses.Has(CallbackPart)),
+		booleanFact("usesChannels", p.uses.has(ChannelPart)), booleanFact("usesChannelOptions", p.uses.has(ChannelOptionsPart)),
+		booleanFact("usesMutexes", p.uses.has(MutexPart)), booleanFact("usesContexts", p.uses.has(ContextPart)),
+		booleanFact("usesObservers", p.uses.has(ObserverPart)), booleanFact("usesDetach", p.uses.has(DetachPart)),
+		booleanFact("usesCallbacks", p.uses.has(CallbackPart)),
 		booleanFact("hasThreads", has(Threads) && !p.isFirmware),
 		booleanFact("hasThreadLocals", has(ThreadLocal) && !p.isFirmware), booleanFact("hasInterrupts", has(Interrupts) && p.isFirmware),
 		numberFact("maxTasks", tasks), numberFact("taskSlots", slots), numberFact("maxThreads", most(MaxThreads)),

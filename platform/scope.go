@@ -14,7 +14,7 @@ import (
 // scope holds what one table of the manifest, or the command line, sets. Reading it checks only
 // the form of each value; whether names exist and agree is decided when a plan is resolved.
 type scope struct {
-	level Level
+	level precedence
 
 	target, os, architecture, device setting[string]
 	cpu, tuneCPU, abi                setting[string]
@@ -26,7 +26,7 @@ type scope struct {
 	limits              map[LimitName]limitSetting
 	forbidden           map[Context]setting[Operations]
 	panic, panicHandler setting[string]
-	allocation          setting[Allocation]
+	allocation          setting[allocationMode]
 	provider, access    setting[string]
 	parameters          []setting[Parameter]
 }
@@ -36,7 +36,7 @@ type limitSetting struct {
 	enforcement setting[Enforcement]
 }
 
-func newScope(level Level) *scope {
+func newScope(level precedence) *scope {
 	return &scope{
 		level: level, capabilities: map[Capability]setting[bool]{},
 		limits: map[LimitName]limitSetting{}, forbidden: map[Context]setting[Operations]{},
@@ -87,7 +87,7 @@ func (s *scope) readToolchain(table *config.Value) {
 		case pattern != "" && !regexp.MustCompile(pattern).MatchString(value):
 			v.Expected(form)
 		default:
-			s.toolchain = append(s.toolchain, fact{name, value, s.origin(v), Overridable})
+			s.toolchain = append(s.toolchain, fact{name, value, s.origin(v), overridable})
 		}
 	}
 	const comparator = `\s*(=|<|<=|>|>=)\s*\d+(\.\d+){0,2}([-+][0-9A-Za-z.+-]+)?\s*`
@@ -102,13 +102,13 @@ func (s *scope) readToolchain(table *config.Value) {
 
 // readPolicies reads the keys that a target profile shares with variants and targets.
 func (s *scope) readPolicies(table *config.Value) {
-	for _, v := range known(table.Get("capabilities"), "capability", convert[string](Capabilities())) {
+	for _, v := range known(table.Get("capabilities"), "capability", convert[string](switchedCapabilities())) {
 		if enabled, ok := v.Bool(); ok {
 			s.capabilities[Capability(v.Key)] = setting[bool]{enabled, s.origin(v)}
 		}
 	}
 	s.readLimits(table.Get("limits"))
-	for _, v := range known(table.Get("context"), "context", convert[string](Contexts())) {
+	for _, v := range known(table.Get("context"), "context", convert[string](allContexts())) {
 		if forbid := v.Only("forbid").Get("forbid"); forbid != nil {
 			s.forbidden[Context(v.Key)] = setting[Operations]{readOperations(forbid), s.origin(forbid)}
 		}
@@ -133,10 +133,10 @@ func (s *scope) readOverrides(table *config.Value) {
 		s.access = setting[string]{text(plan), s.origin(plan)}
 	}
 	allocation := table.Get("allocation").Only("mode", "provider")
-	if mode, ok := allocation.Get("mode").Choice(string(SystemHeap), string(RegionHeap), string(NoHeap)); ok {
-		s.allocation = setting[Allocation]{Allocation(mode), s.origin(allocation.Get("mode"))}
+	if mode, ok := allocation.Get("mode").Choice(string(systemHeap), string(regionHeap), string(noHeap)); ok {
+		s.allocation = setting[allocationMode]{allocationMode(mode), s.origin(allocation.Get("mode"))}
 	}
-	if provider, ok := allocation.Get("provider").Choice(SystemHeap.provider(), RegionHeap.provider()); ok {
+	if provider, ok := allocation.Get("provider").Choice(systemHeap.provider(), regionHeap.provider()); ok {
 		s.provider = setting[string]{provider, s.origin(allocation.Get("provider"))}
 	}
 	s.readParameters(table.Get("parameters"))
@@ -148,18 +148,18 @@ func (s *scope) settle(problems *config.Problems) {
 		return
 	}
 	mode := s.allocation.value
-	if mode == NoHeap && s.provider.isSet() {
+	if mode == noHeap && s.provider.isSet() {
 		problems.Errorf(diag.InvalidConfiguration, s.provider.at, "the allocation mode `noalloc` takes no `provider`")
 	}
-	if heap := s.capabilities[Heap]; heap.isSet() && heap.value == (mode == NoHeap) {
+	if heap := s.capabilities[Heap]; heap.isSet() && heap.value == (mode == noHeap) {
 		problems.Errorf(diag.InvalidConfiguration, heap.at, "`capabilities.heap = %t` contradicts the allocation mode `%s`", heap.value, mode).
 			NoteAt(s.allocation.at, "the mode is set %s", here(s.allocation.at))
 	}
-	s.capabilities[Heap] = setting[bool]{mode != NoHeap, s.allocation.origin}
+	s.capabilities[Heap] = setting[bool]{mode != noHeap, s.allocation.origin}
 }
 
 func (s *scope) readLimits(table *config.Value) {
-	for _, v := range known(table, "limit", convert[string](LimitNames())) {
+	for _, v := range known(table, "limit", convert[string](limitNames())) {
 		name, amount := LimitName(v.Key), v
 		limit := s.limits[name]
 		if v.Kind() == config.Table {
@@ -184,7 +184,7 @@ func readAmount(name LimitName, v *config.Value) (Limit, bool) {
 			return Limit{Bound: bound}, true
 		}
 	}
-	if !name.IsCount() {
+	if !name.isCount() {
 		size, ok := v.Size()
 		if ok && size == 0 && name.isStack() && name != InterruptStack {
 			v.Expected("a size above 0")
@@ -239,15 +239,15 @@ func isIdentifier(name string) bool {
 
 // readCommandLine turns the flags of a request into the highest scope and the highest build options.
 func readCommandLine(request Request, problems *config.Problems) (*scope, options) {
-	s, options := newScope(CommandLineLevel), options{}
+	s, options := newScope(commandLineLevel), options{}
 	for _, written := range request.Settings {
 		table := config.ParseSetting("--set", written, problems).Only(slices.Concat(VariantScope.Keys(), optionKeys)...)
 		s.readMachine(table)
 		s.readOverrides(table)
-		options.read(table, CommandLineLevel)
+		options.read(table, commandLineLevel)
 	}
 	s.settle(problems)
-	from := func(flag string) origin { return origin{level: CommandLineLevel, at: config.Place{Flag: flag}} }
+	from := func(flag string) origin { return origin{level: commandLineLevel, at: config.Place{Flag: flag}} }
 	name := func(into *setting[string], flag, value string) {
 		if value != "" {
 			*into = setting[string]{strings.ToLower(strings.TrimSpace(value)), from(flag)}
@@ -266,7 +266,7 @@ func readCommandLine(request Request, problems *config.Problems) (*scope, option
 	}
 	option := func(flag, key, value string) {
 		if value != "" {
-			options.read(config.ParseSetting(flag, key+"="+value, problems), CommandLineLevel)
+			options.read(config.ParseSetting(flag, key+"="+value, problems), commandLineLevel)
 		}
 	}
 	option("--backend", "backend", request.Backend)

@@ -23,8 +23,8 @@ const (
 	PanicFunctionPart // which may be `Function`
 )
 
-// Has reports whether a program uses all those parts.
-func (u Uses) Has(parts Parts) bool { return u.Parts&parts == parts }
+// has reports whether a program uses all those parts.
+func (u Uses) has(parts Parts) bool { return u.Parts&parts == parts }
 
 // Using returns the plan of a program that uses so much.
 func (p *Plan) Using(uses Uses) *Plan {

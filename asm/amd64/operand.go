@@ -142,9 +142,6 @@ var conditionNames = [...][]string{
 	{"s"}, {"ns"}, {"p", "pe"}, {"np", "po"}, {"l", "nge"}, {"ge", "nl"}, {"le", "ng"}, {"g", "nle"},
 }
 
-// Negate returns the condition that holds when c does not.
-func (c Condition) Negate() Condition { return c ^ 1 }
-
 func (c Condition) String() string {
 	if c > Greater {
 		return "?"
@@ -207,13 +204,6 @@ func MemIndexed(base, index Register, scale uint8, displacement int32) Operand {
 // MemSymbol returns [rip + symbol + addend].
 func MemSymbol(symbol obj.SymbolIndex, addend int32) Operand {
 	return Mem(RIP, addend).PlusSymbol(symbol)
-}
-
-// MemLabel returns [rip + label + addend].
-func MemLabel(label asm.Label, addend int32) Operand {
-	o := Mem(RIP, addend)
-	o.reference, o.referent = labelReference, int32(label)
-	return o
 }
 
 // ToLabel returns the target of a JMP, JCC or CALL within the buffer. Jumps are relaxed.

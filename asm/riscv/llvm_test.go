@@ -55,7 +55,7 @@ func samples(t *testing.T, e Encoder) (all []sample) {
 					all, used = append(all, sample{in, found, code}), used || found == f
 				}
 			}
-			if !used && f.compressed() == e.Compress {
+			if !used && (Code(f.bits).Size() == 2) == e.Compress {
 				t.Errorf("no instruction uses the form %#x of %s", f.bits, Op(op))
 			}
 		}

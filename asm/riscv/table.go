@@ -27,8 +27,6 @@ type form struct {
 
 var orderingSpan = span{0, 25, 2}
 
-func (f *form) compressed() bool { return Code(f.bits).Size() == 2 }
-
 // A table lists the forms of each operation: any compressed ones, and last the full one.
 type table [opCount][]*form
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/secc-lang/secc/asm"
-	"github.com/secc-lang/secc/platform"
 )
 
 // Code is an encoded instruction. A wide one has its first halfword in the upper half.
@@ -52,14 +51,6 @@ func Size(in Inst) int {
 		return code.Size()
 	}
 	return 0
-}
-
-// Requires returns the feature that an instruction needs, or "" if it needs none or has no encoding.
-func Requires(in Inst) platform.Feature {
-	if f, _, _ := match(&in); f != nil {
-		return f.feature
-	}
-	return ""
 }
 
 func match(in *Inst) (found *form, code Code, nearest mismatch) {

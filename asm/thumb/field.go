@@ -236,13 +236,6 @@ func flipBelowSign(distance uint32) uint32 {
 	return distance
 }
 
-// IsModifiedImmediate reports whether data-processing instructions can take a constant directly:
-// a byte at any position, or repeated in every or every other byte.
-func IsModifiedImmediate(value uint32) bool {
-	_, ok := packModified(value)
-	return ok
-}
-
 func packModified(value uint32) (uint32, bool) {
 	low, second := value&0xff, value>>8&0xff
 	switch value {

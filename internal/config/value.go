@@ -6,6 +6,7 @@
 package config
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -228,6 +229,16 @@ func (v *Value) Int(low, high int64) (int64, bool) {
 		return 0, false
 	}
 	return v.integer, true
+}
+
+// IsReadableVersion reports whether a file's format version, which is 1 if it is not written, is at most latest.
+// It is asked before all else, as a later format may have any keys.
+func (v *Value) IsReadableVersion(file string, latest int64) bool {
+	version, _ := v.Int(1, math.MaxInt64)
+	if version > latest {
+		v.Errorf("the %s has format version %d, and this secc reads up to version %d", file, version, latest).Helpf("use a newer secc")
+	}
+	return version <= latest
 }
 
 // Float returns a float.

@@ -5,7 +5,6 @@ package manifest
 import (
 	"errors"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,7 +122,7 @@ func readFile(name string, problems *config.Problems) (string, bool) {
 // the project is about to get.
 func Parse(root, text string, problems *config.Problems, newDevices ...platform.DeviceFile) *Manifest {
 	top := config.Parse(Path(root), text, problems)
-	if top == nil || !checkFormatVersion(top.Get("manifest_version")) {
+	if top == nil || !top.Get("manifest_version").IsReadableVersion("manifest", formatVersion) {
 		return nil
 	}
 	top.Only(append(platform.TopLevelScope.Keys(),
@@ -169,15 +168,6 @@ func tableOrNil(value *config.Value) *config.Value {
 		return nil
 	}
 	return value
-}
-
-func checkFormatVersion(written *config.Value) bool {
-	if version, _ := written.Int(1, math.MaxInt64); version > formatVersion {
-		written.Errorf("the manifest has format version %d, and this secc reads up to version %d", version, formatVersion).
-			Helpf("use a newer secc")
-		return false
-	}
-	return true
 }
 
 func notImplemented(at *config.Value, what string) {

@@ -68,21 +68,14 @@ func TestAgainstDefinitions(t *testing.T) {
 	}
 }
 
-func TestSplitCriticalEdges(t *testing.T) {
-	var d Dominators
+func TestSplitEdge(t *testing.T) {
 	for seed := range uint64(200) {
 		f := randomGraph(seed)
-		d.Compute(f)
-		RemoveUnreachable(f, &d)
-		f.Layout = slices.Clone(d.Order)
-		SplitCriticalEdges(f)
-		d.Compute(f)
-		if len(f.Layout) != len(d.Order) {
-			t.Fatalf("seed %d: the layout has %d blocks of %d", seed, len(f.Layout), len(d.Order))
-		}
-		for _, from := range d.Order {
-			for _, to := range f.Blocks[from].Succs {
-				if PredIndex(f, from, to) < 0 || len(f.Blocks[from].Succs) > 1 && len(f.Blocks[to].Preds) > 1 {
+		for from := range ssa.Block(len(f.Blocks)) {
+			for i, to := range slices.Clone(f.Blocks[from].Succs) {
+				at := PredIndex(f, from, to)
+				middle := SplitEdge(f, from, to)
+				if f.Blocks[from].Succs[i] != middle || f.Blocks[to].Preds[at] != middle || PredIndex(f, from, middle) != 0 || f.Blocks[middle].Succs[0] != to {
 					t.Fatalf("seed %d: bad edge from %d to %d", seed, from, to)
 				}
 			}

@@ -155,12 +155,6 @@ func (d *Dominators) Dominates(a, b ssa.Block) bool {
 	return uint32(d.nodes[b].first-d.nodes[a].first) < uint32(d.nodes[a].size)
 }
 
-// Subtree returns block and the blocks that it dominates, as a part of Preorder.
-func (d *Dominators) Subtree(block ssa.Block) []ssa.Block {
-	n := &d.nodes[block]
-	return d.Preorder[n.first : n.first+n.size]
-}
-
 // Common returns the nearest block that dominates both a and b.
 func (d *Dominators) Common(a, b ssa.Block) ssa.Block {
 	if d.Depth(a) > d.Depth(b) {

@@ -23,44 +23,12 @@ func PredIndex(f *ssa.Func, from, to ssa.Block) int { return slices.Index(f.Bloc
 // SplitEdge puts a new block on the edge from one block to another, and returns it.
 // Both keep the order of their edges. Func.Layout is left alone.
 func SplitEdge(f *ssa.Func, from, to ssa.Block) ssa.Block {
-	return splitEdge(f, from, slices.Index(f.Blocks[from].Succs, to), PredIndex(f, from, to))
-}
-
-func splitEdge(f *ssa.Func, from ssa.Block, succIndex, predIndex int) ssa.Block {
-	to, middle := f.Blocks[from].Succs[succIndex], f.NewBlock()
+	succIndex, predIndex, middle := slices.Index(f.Blocks[from].Succs, to), PredIndex(f, from, to), f.NewBlock()
 	ends := []ssa.Block{from, to}
 	f.Blocks[middle] = ssa.BasicBlock{Preds: ends[:1:1], Succs: ends[1:], Cold: f.Blocks[from].Cold || f.Blocks[to].Cold}
 	f.Blocks[from].Succs[succIndex], f.Blocks[to].Preds[predIndex] = middle, middle
 	f.Append(middle, ssa.Instr{Op: ssa.OpJump, Pos: f.Instrs[f.Terminator(from)].Pos})
 	return middle
-}
-
-// SplitCriticalEdges splits every edge from a block with several successors to one with
-// several predecessors. If there is a Func.Layout, each new block is added to it after the
-// block that its edge leaves.
-func SplitCriticalEdges(f *ssa.Func) {
-	old := ssa.Block(len(f.Blocks))
-	for to := range old {
-		preds := f.Blocks[to].Preds
-		for i, from := range preds {
-			if succs := f.Blocks[from].Succs; len(preds) > 1 && len(succs) > 1 {
-				splitEdge(f, from, slices.Index(succs, to), i)
-			}
-		}
-	}
-	if len(f.Layout) == 0 || int(old) == len(f.Blocks) {
-		return
-	}
-	layout := make([]ssa.Block, 0, len(f.Blocks))
-	for _, block := range f.Layout {
-		layout = append(layout, block)
-		for _, succ := range f.Blocks[block].Succs {
-			if succ >= old {
-				layout = append(layout, succ)
-			}
-		}
-	}
-	f.Layout = layout
 }
 
 // RemovePred drops one predecessor of block, and its argument of each phi. The last

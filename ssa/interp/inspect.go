@@ -41,12 +41,6 @@ func (m *Machine) Allocate(size, alignment int64) (Value, error) {
 	return pointerValue(p), asError(err)
 }
 
-// Address returns a pointer to a symbol.
-func (m *Machine) Address(symbol ssa.Symbol) (Value, error) {
-	p, err := m.symbolAddress(symbol)
-	return pointerValue(p), asError(err)
-}
-
 // Offset returns a pointer moved by a number of bytes.
 func (m *Machine) Offset(pointer Value, bytes int64) Value {
 	return pointerValue(m.moved(pointer.register(), uint64(bytes)))
