@@ -26,7 +26,7 @@ func TestAModuleIsTheUnionOfItsLayers(t *testing.T) {
 		layers     []string
 		want       []string
 	}{
-		{"random", []string{"portable", "posix", "linux"}, []string{"portable/random/random.sec", "linux/random/entropy.sec"}},
+		{"random", []string{"portable", "posix", "linux"}, []string{"portable/random/random.sec", "posix/random/seed.sec", "linux/random/entropy.sec"}},
 		{"os/process", []string{"portable"}, []string{"portable/os/process/exit.sec"}},
 		{"core", []string{"linux-amd64", "linux-arm32"}, []string{"linux-arm32/core/calls.sec"}},
 		{"os", []string{"portable"}, nil},
