@@ -6,7 +6,6 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/profile"
-	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -32,8 +31,7 @@ func showProfile(options Options, show func(*profile.Profile) ([]byte, error)) (
 			}
 			counters, problem := profile.Read(text)
 			if problem != nil {
-				at := s.files.Add(shown(options.Path), text).PosAt(problem.Line, 1)
-				s.diagnostics.Errorf(diag.InvalidProfile, source.Span{Start: at, End: at}, "%s", problem.Message).
+				s.diagnostics.Errorf(diag.InvalidProfile, s.lineOf(options.Path, text, problem.Line), "%s", problem.Message).
 					Helpf("a program that is built with `--instrument calls` or `--instrument heap` writes one as it exits")
 				return nil
 			}

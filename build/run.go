@@ -35,6 +35,9 @@ func (r *Result) Command(ctx context.Context, arguments ...string) (command *exe
 	}
 	remove = func() { _ = os.RemoveAll(folder) } // the system clears its temporary files in the end
 	program := filepath.Join(folder, r.programName())
+	if r.plan.IsVirtual() {
+		program += r.plan.Extension()
+	}
 	if err := createFile(program, 0o700, r.Output); err != nil {
 		remove()
 		r.failToRun(err)
@@ -51,6 +54,9 @@ func (r *Result) emulatorCommand(arguments []string) []string {
 	if r.plan.IsFirmware() {
 		return r.boardCommand(arguments)
 	}
+	if r.plan.IsVirtual() {
+		return r.machineCommand()
+	}
 	if r.plan.Emulator() == "" {
 		return []string{imagePlaceholder}
 	}
@@ -66,13 +72,16 @@ func (r *Result) findEmulator(name string) (string, bool) {
 			return found, true
 		}
 	}
+	r.failForTool(fmt.Sprintf("a program for %s runs here under `%s`", r.plan.Name(), name),
+		"install QEMU's user-mode emulators (`qemu-user` on Debian), or use `secc build`")
+	return "", false
+}
+
+func (r *Result) failForTool(need, remedy string) {
 	const category = "missing-toolchain"
 	r.fail(&diag.Diagnostic{
-		ID: diag.MissingToolchain, Category: category,
-		Message: fmt.Sprintf("%s: a program for %s runs here under `%s`, which is not on the PATH", category, r.plan.Name(), name),
-		Help:    []string{"install QEMU's user-mode emulators (`qemu-user` on Debian), or use `secc build`"},
+		ID: diag.MissingToolchain, Category: category, Message: category + ": " + need + ", which is not on the PATH", Help: []string{remedy},
 	})
-	return "", false
 }
 
 func (r *Result) failToRun(err error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/secc-lang/secc/codegen/internal/c99"
+	"github.com/secc-lang/secc/codegen/internal/pcode"
 	"github.com/secc-lang/secc/codegen/internal/portable"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -11,7 +12,8 @@ import (
 
 // portableBackends is the one place that knows the back ends other than the native one.
 var portableBackends = map[platform.Backend]func(*platform.Plan) *portable.Backend{
-	platform.CBackend: c99.New,
+	platform.CBackend:     c99.New,
+	platform.PCodeBackend: pcode.New,
 }
 
 // CHeading is how each C file from Translate starts.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -27,6 +28,9 @@ func newRunCommand() *cobra.Command {
 			if len(paths) > 1 {
 				return fmt.Errorf("`run` takes one path; the program's own arguments go after `--`, as in `secc run %s -- %s`", paths[0], paths[1])
 			}
+			if len(paths) == 1 && filepath.Ext(paths[0]) == ".pcode" {
+				return flags.runPCode(paths[0], arguments)
+			}
 			flags.options.Platform.Runs = true
 			result, err := build.Compile(flags.optionsFor(paths))
 			flags.printTimings(result.Timings, result.Reuse...)
@@ -42,6 +46,17 @@ func newRunCommand() *cobra.Command {
 	}
 	flags.addTo(command)
 	return command
+}
+
+func (f *compileFlags) runPCode(path string, arguments []string) error {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error that the program sees
+	status, result, err := build.RunPCode(path, build.Process{
+		Arguments: arguments, Environment: os.Environ(), Input: os.Stdin, Output: os.Stdout, Errors: os.Stderr,
+	})
+	if err != nil || result.Diagnostics.Failed() {
+		return f.report(result.Diagnostics, os.Stderr, err)
+	}
+	return exitError{status}
 }
 
 // ending is how a program ended.

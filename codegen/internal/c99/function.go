@@ -138,11 +138,7 @@ func (b *body) statement(s portable.Statement) string {
 }
 
 func (b *body) panic(e *portable.Expression) string {
-	call, message := b.Panic(b.f, e), ""
-	if e.Op == ssa.OpPanic && len(e.Args) > 0 {
-		message = ", " + b.values(e.Args)
-	}
-	return fmt.Sprintf("%s(%d, (ptr)&%s, %d, %d%s);", b.name(call.Helper), call.Reason, b.name(call.File), call.Line, call.Column, message)
+	return b.call(b.PanicCall(b.f, e)) + ";"
 }
 
 func (b *body) exit(label portable.Label) string {

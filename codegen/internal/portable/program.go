@@ -76,6 +76,29 @@ func (p *Program) Panic(f *Function, e *Expression) Panic {
 	return Panic{p.Helper(panicHelper(e)), ssa.Reason(e.Aux), p.files[position.File], position.Line, position.Column}
 }
 
+// PanicCall is Panic as an expression.
+func (p *Program) PanicCall(f *Function, e *Expression) *Expression {
+	site := p.Panic(f, e)
+	number := func(n int32) *Expression { return &Expression{Op: ssa.OpConst, Type: ssa.I32, Aux: int64(n)} }
+	args := []*Expression{number(int32(site.Reason)), {Op: ssa.OpSymbolAddress, Type: ssa.Ptr, Aux: int64(site.File)}, number(site.Line), number(site.Column)}
+	if e.Op == ssa.OpPanic {
+		args = append(args, e.Args...)
+	}
+	return &Expression{Op: ssa.OpCall, Aux: int64(site.Helper), Pos: e.Pos, Args: args}
+}
+
+// IsLibraryFile reports whether a file has no path, as those that are embedded in a compiler.
+func IsLibraryFile(name string) bool { return strings.HasPrefix(name, "<") }
+
+// UsersPosition follows inlined library code out to its call, if that is in the function.
+func (p *Program) UsersPosition(f *Function, pos ssa.Pos) ssa.Position {
+	position := f.Source.Positions[pos]
+	for position.InlinedAt != 0 && IsLibraryFile(p.Module.FileName(position.File)) {
+		position = f.Source.Positions[position.InlinedAt]
+	}
+	return position
+}
+
 func panicHelper(e *Expression) ssa.Helper {
 	if e.Op == ssa.OpPanic && len(e.Args) > 0 {
 		return ssa.HelperPanicMessage
