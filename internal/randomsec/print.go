@@ -3,7 +3,6 @@ package randomsec
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,8 +35,8 @@ func (p *Program) Case() (c Case, ok bool) {
 	for line := range strings.Lines(c.Output) {
 		c.Source += "// stdout: " + line
 	}
-	text, _ := p.print(m.culprit)
-	c.Source += text
+	source, _ := p.print(m.culprit)
+	c.Source += source
 	if before, _, found := strings.Cut(c.Source, panicMark); found {
 		c.PanicLine = 1 + strings.Count(before, "\n")
 	}
@@ -46,40 +45,48 @@ func (p *Program) Case() (c Case, ok bool) {
 
 // A printer writes only the functions and statics that main reaches.
 type printer struct {
-	text    strings.Builder
+	text    *strings.Builder
 	depth   int
 	current *function
 
 	culprit  *node
 	marks    bool // the line being made has the culprit
 	declared map[*variable]bool
+	statics  map[*variable]*node
 	spoiled  bool // a variable is used without its declaration
 
-	functions []*function
-	observed  []*kind
+	// Declarations are written when they have been named, after what names them.
+	numbers map[string]int
+	pending []func()
 }
 
-func (p *Program) print(culprit *node) (text string, ok bool) {
-	w := &printer{culprit: culprit, declared: map[*variable]bool{}, functions: []*function{p.main}}
+func (p *Program) print(culprit *node) (source string, ok bool) {
+	w := &printer{text: &strings.Builder{}, culprit: culprit, declared: map[*variable]bool{}, numbers: map[string]int{}, statics: map[*variable]*node{}}
+	for _, static := range p.statics {
+		w.statics[static.variable] = static
+	}
 	w.line("module main\n\nimport \"fmt\"\n\nlet mut hash: uint32 := 0\n")
 	w.line("fn Mix(word: uint32) void { hash = (hash ^ word).WrappingMultiply(%d).WrappingAdd(1) }\n", hashFactor)
-	for i := 0; i < len(w.functions); i++ {
-		w.function(w.functions[i])
-	}
-	for i := 0; i < len(w.observed); i++ {
-		w.observer(w.observed[i])
-	}
-	for _, static := range p.statics {
-		if w.declared[static.variable] {
-			w.statement(static)
-		}
-	}
-	for _, k := range slices.Backward(p.aggregates) {
-		if k.class != array && strings.Contains(w.text.String(), k.name) {
-			w.declaration(k)
-		}
+	w.line("fn main() int { return %s() }\n", w.functionName(p.main))
+	for i := 0; i < len(w.pending); i++ {
+		w.pending[i]()
 	}
 	return w.text.String(), !w.spoiled
+}
+
+// need arranges for a declaration to be written once, and returns a number that no other has.
+func (w *printer) need(key string, write func(number int)) int {
+	number, known := w.numbers[key]
+	if !known {
+		number = len(w.numbers)
+		w.numbers[key], w.pending = number, append(w.pending, func() { write(number) })
+	}
+	return number
+}
+
+func (w *printer) functionName(f *function) string {
+	w.need(f.name, func(int) { w.function(f) })
+	return f.name
 }
 
 func (w *printer) line(format string, arguments ...any) {
@@ -103,43 +110,78 @@ func (w *printer) nested(n *node, closing ...string) {
 	w.depth--
 }
 
-func (w *printer) declaration(k *kind) {
-	keyword, format := "struct", "    f%d: %s,"
-	if k.class == union {
-		keyword, format = "union", "    V%d(%s)"
+func (w *printer) function(f *function) {
+	name, signature := f.name, w.signature(f, true)
+	if f.isGeneric {
+		name, signature = name+"[P]", "(see: fn(P) void, "+signature[1:]
 	}
-	w.line("\ntype %s %s {", k.name, keyword)
-	for i, part := range k.parts {
-		w.line(format, i, part.name)
+	if f.noInline {
+		// Users have no attribute for it, but no inliner goes through a mutable function value.
+		w.line("let mut far%s: fn%s := %s\n", name, w.signature(f, false), name)
 	}
-	w.line("}")
+	w.line("fn %s%s {", name, signature)
+	w.body(f)
+	w.line("}\n")
 }
 
-func (w *printer) function(f *function) {
-	w.current = f
-	parameters := make([]string, len(f.parameters))
+func (w *printer) signature(f *function, withNames bool) string {
+	parameters, result := make([]string, len(f.parameters)), "int"
 	for i, v := range f.parameters {
-		parameters[i] = w.declare(v) + ": " + borrowing[v.passing] + v.kind.name
+		if parameters[i] = borrowing[v.passing] + w.typeName(v.kind); withNames {
+			parameters[i] = w.declare(v) + ": " + parameters[i]
+		}
 	}
-	result := "int"
-	if f.result != nil {
-		result = f.result.kind.name
+	if f.kind != nil {
+		result = w.typeName(f.kind)
 	}
 	if f.fallible {
 		result = "Result[" + result + ", error]"
 	}
-	if f.noInline {
-		// Users have no attribute for it, but no inliner goes through a mutable function value.
-		signature := make([]string, len(parameters))
-		for i, parameter := range parameters {
-			_, signature[i], _ = strings.Cut(parameter, ": ")
-		}
-		w.line("let mut far%s: fn(%s) %s := %s\n", f.name, strings.Join(signature, ", "), result, f.name)
-	}
-	w.line("fn %s(%s) %s {", f.name, strings.Join(parameters, ", "), result)
+	return "(" + strings.Join(parameters, ", ") + ") " + result
+}
+
+func (w *printer) body(f *function) {
+	outer := w.current
+	w.current = f
 	w.nested(f.body)
 	w.line("    return %s", w.result(f.result))
-	w.line("}\n")
+	w.current = outer
+}
+
+// lambda has lines of its own. Only a declaration holds one, so nothing around it can be the culprit.
+func (w *printer) lambda(n *node) string {
+	captures := make([]string, len(n.children))
+	for i, v := range n.function.captures {
+		w.expression(n.children[i])
+		if captures[i] = borrowing[v.passing] + w.declare(v); n.children[i].form == move {
+			captures[i] = "<-" + v.name
+		}
+	}
+	outer := w.text
+	w.text = &strings.Builder{}
+	defer func() { w.text = outer }()
+	if len(captures) > 0 {
+		w.text.WriteString("capture(" + strings.Join(captures, ", ") + ") ")
+	}
+	w.text.WriteString("fn" + w.signature(n.function, true) + " {\n")
+	w.body(n.function)
+	return w.text.String() + strings.Repeat("    ", w.depth) + "}"
+}
+
+// transfer is the operator and the right side of an initialisation or an assignment.
+func (w *printer) transfer(operator string, n *node) string {
+	if n.form == move {
+		return "<- " + w.place(n.children[0], false)
+	}
+	return operator + " " + w.expression(n)
+}
+
+// guarded writes a statement, under `try` if it has a recovery.
+func (w *printer) guarded(n *node, statement string) {
+	if w.marks = w.marks || n == w.culprit; n.recovery != nil {
+		statement = "try " + statement + " { Err(_) => {} }"
+	}
+	w.line("%s", statement)
 }
 
 var borrowing = [...]string{shared: "ref ", exclusive: "ref mut "}
@@ -160,46 +202,6 @@ func (w *printer) declare(v *variable) string {
 	return v.name
 }
 
-// observation is the statement that adds a value to the hash.
-func (w *printer) observation(k *kind, operand string) string {
-	if !slices.Contains(w.observed, k) {
-		w.observed = append(w.observed, k)
-	}
-	return fmt.Sprintf("See%d(%s)", slices.Index(w.observed, k), operand)
-}
-
-func (w *printer) observer(k *kind) {
-	w.line("fn See%d(v: %s) void {", slices.Index(w.observed, k), k.name)
-	w.depth++
-	switch k.class {
-	case boolean:
-		w.line("if v { Mix(3) } else { Mix(2) }")
-	case integer:
-		for from := 0; from < k.bits; from += 32 {
-			w.line("Mix(uint32.Wrap(v >> %d))", from)
-		}
-	case float:
-		w.line("let mut bits := float64(v).ToBits()")
-		w.line("if v != v { bits = %#x }", uint64(nanBits))
-		w.line("Mix(uint32.Wrap(bits))")
-		w.line("Mix(uint32.Wrap(bits >> 32))")
-	case array:
-		w.line("for item in v { %s }", w.observation(k.parts[0], "item"))
-	case structure:
-		for i, part := range k.parts {
-			w.line("%s", w.observation(part, numbered("v.f", i)))
-		}
-	default:
-		w.line("match v {")
-		for i, part := range k.parts {
-			w.line("    V%d(payload) => {\n            Mix(%d)\n            %s\n        }", i, i, w.observation(part, "payload"))
-		}
-		w.line("}")
-	}
-	w.depth--
-	w.line("}\n")
-}
-
 func (w *printer) statement(n *node) {
 	child := func(i int) string { return w.expression(n.children[i]) }
 	switch n.form {
@@ -208,16 +210,28 @@ func (w *printer) statement(n *node) {
 			w.statement(statement)
 		}
 	case declare:
-		keyword, first := map[bool]string{false: "let", true: "let mut"}[n.variable.mutable], child(0)
-		w.line("%s %s: %s := %s", keyword, w.declare(n.variable), n.variable.kind.name, first)
-	case assign:
-		text := w.place(n.children[0], false) + " " + n.spelling + "= " + child(1)
-		if w.marks = w.marks || n == w.culprit; n.recovery != nil {
-			text = "try " + text + " { Err(_) => {} }"
+		keyword, first := map[bool]string{false: "let", true: "let mut"}[n.variable.mutable], w.transfer(":=", n.children[0])
+		if n.children[0].form == lambda && n.variable.pinned {
+			w.line("%s %s %s", keyword, w.declare(n.variable), first)
+		} else {
+			w.line("%s %s: %s %s", keyword, w.declare(n.variable), w.typeName(n.variable.kind), first)
 		}
-		w.line("%s", text)
+	case assign:
+		w.guarded(n, w.place(n.children[0], false)+" "+w.transfer(n.spelling+"=", n.children[1]))
+	case storeAt:
+		w.guarded(n, w.place(n.children[0], true)+"["+child(1)+"] "+w.transfer("=", n.children[2]))
+	case perform:
+		w.guarded(n, child(0))
+	case discard:
+		w.line("discard %s", child(0))
 	case observe:
-		w.line("%s", w.observation(n.children[0].kind, child(0)))
+		switch seen := n.children[0]; {
+		case seen.kind.class == callable:
+		case seen.isPlace():
+			w.line("%s", w.observation(seen.kind, w.place(seen, seen.kind.isMoveOnly())))
+		default:
+			w.line("%s", w.observation(seen.kind, child(0)))
+		}
 	case report:
 		w.line("fmt.Println(hash)")
 	case leave:
@@ -237,7 +251,7 @@ func (w *printer) statement(n *node) {
 // compoundStatement writes all but the closing brace of a statement with blocks.
 func (w *printer) compoundStatement(n *node) {
 	child := func(i int) string { return w.expression(n.children[i]) }
-	last := n.children[len(n.children)-1]
+	last := n.lastChild()
 	switch n.form {
 	case postpone:
 		w.line("defer {")
@@ -264,15 +278,29 @@ func (w *printer) compoundStatement(n *node) {
 	case matchOn:
 		w.line("match %s {", child(0))
 		w.depth++
-		for i, a := range n.children[1:] {
-			w.line("V%d(%s) => {", i, w.declare(a.variable))
-			w.nested(a.children[0])
-			w.line("}")
+		for _, a := range n.children[1:] {
+			w.arm(n.children[0].kind, a)
 		}
 		w.depth--
 		return
 	}
 	w.nested(last)
+}
+
+func (w *printer) arm(subject *kind, a *node) {
+	pattern := "_"
+	if a.number != anyVariant {
+		pattern = subject.variantName(a.number)
+	}
+	if v := a.variable; v != nil {
+		pattern += "(" + borrowing[v.passing] + map[bool]string{true: "mut "}[v.mutable && v.passing == byValue] + w.declare(v) + ")"
+	}
+	if len(a.children) > 1 {
+		pattern += " where " + w.expression(a.children[0])
+	}
+	w.line("%s => {", pattern)
+	w.nested(a.lastChild())
+	w.line("}")
 }
 
 func (w *printer) clause(c *node) {
@@ -295,9 +323,9 @@ func (w *printer) place(n *node, isBase bool) string {
 	case named:
 		v := n.variable
 		if v.isStatic {
-			w.declare(v)
+			w.need(w.declare(v), func(int) { w.statement(w.statics[v]) })
 		}
-		if w.spoiled = w.spoiled || !w.declared[v]; v.passing != byValue && !isBase {
+		if w.spoiled = w.spoiled || !w.declared[v]; v.passing != byValue && !isBase && !v.isCapture {
 			return "*" + v.name
 		}
 		return v.name
@@ -316,26 +344,28 @@ func (w *printer) place(n *node, isBase bool) string {
 
 func (w *printer) expression(n *node) string {
 	w.marks = w.marks || n == w.culprit
-	switch text := w.bare(n); {
+	switch bare := w.bare(n); {
 	case n.recovery != nil:
-		return "(try " + text + " { Err(_) => " + w.expression(n.recovery) + " })"
+		return "(try " + bare + " { Err(_) => " + w.expression(n.recovery) + " })"
 	case n.propagates:
-		return "(try " + text + ")"
+		return "(try " + bare + ")"
 	default:
-		return text
+		return bare
 	}
 }
 
 func (w *printer) bare(n *node) string {
 	switch n.form {
 	case literal:
-		return spell(n.kind, n.value)
+		return w.literal(n.kind, n.value)
+	case lambda:
+		return w.lambda(n)
 	case named, field, element:
-		text := w.place(n, false)
-		if text[0] == '*' {
-			return "(" + text + ")"
+		at := w.place(n, false)
+		if at[0] == '*' {
+			return "(" + at + ")"
 		}
-		return text
+		return at
 	case borrow:
 		if n.kind.class == slice {
 			return fmt.Sprintf("%s%s[%d..<%d]", borrowing[n.passing], w.place(n.children[0], true), n.number, n.end)
@@ -344,7 +374,9 @@ func (w *printer) bare(n *node) string {
 	}
 	parts := make([]string, len(n.children))
 	for i, child := range n.children {
-		if parts[i] = w.expression(child); n.form == compound && n.kind.class == structure {
+		if i == 0 && (n.form == method || n.form == lookup) {
+			parts[i] = w.place(child, true)
+		} else if parts[i] = w.expression(child); n.form == compound && n.kind.class == structure {
 			parts[i] = numbered("f", i) + ": " + parts[i]
 		}
 	}
@@ -352,34 +384,87 @@ func (w *printer) bare(n *node) string {
 }
 
 func (w *printer) combine(n *node, parts []string) string {
-	switch all := strings.Join(parts, ", "); {
-	case n.form == prefix:
+	switch all := strings.Join(parts, ", "); n.form {
+	case prefix:
 		return "(" + n.spelling + all + ")"
-	case n.form == infix:
+	case infix:
 		return "(" + parts[0] + " " + n.spelling + " " + parts[1] + ")"
-	case n.form == member:
-		return parts[0] + "." + n.spelling + "(" + strings.Join(parts[1:], ", ") + ")"
-	case n.form == convert:
+	case member, method:
+		return memberUse(n.spelling, parts[0], strings.Join(parts[1:], ", "))
+	case convert:
 		return strings.TrimSuffix(n.kind.name+"."+n.spelling, ".") + "(" + all + ")"
-	case n.form == call:
-		if !slices.Contains(w.functions, n.function) {
-			w.functions = append(w.functions, n.function)
-		}
-		if n.function.noInline {
-			return "far" + n.function.name + "(" + all + ")"
-		}
-		return n.function.name + "(" + all + ")"
-	case n.kind.class == array:
-		return "[" + all + "]"
-	case n.kind.class == structure:
-		return "(" + n.kind.name + " { " + all + " })"
+	case call:
+		return w.call(n, all)
+	case apply:
+		return parts[0] + "(" + strings.Join(parts[1:], ", ") + ")"
+	case move:
+		return "<-" + all
+	case available:
+		return "(" + all + " is available)"
+	case isVariant:
+		return "(" + all + " is " + n.children[0].kind.variantName(n.number) + ")"
+	case lookup:
+		return parts[0] + "[" + parts[1] + "]"
+	case substring:
+		return parts[0] + "[" + parts[1] + "..<" + parts[2] + "].ToString()"
+	case interpolation:
+		return `$"<{` + strings.Join(parts, "}><{") + `}>"`
+	case gather:
+		return w.gatherer(n.kind) + "(" + all + ")"
+	case choose:
+		return w.chooser() + "[" + w.typeName(n.kind) + "](" + all + ")"
 	default:
-		return n.kind.name + numbered(".V", n.number) + "(" + all + ")"
+		return w.compound(n, all)
 	}
 }
 
-func spell(k *kind, v value) string {
+func memberUse(name, receiver, arguments string) string {
+	switch name {
+	case "Len", "SizeOf", "IsEmpty":
+		return receiver + "." + name
+	case "in":
+		return "(" + arguments + " in " + receiver + ")"
+	default:
+		return receiver + "." + name + "(" + arguments + ")"
+	}
+}
+
+func (w *printer) call(n *node, arguments string) string {
+	switch name := w.functionName(n.function); {
+	case n.function.noInline:
+		return "far" + name + "(" + arguments + ")"
+	case !n.function.isGeneric:
+		return name + "(" + arguments + ")"
+	case n.number == 0: // the type argument is inferred
+		return name + "(" + w.observer(n.instance) + ", " + arguments + ")"
+	default:
+		return name + "[" + w.typeName(n.instance) + "](" + w.observer(n.instance) + ", " + arguments + ")"
+	}
+}
+
+func (w *printer) compound(n *node, parts string) string {
+	switch k := n.kind; {
+	case k.isNothing():
+		return ""
+	case k.class == array:
+		return "[" + parts + "]"
+	case k.class == structure:
+		return "(" + w.typeName(k) + " { " + parts + " })"
+	case parts == "":
+		return w.typeName(k) + "." + k.variantName(n.number)
+	default:
+		return w.typeName(k) + "." + k.variantName(n.number) + "(" + parts + ")"
+	}
+}
+
+func (w *printer) literal(k *kind, v value) string {
 	switch {
+	case k.class == text:
+		return strconv.Quote(v.text)
+	case k.class == callable:
+		return w.functionName(v.function)
+	case k.isCollection():
+		return w.maker(k) + "()"
 	case k.class == boolean:
 		return strconv.FormatBool(v.truth)
 	case k.class == integer:

@@ -104,7 +104,7 @@ func (j judge) shrink(t *testing.T, program *randomsec.Program, found *fault, se
 func (j judge) run(t *testing.T, wordBits int) {
 	faults := 0
 	for seed := *first; seed < *first+*programs && faults < mostFaults; seed++ {
-		program := randomsec.Generate(randomsec.Options{Seed: seed, WordBits: wordBits, Wide: *wide && seed%4 == 0})
+		program := randomsec.Generate(randomsec.Options{Seed: seed, WordBits: wordBits, Wide: *wide && seed%4 == 0, PanicOdds: 5})
 		c, ok := program.Case()
 		if !ok {
 			t.Fatalf("seed %d gives no valid program", seed)
@@ -152,7 +152,7 @@ func TestSeedDecidesTheProgram(t *testing.T) {
 func TestShrinkingKeepsOnlyTheFault(t *testing.T) {
 	shrunk := 0
 	for seed := uint64(1); shrunk < 3; seed++ {
-		program := randomsec.Generate(randomsec.Options{Seed: seed, WordBits: 64})
+		program := randomsec.Generate(randomsec.Options{Seed: seed, WordBits: 64, PanicOdds: 1})
 		before, _ := program.Case()
 		if before.Panic == "" {
 			continue

@@ -8,12 +8,17 @@ import (
 	"strings"
 )
 
-// mostSteps ends a run that shrinking has made too long.
-const mostSteps = 400_000
+// mostSteps, for each statement of the outermost function, ends a run that is too long,
+// and mostText one in which a string doubles again and again.
+const (
+	mostSteps = 100_000
+	mostText  = 4000
+)
 
 // The hash that a program keeps of what it observes.
 const (
 	hashFactor = 0x01000193
+	freeMark   = 0xF4EE
 	nanBits    = 0x7FF8_0000_0000_0000
 )
 
@@ -32,19 +37,20 @@ const (
 )
 
 type frame struct {
-	locals    map[*variable]*value
-	regions   int // how many `try` expressions are open
-	result    value
-	postponed []*node
+	locals   map[*variable]*value
+	regions  int // how many `try` expressions are open
+	result   value
+	cleanups []cleanup
+	instance *kind // what the type parameter stands for
 }
 
 // A machine runs a program's tree.
 type machine struct {
 	frame
-	statics map[*variable]*value
-	hash    uint32
-	output  strings.Builder
-	steps   int
+	statics          map[*variable]*value
+	hash             uint32
+	output           strings.Builder
+	steps, mostSteps int
 
 	signal  signal
 	failure failure
@@ -57,27 +63,30 @@ type machine struct {
 }
 
 func (m *machine) run(p *Program) {
-	m.statics = map[*variable]*value{}
+	m.statics, m.mostSteps = map[*variable]*value{}, mostSteps*len(p.main.body.children)
 	for _, static := range p.statics {
 		first := m.evaluate(static.children[0])
 		m.statics[static.variable] = &first
 	}
-	m.invoke(p.main, map[*variable]*value{})
+	m.invoke(p.main, frame{locals: map[*variable]*value{}})
 }
 
-func (m *machine) invoke(f *function, locals map[*variable]*value) value {
+func (m *machine) invoke(f *function, callee frame) value {
 	caller := m.frame
-	m.frame = frame{locals: locals}
+	m.frame = callee
 	if m.execute(f.body); m.signal == proceeding && f.result != nil {
 		m.result = m.evaluate(f.result)
 	}
 	ending := m.signal
-	for _, block := range slices.Backward(m.postponed) {
-		if ending < panicking {
-			m.signal = proceeding
-			m.execute(block)
-			ending = max(ending, m.signal)
+	for len(m.cleanups) > 0 && ending < panicking {
+		last := m.cleanups[len(m.cleanups)-1]
+		m.cleanups, m.signal = m.cleanups[:len(m.cleanups)-1], proceeding
+		if last.postponed != nil {
+			m.scoped(last.postponed)
+		} else {
+			m.destroy(last.kind, last.owner)
 		}
+		ending = max(ending, m.signal)
 	}
 	switch m.signal = ending; ending {
 	case returning:
@@ -93,6 +102,8 @@ func (m *machine) invoke(f *function, locals map[*variable]*value) value {
 // check deals with the outcome of a node's own operation.
 func (m *machine) check(n *node, result value, failed failure) value {
 	switch {
+	case len(result.text) > mostText:
+		m.signal, m.steps = exhausted, m.mostSteps
 	case failed == "":
 	case m.regions > 0:
 		m.signal = throwing
@@ -100,14 +111,14 @@ func (m *machine) check(n *node, result value, failed failure) value {
 		m.signal, m.failure, m.culprit = panicking, failed, n
 	default:
 		n.recovery, m.repaired = m.repair(n.kind), append(m.repaired, n)
-		return n.recovery.value
+		return m.evaluate(n.recovery)
 	}
 	return result
 }
 
 // evaluate runs any node. The value means nothing unless the signal is still proceeding.
 func (m *machine) evaluate(n *node) value {
-	if m.steps++; m.steps > mostSteps {
+	if m.steps++; m.steps > m.mostSteps {
 		m.signal = exhausted
 	}
 	if m.signal != proceeding {
@@ -142,21 +153,28 @@ func (m *machine) compute(n *node) value {
 			return place.clone()
 		}
 		return value{}
-	case n.form == call:
+	case n.form == call || n.form == apply:
 		return m.call(n)
+	case n.form == move:
+		return m.take(n)
+	case n.form == available:
+		return value{truth: m.place(n.children[0]).isWhole()}
+	case n.form == method || n.form == lookup:
+		return m.useCollection(n)
 	case n.spelling == "&&" || n.spelling == "||":
 		if left := m.evaluate(n.children[0]); left.truth == (n.spelling == "||") {
 			return left
 		}
 		return m.evaluate(n.children[1])
 	}
-	operands := make([]value, len(n.children), len(n.children)+1)
-	for i, child := range n.children {
-		operands[i] = m.evaluate(child)
+	operands := m.operands(n.children)
+	if m.signal != proceeding || n.form == compound || n.form == lambda {
+		return value{variant: n.number, parts: operands, function: n.function}
 	}
-	if m.signal != proceeding || n.form == compound {
-		return value{variant: n.number, parts: operands}
-	}
+	return m.combine(n, operands)
+}
+
+func (m *machine) combine(n *node, operands []value) value {
 	operands, first := append(operands, value{}), n.children[0].kind
 	var result value
 	var failed failure
@@ -167,6 +185,21 @@ func (m *machine) compute(n *node) value {
 		result, failed = operate(n.spelling, first, operands[0], operands[1])
 	case member:
 		result = callMember(n.spelling, first, operands[0], operands[1])
+	case isVariant:
+		result.truth = operands[0].variant == n.number
+	case substring:
+		result, failed = cut(operands[0].text, operands[1].integer, operands[2].integer)
+	case interpolation:
+		result = interpolate(n.children, operands)
+	case gather:
+		result = operands[0]
+		m.put(n.kind, &result, operands[1], operands[2])
+	case choose:
+		if !operands[0].truth {
+			slices.Reverse(operands[1:3])
+		}
+		result = operands[1]
+		m.destroy(n.kind, &operands[2])
 	default:
 		result, failed = convertValue(n.spelling, first, n.kind, operands[0])
 	}
@@ -213,19 +246,37 @@ func lowWord(n *big.Int, from int) uint32 {
 }
 
 func (m *machine) call(n *node) value {
-	locals := map[*variable]*value{}
-	for i, argument := range n.children {
-		if parameter := n.function.parameters[i]; argument.form != borrow {
-			copied := m.evaluate(argument)
-			locals[parameter] = &copied
+	f, arguments, callee := n.function, n.children, frame{locals: map[*variable]*value{}, instance: m.actual(n.instance)}
+	if n.form == apply {
+		var closure *value
+		if arguments = arguments[1:]; n.children[0].kind.isMutFn {
+			closure = m.place(n.children[0])
 		} else {
-			locals[parameter] = m.place(argument)
+			closure = new(m.evaluate(n.children[0]))
 		}
 		if m.signal != proceeding {
 			return value{}
 		}
+		f = closure.function
+		for i, v := range f.captures {
+			callee.locals[v] = closure.parts[i].target()
+		}
 	}
-	return m.invoke(n.function, locals)
+	values := m.operands(arguments)
+	if m.signal != proceeding {
+		return value{}
+	}
+	for i, v := range f.parameters {
+		callee.bind(v, values[i].target())
+	}
+	return m.invoke(f, callee)
+}
+
+func (m *machine) actual(k *kind) *kind {
+	if k != nil && k.class == opaque {
+		return m.instance
+	}
+	return k
 }
 
 func (m *machine) execute(n *node) { m.evaluate(n) }
@@ -241,7 +292,15 @@ func (m *machine) statement(n *node) {
 	case report:
 		m.output.WriteString(strconv.FormatUint(uint64(m.hash), 10) + "\n")
 	case postpone:
-		m.postponed = append(m.postponed, n.children[0])
+		m.cleanups = append(m.cleanups, cleanup{postponed: n.children[0]})
+	case discard:
+		at := m.place(n.children[0])
+		m.destroy(n.children[0].kind, at)
+		at.gone = true
+	case storeAt:
+		m.storeAt(n)
+	case matchOn:
+		m.match(n)
 	case whileLoop:
 		for passes := 0; passes < n.number && m.evaluate(n.children[0]).truth && m.pass(n); passes++ {
 		}
@@ -258,23 +317,21 @@ func (m *machine) statement(n *node) {
 func (m *machine) dependent(n *node, first value) {
 	switch n.form {
 	case declare:
-		m.locals[n.variable] = &first
+		m.bind(n.variable, &first)
 	case observe:
-		m.observe(n.children[0].kind, first)
+		if m.observe(n.children[0].kind, first); !n.children[0].isPlace() {
+			m.destroy(n.children[0].kind, &first)
+		}
 	case branch:
 		if first.truth {
-			m.execute(n.children[1])
+			m.scoped(n.children[1])
 		} else {
-			m.execute(n.children[2])
+			m.scoped(n.children[2])
 		}
 	case rangeLoop:
 		m.rangeLoop(n, first.integer)
 	case switchOn:
 		m.switchOn(n, first.integer)
-	case matchOn:
-		taken := n.children[1+first.variant]
-		m.locals[taken.variable] = &first.parts[0]
-		m.execute(taken.children[0])
 	case leave:
 		if first.truth && len(n.children) > 1 {
 			m.result = m.evaluate(n.children[1])
@@ -297,6 +354,7 @@ func (m *machine) assign(n *node) {
 		fresh, failed = operate(n.spelling, k, old, fresh)
 	}
 	if m.check(n, fresh, failed); m.signal == proceeding && failed == "" {
+		m.destroy(k, target)
 		target.store(k, fresh)
 	}
 }
@@ -306,7 +364,7 @@ func (m *machine) pass(loop *node) bool {
 	if m.signal != proceeding {
 		return false
 	}
-	m.execute(loop.children[len(loop.children)-1])
+	m.scoped(loop.lastChild())
 	ending := m.signal
 	if ending == breaking || ending == continuing {
 		m.signal = proceeding
@@ -345,19 +403,56 @@ func (m *machine) switchOn(n *node, subject *big.Int) {
 	for _, c := range n.children[1 : len(n.children)-1] {
 		running = running || subject.IsInt64() && int64(c.number) <= subject.Int64() && subject.Int64() <= int64(c.end)
 		if running {
-			if m.execute(c.children[0]); !c.fallsThrough {
+			if m.scoped(c.children[0]); !c.fallsThrough {
 				return
 			}
 		}
 	}
-	m.execute(n.children[len(n.children)-1])
+	m.scoped(n.lastChild())
+}
+
+func (m *machine) match(n *node) {
+	defer m.leaveScope(len(m.cleanups))
+	var subject *value
+	if first := n.children[0]; first.isPlace() {
+		subject = m.place(first)
+	} else if subject = new(m.evaluate(first)); m.signal == proceeding {
+		m.own(first.kind, subject)
+	}
+	for _, a := range n.children[1:] {
+		if m.signal != proceeding || a.number != anyVariant && a.number != subject.variant {
+			continue
+		}
+		binder := a.variable
+		if binder != nil {
+			m.locals[binder] = &subject.parts[0]
+		}
+		if len(a.children) > 1 && (!m.evaluate(a.children[0]).truth || m.signal != proceeding) {
+			continue
+		}
+		if binder != nil && binder.passing == byValue {
+			m.bind(binder, new(subject.parts[0].clone()))
+			subject.gone = binder.kind.isMoveOnly()
+		}
+		m.execute(a.lastChild())
+		return
+	}
 }
 
 func (m *machine) mix(word uint32) { m.hash = (m.hash^word)*hashFactor + 1 }
 
 // observe does as the functions that observer prints.
 func (m *machine) observe(k *kind, v value) {
-	switch k.class {
+	m.steps++
+	switch k = m.actual(k); k.class {
+	case callable:
+	case text:
+		for _, r := range v.text {
+			m.mix(uint32(r))
+		}
+		m.mix(uint32(len(v.text)))
+	case set, table:
+		m.observeUnordered(k, v)
 	case boolean:
 		m.mix(map[bool]uint32{false: 2, true: 3}[v.truth])
 	case integer:
@@ -377,6 +472,9 @@ func (m *machine) observe(k *kind, v value) {
 		}
 		for i := range v.parts {
 			m.observe(k.part(&v, i), v.parts[i])
+		}
+		if k.isSequence() {
+			m.mix(uint32(len(v.parts)))
 		}
 	}
 }

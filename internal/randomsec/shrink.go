@@ -40,7 +40,7 @@ func (s *shrinker) visit(n *node) {
 	case block:
 		s.block(n)
 		return
-	case call:
+	case call, lambda:
 		if !slices.Contains(s.functions, n.function) {
 			s.functions = append(s.functions, n.function)
 		}
@@ -49,9 +49,9 @@ func (s *shrinker) visit(n *node) {
 			attempt(s, &n.children, slices.Delete(slices.Clone(n.children), i, i+1))
 		}
 	}
-	isPlace := n.form == assign || n.form == field || n.form == element || n.form == borrow || n.form == elementLoop
+	needsPlace := slices.Contains([]form{assign, field, element, borrow, elementLoop, move, available, isVariant, method, lookup, substring, apply, discard, storeAt, matchOn}, n.form)
 	for i, child := range n.children {
-		if child.kind == nil || child.form == borrow || i == 0 && isPlace {
+		if child.kind == nil || child.form == borrow || n.form == lambda || child.isPlace() && (i == 0 && needsPlace || n.form == interpolation) {
 			s.visit(child)
 		} else {
 			s.expression(&n.children[i])
@@ -68,8 +68,8 @@ func (s *shrinker) block(n *node) {
 	}
 	for i, statement := range n.children {
 		for _, inner := range statement.children {
-			if inner.form == clause {
-				inner = inner.children[0]
+			if inner.form == clause || inner.form == arm {
+				inner = inner.lastChild()
 			}
 			if statement.form != block && inner.form == block && attempt(s, &n.children[i], inner) {
 				break
@@ -81,11 +81,11 @@ func (s *shrinker) block(n *node) {
 
 func (s *shrinker) expression(slot **node) {
 	n := *slot
-	if n.form == literal || n.form != compound && attempt(s, slot, plainest(n.kind)) {
+	if n.form == literal || n.form != compound && n.kind.class != opaque && attempt(s, slot, plainest(n.kind)) {
 		return
 	}
 	for _, child := range n.children {
-		if child.kind == n.kind && child.form != borrow && attempt(s, slot, child) {
+		if child.kind == n.kind && child.form != borrow && (!child.isPlace() || !n.kind.isMoveOnly()) && attempt(s, slot, child) {
 			s.expression(slot)
 			return
 		}
@@ -96,6 +96,9 @@ func (s *shrinker) expression(slot **node) {
 func plainest(k *kind) *node {
 	if k.isScalar() {
 		return small(k, 1)
+	}
+	if k.class >= text {
+		return &node{form: literal, kind: k, value: value{function: k.plain}}
 	}
 	n, parts := &node{form: compound, kind: k}, k.parts
 	switch k.class {

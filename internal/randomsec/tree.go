@@ -4,6 +4,7 @@ package randomsec
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 )
 
@@ -17,6 +18,15 @@ const (
 	structure // the fields are parts
 	union     // the payloads are parts
 	slice     // of parts[0]
+	text
+	callable // the parameters are parts, and then the result
+	opaque   // the type parameter of a generic function
+
+	// The collections hold parts[0], and at most length of them unless that is zero.
+	growable
+	list
+	set
+	table // a map to parts[1]
 )
 
 // A kind is a Sec type.
@@ -28,6 +38,17 @@ type kind struct {
 	length    int
 	parts     []*kind
 	size      int // how many scalars a value holds
+
+	stem      string // the name of its declaration, if it has one
+	isGeneric bool   // the parts are type arguments, but for the first of a type with a destructor
+	isOption  bool
+	hasFree   bool // its destructor observes the first part
+	isMutFn   bool
+
+	plain   *function // a named function of a callable kind
+	cost    int       // the most that a call of a callable kind costs
+	keys    []*node   // constants that a collection often holds
+	removed *kind     // the Option that a removal from a collection gives
 }
 
 func integerKind(name string, bits int, signed bool) *kind {
@@ -42,6 +63,36 @@ func integerKind(name string, bits int, signed bool) *kind {
 
 func (k *kind) isSigned() bool { return k.low.Sign() < 0 }
 func (k *kind) isScalar() bool { return k.class <= float }
+
+func (k *kind) isCollection() bool { return k.class >= growable }
+func (k *kind) isSequence() bool   { return k.class == growable || k.class == list }
+
+// isNothing reports whether the kind stands for the payload of a variant that has none.
+func (k *kind) isNothing() bool { return k.name == "" }
+
+// contains reports whether a value of the kind can be, or hold, one that passes a test.
+func (k *kind) contains(suits func(*kind) bool) bool {
+	return suits(k) || k.class != callable && slices.ContainsFunc(k.parts, func(part *kind) bool { return part.contains(suits) })
+}
+
+func (k *kind) isMoveOnly() bool {
+	return k.contains(func(k *kind) bool { return k.hasFree || k.isMutFn || k.isCollection() })
+}
+
+// isLoud reports whether destroying a value can change the hash.
+func (k *kind) isLoud() bool { return k.contains(func(k *kind) bool { return k.hasFree || k.isMutFn }) }
+
+func (k *kind) isComparable() bool {
+	return !k.contains(func(k *kind) bool { return k.hasFree || k.class >= callable })
+}
+
+func (k *kind) isHashable() bool {
+	return k.isComparable() && !k.contains(func(k *kind) bool { return k.class == float })
+}
+
+func (k *kind) isOrdered() bool { return k.class == integer || k.class == float || k.class == text }
+
+func (k *kind) last() *kind { return k.parts[len(k.parts)-1] }
 
 func (k *kind) holds(n *big.Int) bool { return k.low.Cmp(n) <= 0 && n.Cmp(k.high) <= 0 }
 
@@ -60,23 +111,42 @@ type variable struct {
 	passing  passing
 	mutable  bool
 	isStatic bool
+
+	isCapture bool // of a lambda, which names it without a `*` even if it is borrowed
+	isFuel    bool // the parameter that bounds a recursion
+
+	// What the generator knows at the point that it has reached.
+	pinned bool // it may not be moved
+	spent  bool // it may have been moved
+	loops  int  // how many loops were open when it last got a value for certain
 }
 
 type form uint8
 
 // Each comment lists the children, then the other fields of node that the form uses.
 const (
-	literal  form = iota // value
-	named                // variable
-	field                // struct; number
-	element              // array or slice, index; masked
-	borrow               // place; passing, and for a slice number and end
-	prefix               // operand; spelling
-	infix                // left, right; spelling
-	member               // receiver, arguments; spelling
-	convert              // operand; spelling is that of a static member, or empty for the checked form
-	compound             // parts; number for a union
-	call                 // arguments; function
+	literal       form = iota // value
+	named                     // variable
+	field                     // struct; number
+	element                   // array or slice, index; masked
+	borrow                    // place; passing, and for a slice number and end
+	prefix                    // operand; spelling
+	infix                     // left, right; spelling
+	member                    // receiver, arguments; spelling
+	convert                   // operand; spelling is that of a static member, or empty for the checked form
+	compound                  // parts; number for a union
+	call                      // arguments; function, and instance if that is generic
+	move                      // place
+	available                 // place
+	isVariant                 // place; number
+	method                    // place of a collection, arguments; spelling
+	lookup                    // place of a collection, index or key
+	substring                 // place, start, end
+	interpolation             // holes
+	gather                    // collection, and the item or the key and value that it gains
+	choose                    // condition, value, value
+	lambda                    // captures; function
+	apply                     // callee, arguments
 
 	block       // statements
 	declare     // value; variable
@@ -90,10 +160,15 @@ const (
 	switchOn    // subject, clauses, block
 	clause      // block; the values from number to end, fallsThrough
 	matchOn     // subject, arms
-	arm         // block; variable
+	arm         // perhaps a guard, block; number is the variant or anyVariant, perhaps a variable
+	perform     // expression
+	discard     // place
+	storeAt     // place of a collection, index or key, value
 	leave       // condition and, for a return, value; spelling is the keyword
 	postpone    // block
 )
+
+const anyVariant = -1
 
 // A node is an expression, or if kind is nil a statement.
 type node struct {
@@ -106,6 +181,7 @@ type node struct {
 	value              value
 	variable, position *variable
 	function           *function
+	instance           *kind
 	passing            passing
 
 	masked       bool // the index is reduced to a valid one
@@ -117,21 +193,52 @@ type node struct {
 	propagates bool
 }
 
+func (n *node) isPlace() bool { return n.form >= named && n.form <= element }
+
+func (n *node) lastChild() *node { return n.children[len(n.children)-1] }
+
+// root is the variable in which a place lies.
+func (n *node) root() *variable {
+	for n.form != named {
+		n = n.children[0]
+	}
+	return n.variable
+}
+
 type function struct {
 	name       string
 	parameters []*variable
+	captures   []*variable
 	body       *node
-	result     *node // nil in main
+	kind       *kind // of the result; nil in main
+	result     *node
+	isGeneric  bool
 	fallible   bool
 	noInline   bool
 	cost       int
+	budget     int // the cost up to which it may call
+	recursions int // how many calls of itself it has
 }
 
 // Program is a random program.
 type Program struct {
-	aggregates []*kind
+	aggregates []*kind // the kinds that are not scalars
 	statics    []*node // their declarations
 	main       *function
 }
+
+// Join returns a program that runs others in turn, which must have different seeds.
+// Building it costs far less than building each, as the library is compiled once.
+func Join(programs []*Program) *Program {
+	joined := &Program{main: &function{name: "RunAll", body: &node{form: block}}}
+	for _, p := range programs {
+		p.main.noInline = true
+		joined.statics = append(joined.statics, p.statics...)
+		joined.main.body.children = append(joined.main.body.children, statementOf(perform, &node{form: call, function: p.main}))
+	}
+	return joined
+}
+
+func statementOf(f form, children ...*node) *node { return &node{form: f, children: children} }
 
 func numbered(stem string, n int) string { return stem + strconv.Itoa(n) }

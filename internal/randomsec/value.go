@@ -4,15 +4,23 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 )
 
 // A value is of any kind. A slice shares the parts of its array; a union has one part.
+// A closure's parts are its captures, and each part of a map has a key and a value.
 type value struct {
-	truth   bool
-	integer *big.Int // never changed
-	float   float64
-	variant int
-	parts   []value
+	truth    bool
+	integer  *big.Int // never changed
+	float    float64
+	text     string
+	variant  int
+	parts    []value
+	function *function
+	referent *value // of a borrowed capture
+	gone     bool   // it has been moved
 }
 
 func (v value) clone() value {
@@ -29,6 +37,7 @@ func (v *value) store(k *kind, fresh value) {
 		*v = fresh
 		return
 	}
+	v.gone = false
 	for i := range v.parts {
 		v.parts[i].store(k.part(v, i), fresh.parts[i])
 	}
@@ -40,6 +49,8 @@ func (k *kind) part(v *value, i int) *kind {
 		return k.parts[i]
 	case union:
 		return k.parts[v.variant]
+	case callable:
+		return v.function.captures[i].kind
 	default:
 		return k.parts[0]
 	}
@@ -53,6 +64,8 @@ func equal(k *kind, x, y value) bool {
 		return x.integer.Cmp(y.integer) == 0
 	case float:
 		return x.float == y.float
+	case text:
+		return x.text == y.text
 	}
 	if x.variant != y.variant {
 		return false
@@ -73,6 +86,7 @@ const (
 	divisionByZero failure = "division-by-zero"
 	invalidShift   failure = "invalid-shift"
 	outOfBounds    failure = "bounds"
+	full           failure = "full" // of a bounded collection; never a panic
 )
 
 func whole(n int) value { return value{integer: big.NewInt(int64(n))} }
@@ -126,6 +140,9 @@ func operate(operator string, k *kind, x, y value) (value, failure) {
 	if k.class == integer {
 		return operateOnIntegers(operator, k, x.integer, y.integer)
 	}
+	if k.class == text {
+		return value{text: x.text + y.text}, ""
+	}
 	// A float64 has over twice the digits of a float32, so rounding twice is harmless.
 	switch a, b := x.float, y.float; operator {
 	case "+":
@@ -142,10 +159,14 @@ func operate(operator string, k *kind, x, y value) (value, failure) {
 }
 
 func less(k *kind, x, y value) bool {
-	if k.class == float {
+	switch k.class {
+	case float:
 		return x.float < y.float
+	case text:
+		return x.text < y.text
+	default:
+		return x.integer.Cmp(y.integer) < 0
 	}
-	return x.integer.Cmp(y.integer) < 0
 }
 
 func operateOnIntegers(operator string, k *kind, a, b *big.Int) (value, failure) {
@@ -198,6 +219,9 @@ func operateOnOne(operator string, k *kind, x value) (value, failure) {
 
 // callMember applies a library member of k. Only some have the argument y.
 func callMember(name string, k *kind, x, y value) value {
+	if k.class == text {
+		return callTextMember(name, x.text, y.text)
+	}
 	n, a, b := new(big.Int), x.integer, y.integer
 	switch name {
 	case "Abs":
@@ -226,6 +250,52 @@ func callMember(name string, k *kind, x, y value) value {
 	default:
 		return callBitMember(name, k, a, b)
 	}
+}
+
+func callTextMember(name, a, b string) value {
+	const blanks = " \t"
+	switch name {
+	case "Len":
+		return whole(utf8.RuneCountInString(a))
+	case "SizeOf":
+		return whole(len(a))
+	case "StartsWith":
+		return value{truth: strings.HasPrefix(a, b)}
+	case "EndsWith":
+		return value{truth: strings.HasSuffix(a, b)}
+	case "Contains":
+		return value{truth: strings.Contains(a, b)}
+	case "TrimStart":
+		return value{text: strings.TrimLeft(a, blanks)}
+	case "TrimEnd":
+		return value{text: strings.TrimRight(a, blanks)}
+	default:
+		return value{text: strings.Trim(a, blanks)}
+	}
+}
+
+// cut takes a range of runes.
+func cut(s string, start, end *big.Int) (value, failure) {
+	runes := []rune(s)
+	if start.Sign() < 0 || start.Cmp(end) > 0 || end.Cmp(big.NewInt(int64(len(runes)))) > 0 {
+		return value{}, outOfBounds
+	}
+	return value{text: string(runes[start.Int64():end.Int64()])}, ""
+}
+
+// interpolate puts each hole between angle brackets.
+func interpolate(holes []*node, values []value) (joined value) {
+	for i, hole := range holes {
+		shown := values[i].text
+		switch hole.kind.class {
+		case boolean:
+			shown = strconv.FormatBool(values[i].truth)
+		case integer:
+			shown = values[i].integer.String()
+		}
+		joined.text += "<" + shown + ">"
+	}
+	return joined
 }
 
 func callBitMember(name string, k *kind, a, b *big.Int) value {
