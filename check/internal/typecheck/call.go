@@ -283,6 +283,8 @@ func (b *body) callValue(function typed.Node, call *ast.Call) typed.Node {
 		mutable := t.Signature.Capability == ast.MutableCall
 		if mutable {
 			b.requireMutable(function, span, "call the `mut fn` in")
+		} else if global, ok := rootOf(function).node.(*typed.Global); ok && global.Static.Mutable && t.IsCopyable() {
+			function = b.value(function) // an argument, or the call itself, may replace the static
 		}
 		b.checkAligned(function, span)
 		self = &typed.Borrow{Base: at(spanOf(function), b.Types.Reference(t, mutable)), Place: function, Implicit: true}
