@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/secc-lang/secc/codegen/internal/c99"
+	"github.com/secc-lang/secc/codegen/internal/jvm"
 	"github.com/secc-lang/secc/codegen/internal/pcode"
 	"github.com/secc-lang/secc/codegen/internal/portable"
 	"github.com/secc-lang/secc/platform"
@@ -14,6 +15,7 @@ import (
 var portableBackends = map[platform.Backend]func(*platform.Plan) *portable.Backend{
 	platform.CBackend:     c99.New,
 	platform.PCodeBackend: pcode.New,
+	platform.JVMBackend:   jvm.New,
 }
 
 // CHeading is how each C file from Translate starts.
