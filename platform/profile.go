@@ -203,10 +203,8 @@ func (r *resolver) resolveBackend() {
 	backend := &r.options.backend
 	if !backend.isSet() {
 		*backend = setting[string]{string(NativeBackend), r.byPlatform()}
-		if entry := r.platforms[r.plan.name]; r.plan.IsVirtual() {
+		if r.plan.IsVirtual() {
 			backend.value = string(PCodeBackend)
-		} else if !entry.native && r.systems[r.plan.os].libc != "" {
-			backend.value = string(CBackend)
 		}
 	}
 	r.plan.profile.Backend = Backend(backend.value)
