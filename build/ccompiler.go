@@ -63,13 +63,13 @@ func (s *session) compileC() error {
 func (s *session) reportCompiler(words []string, printed []byte, err error) {
 	const mostLines = 20
 	lines := strings.Split(string(bytes.TrimSpace(printed)), "\n")
-	said := strings.Join(lines[:min(len(lines), mostLines)], "\n")
+	said := slices.DeleteFunc(lines[:min(len(lines), mostLines)], func(line string) bool { return line == "" })
 	if !s.plan.RunsNatively() && !bytes.Contains(printed, []byte("undefined")) {
-		s.diagnostics.Platformf(diag.MissingToolchain, source.Span{}, "`%s` cannot build for %s: %v\n%s", words[0], s.plan.Name(), err, said).
-			Helpf("name a compiler for that platform with `--cc`, or write only the C with `--emit c`")
+		s.diagnostics.Platformf(diag.MissingToolchain, source.Span{}, "`%s` cannot build for %s: %v", words[0], s.plan.Name(), err).
+			Helpf("name a compiler for that platform with `--cc`, or write only the C with `--emit c`").Notes = said
 		return
 	}
-	s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "`%s` failed: %v\n%s", strings.Join(words, " "), err, said)
+	s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "`%s` failed: %v", strings.Join(words, " "), err).Notes = said
 }
 
 func cFlags(plan *platform.Plan) []string {

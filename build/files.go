@@ -17,8 +17,8 @@ const (
 	testSuffix      = manifest.TestSuffix
 	irExtension     = ".ssa"
 
-	// maxSourceBytes bounds all the source of a build together, as positions have 32 bits.
-	maxSourceBytes = 1 << 30
+	maxTextBytes   = 64 << 20  // of one file of Sec or IR
+	maxSourceBytes = 256 << 20 // of all the inputs of a build together
 )
 
 // reason returns what the system said, without the operation and path that Go adds.
@@ -48,8 +48,10 @@ func (s *session) readInput(name string) (string, error) {
 		return "", err
 	case !info.Mode().IsRegular():
 		return "", errors.New("it is not a regular file")
+	case info.Size() > maxTextBytes && slices.Contains([]string{sourceExtension, irExtension}, filepath.Ext(name)):
+		return "", errors.New("a source file is limited to 64 MiB")
 	case s.sourceBytes+info.Size() > maxSourceBytes:
-		return "", errors.New("a program's source is limited to 1 GiB")
+		return "", errors.New("the inputs of a build are limited to 256 MiB together")
 	}
 	data, err := os.ReadFile(name)
 	s.inputs, s.sourceBytes = append(s.inputs, name), s.sourceBytes+int64(len(data))

@@ -51,7 +51,7 @@ func (s *session) link(objects []*obj.File) error {
 		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)
 		return nil
 	}
-	return err
+	return s.reportLargeImage(objects, err)
 }
 
 // addNativeInputs adds the `objects` of the manifest. One that is borrowed is linked only if needed.

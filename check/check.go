@@ -52,15 +52,26 @@ func Selected(attributes []ast.Attribute, plan *platform.Plan, diagnostics *diag
 }
 
 // Check checks all of the user's modules, and the library as far as they reach into it.
-func Check(input Input) *mir.Program {
+func Check(input Input) (program *mir.Program) {
+	var isAbandoned, hasReturned bool
+	defer func() {
+		if hasReturned = true; isAbandoned {
+			_ = recover() // any other panic is a bug, and keeps its stack
+		}
+	}()
 	p := &provider{bodies: map[*typed.Func]*mir.Body{}, waiting: map[*typed.Func]bool{}}
-	program := &mir.Program{Provider: p}
+	program = &mir.Program{Provider: p}
 	p.program = program
 	p.Checker = typecheck.New(typecheck.Config{
 		Plan: input.Plan, Files: input.Files, Modules: input.Modules, Assembler: input.Assembler,
 		Diagnostics: input.Diagnostics, Executable: input.Executable,
 		Evaluate: func(static *typed.Static) (*typed.Value, *mir.EvaluationError) {
 			return input.Evaluator.Initialize(program, static)
+		},
+		Abandon: func() {
+			if isAbandoned = true; !hasReturned { // lowering may still ask for bodies
+				panic("the program exceeds a limit")
+			}
 		},
 	})
 	if program.Types = p.Types; input.Table != nil {

@@ -3,7 +3,6 @@ package codegen
 import (
 	"debug/elf"
 	"fmt"
-	"math"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/obj"
@@ -14,10 +13,14 @@ import (
 // objectWriter gathers the units into a file, in the order of their symbols.
 type objectWriter struct {
 	*compilation
-	file    *obj.File
-	numbers []obj.SymbolIndex // by ssa.Symbol
-	checks  []codedCheck
+	file      *obj.File
+	numbers   []obj.SymbolIndex // by ssa.Symbol
+	checks    []codedCheck
+	dataBytes int64
 }
+
+// maxDataBytes bounds the data that is not all zeros and writable, which a build holds in memory twice.
+const maxDataBytes = 256 << 20
 
 func (c *compilation) object() (*obj.File, error) {
 	image, dialect := c.plan.Image(), c.backend.Emission.Dialect
@@ -125,14 +128,15 @@ func (w *objectWriter) addData(symbol ssa.Symbol) error {
 	switch {
 	case data.Writable && len(data.Addresses) == 0 && allZero(data.Bytes):
 		section.Name, section.Type, section.Size = ".bss.", elf.SHT_NOBITS, uint64(data.Size)
-	case data.Size > math.MaxInt32:
-		return fmt.Errorf("%s takes %d bytes, which is too many for an object file", definition.Name, data.Size)
+	case data.Size > maxDataBytes-w.dataBytes:
+		return &Refusal{Function: definition.Name, Reason: fmt.Sprintf("takes %d bytes, but a program's initialised data is limited to %d MiB", data.Size, maxDataBytes>>20)}
 	case int64(len(data.Bytes)) == data.Size:
 		section.Data = data.Bytes
 	default:
 		section.Data = make([]byte, data.Size)
 		copy(section.Data, data.Bytes)
 	}
+	w.dataBytes += int64(len(section.Data))
 	for _, address := range data.Addresses {
 		section.Relocations = append(section.Relocations, w.addressAt(address.Offset, address.Symbol, address.Addend))
 	}

@@ -142,10 +142,10 @@ func TestOnlyWhatIsReachedIsCompiled(t *testing.T) {
 func TestErrorsNameTheFunction(t *testing.T) {
 	forEachMachine(t, func(t *testing.T, m machine) {
 		for want, ir := range map[string]string{
-			"frame layout of f: its local variables take more": "slot s size 0x7000000000000000 align 8; store &s, 1:i8; return",
-			"selection of f: inline assembly cannot use":       `asm "" () clobber ("nonsense"); return`,
-			"emission of f: inline assembly":                   `asm "nonsense" (); return`,
-			"internal error in":                                "call f(); return",
+			"`f` needs 1 GiB or more of stack":           "slot s size 0x7000000000000000 align 8; store &s, 1:i8; return",
+			"selection of f: inline assembly cannot use": `asm "" () clobber ("nonsense"); return`,
+			"emission of f: inline assembly":             `asm "nonsense" (); return`,
+			"internal error in":                          "call f(); return",
 		} {
 			module := must(ssa.Parse("test", m.text("func f() exported { "+ir+" }")))(t)
 			if f := module.Symbols[0].Func; want == "internal error in" {

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -112,7 +113,15 @@ func (w *worker) compile(symbol ssa.Symbol) (err error) {
 			continue
 		}
 		current = stage.name
-		if err := stage.run(w); err != nil {
+		switch err := stage.run(w); {
+		case errors.Is(err, mach.ErrLargeFrame):
+			at := definition.Func.Positions[definition.Func.Pos]
+			refusal := &Refusal{Function: definition.Name, Reason: err.Error(), Line: int(at.Line), Column: int(at.Column)}
+			if at.Line > 0 {
+				refusal.File = w.module.FileName(at.File)
+			}
+			return refusal
+		case err != nil:
 			return fmt.Errorf("%s of %s: %w", current, definition.Name, err)
 		}
 	}

@@ -31,26 +31,49 @@ func (s Style) paint(color, text string) string {
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
 }
 
-// WriteText writes the report for people.
+// mostErrorsShown is where the text stops. The JSON form is for tools, and has them all.
+const mostErrorsShown = 100
+
+// shown returns the entries before the first error that is one too many, and how many errors that leaves.
+func (r Report) shown() (entries Report, moreErrors int) {
+	entries, errors := r, 0
+	for i, entry := range r {
+		if entry.Severity != Error {
+			continue
+		}
+		if errors++; errors == mostErrorsShown+1 {
+			entries = r[:i]
+		}
+	}
+	return entries, max(errors-mostErrorsShown, 0)
+}
+
+// WriteText writes the report for people. After 100 errors it only says how many more there are.
 func (r Report) WriteText(w io.Writer, style Style) error {
 	var out strings.Builder
-	for _, entry := range r {
+	entries, moreErrors := r.shown()
+	for _, entry := range entries {
 		color, id := [...]string{Error: red, Warning: yellow, Information: cyan}[entry.Severity], string(entry.ID)
 		if style.Names {
 			id += " " + entry.Name
 		}
 		label := style.paint(color, fmt.Sprintf("%s[%s]:", entry.Severity, id))
-		fmt.Fprintf(&out, "%s%s %s\n", entry.Primary.prefix(), label, style.paint(bold, printable(entry.Message)))
+		fmt.Fprintf(&out, "%s%s %s\n", entry.Primary.prefix(), label, style.paint(bold, sentence(entry.Message)))
 		style.excerpt(&out, entry.Primary, color)
 		for _, note := range entry.Related {
-			fmt.Fprintf(&out, "%s%s %s\n", note.Location.prefix(), style.paint(cyan, "note:"), printable(note.Message))
+			fmt.Fprintf(&out, "%s%s %s\n", note.Location.prefix(), style.paint(cyan, "note:"), sentence(note.Message))
 		}
 		for _, note := range entry.Notes {
-			fmt.Fprintf(&out, "    %s %s\n", style.paint(cyan, "note:"), printable(note))
+			fmt.Fprintf(&out, "    %s %s\n", style.paint(cyan, "note:"), sentence(note))
 		}
 		for _, help := range entry.Help {
-			fmt.Fprintf(&out, "    %s %s\n", style.paint(cyan, "help:"), printable(help))
+			fmt.Fprintf(&out, "    %s %s\n", style.paint(cyan, "help:"), sentence(help))
 		}
+	}
+	if moreErrors == 1 {
+		out.WriteString("... and 1 more error\n")
+	} else if moreErrors > 1 {
+		fmt.Fprintf(&out, "... and %d more errors\n", moreErrors)
 	}
 	if out.Len() == 0 {
 		return nil
@@ -108,6 +131,15 @@ func blanks(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// sentence makes a message printable, and leaves out the middle of one that quotes something huge.
+func sentence(text string) string {
+	const kept = 2000 // bytes, at each end
+	if len(text) > 3*kept {
+		text = strings.ToValidUTF8(text[:kept]+" ... "+text[len(text)-kept:], "")
+	}
+	return printable(text)
 }
 
 // printable keeps source text from breaking a line or steering the terminal, scalar for scalar.

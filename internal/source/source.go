@@ -3,6 +3,7 @@ package source
 
 import (
 	"sort"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -38,7 +39,13 @@ type File struct {
 	base       Pos
 	indexLines sync.Once
 	lineStarts []int32
+	milestones []milestone // in long lines, so that a column is never counted from far away
 }
+
+// A milestone is a byte offset whose column is known.
+type milestone struct{ offset, column int32 }
+
+const milestoneGap = 256 // scalars
 
 // Pos returns the position of a byte offset; the length of the text is a valid offset.
 func (f *File) Pos(offset int) Pos { return f.base + Pos(offset) }
@@ -51,17 +58,20 @@ func (f *File) Position(pos Pos) Position {
 	starts := f.lines()
 	offset := max(f.Offset(pos), int(starts[0]))
 	line := sort.Search(len(starts), func(i int) bool { return int(starts[i]) > offset })
-	return Position{f.Name, line, utf8.RuneCountInString(f.Text[starts[line-1]:offset]) + 1}
+	from := milestone{starts[line-1], 1}
+	if next := sort.Search(len(f.milestones), func(i int) bool { return int(f.milestones[i].offset) > offset }); next > 0 && f.milestones[next-1].offset > from.offset {
+		from = f.milestones[next-1]
+	}
+	return Position{f.Name, line, int(from.column) + utf8.RuneCountInString(f.Text[from.offset:offset])}
 }
 
 // Line returns the text of a line, without its line break.
 func (f *File) Line(number int) string {
-	start := int(f.lines()[number-1])
-	end := start
-	for end < len(f.Text) && f.Text[end] != '\n' && f.Text[end] != '\r' {
-		end++
+	starts, end := f.lines(), len(f.Text)
+	if number < len(starts) {
+		end = int(starts[number])
 	}
-	return f.Text[start:end]
+	return strings.TrimRight(f.Text[starts[number-1]:end], "\r\n")
 }
 
 func (f *File) lines() []int32 {
@@ -73,11 +83,26 @@ func (f *File) lines() []int32 {
 		}
 		for i := range len(text) {
 			if text[i] == '\n' || text[i] == '\r' && (i+1 == len(text) || text[i+1] != '\n') {
+				f.markLine(i)
 				f.lineStarts = append(f.lineStarts, int32(i+1))
 			}
 		}
+		f.markLine(len(text))
 	})
 	return f.lineStarts
+}
+
+// markLine adds the milestones of the line that was started last.
+func (f *File) markLine(end int) {
+	start, column := f.lineStarts[len(f.lineStarts)-1], int32(0)
+	if end-int(start) < milestoneGap {
+		return
+	}
+	for offset := range f.Text[start:end] {
+		if column++; column%milestoneGap == 0 {
+			f.milestones = append(f.milestones, milestone{start + int32(offset), column})
+		}
+	}
 }
 
 // FileSet gives each file a range of positions. It is safe for concurrent use; the zero value is empty.

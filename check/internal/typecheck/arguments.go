@@ -10,9 +10,6 @@ import (
 	"github.com/secc-lang/secc/internal/types"
 )
 
-// mostSpreadElements bounds the arguments or elements that one spread or range segment may become.
-const mostSpreadElements = 1 << 20
-
 // argument is an argument of a call. It is checked early only if the choice of callee depends on it.
 type argument struct {
 	expr ast.Expr
@@ -101,6 +98,7 @@ func (b *body) spreadArray(array typed.Node, span source.Span, prelude *[]typed.
 		*prelude = append(*prelude, declaration)
 		return nil, true
 	}
+	b.countSpread(t.Length, span)
 	elements := make([]typed.Node, t.Length)
 	for i := range elements {
 		elements[i] = take(b.element(held, int64(i), span))

@@ -53,6 +53,8 @@ type Config struct {
 	Executable  bool
 	// Evaluate computes the first value of a static.
 	Evaluate func(*typed.Static) (*typed.Value, *mir.EvaluationError)
+	// Abandon ends the check, once it has reported that the program exceeds a limit.
+	Abandon func()
 }
 
 // Checker holds the state of one program.
@@ -62,6 +64,7 @@ type Checker struct {
 	units      unitTable
 	interrupts interrupts
 	hardware   hardwareState
+	spent      spending
 
 	modules     map[string]*module
 	core, entry *module

@@ -336,6 +336,7 @@ func (b *body) rangeSegment(segment *ast.Range, element *types.Type) ([]typed.No
 		b.errorf(diag.InvalidLiteral, segment.Span, "a range in an array literal must ascend, by at most %d", mostSpreadElements)
 		return nil, false
 	}
+	b.countSpread(length.Int64(), segment.Span)
 	var elements []typed.Node
 	for value := low.Integer; holdsRelation(upperRelation(segment.Exclusive), value.Cmp(high.Integer)); value = new(big.Int).Add(value, big.NewInt(1)) {
 		if !fits(value, t) {

@@ -63,6 +63,11 @@ func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 	e := c.typeEnv(decl, t.Arguments)
 	c.defining[t] = true
 	defer delete(c.defining, t)
+	c.enterDeclaration(decl.origin.Span)
+	defer c.leaveDeclaration()
+	if len(t.Arguments) > 0 {
+		c.countInstance(&c.spent.types, "types", decl.origin.Name, decl.origin.Span)
+	}
 	if t.Depth() > deepestInstance {
 		c.Diagnostics.Errorf(diag.EndlessInstantiation, decl.origin.Span,
 			"instances of `%s` nest more than %d deep", decl.origin.Name, deepestInstance)
@@ -264,6 +269,8 @@ func (c *Checker) checkContainment(t *types.Type) {
 		return
 	}
 	if decl := c.declOf(t); decl != nil && !decl.file.module.library {
+		c.enterDeclaration(t.Origin.Span)
+		defer c.leaveDeclaration()
 		c.containment[t] = inProgress
 		defer func() { c.containment[t] = finished }()
 	}

@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"maps"
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
@@ -250,7 +251,7 @@ func (b *body) name(name *ast.Name) operand {
 	if b.receiver != nil && b.owner.kind == types.Register && isBusMember(name.Text) {
 		return b.valueMember(b.selfPlace(name.Span), *name, name.Span)
 	}
-	b.reportUnknown(name, sortedNames(b.variables))
+	b.reportUnknown(name, maps.Keys(b.variables))
 	return valueOf(b.invalid(name.Span))
 }
 

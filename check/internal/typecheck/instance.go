@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -142,6 +143,9 @@ func (c *Checker) instanceOf(decl *funcDecl, arguments []*types.Type, parent *in
 	key := types.Key(arguments)
 	if inst := decl.instances[key]; inst != nil {
 		return inst
+	}
+	if len(decl.params) > 0 {
+		c.countInstance(&c.spent.functions, "functions", decl.name.Text, cmp.Or(requestedAt, decl.name.Span))
 	}
 	inst := &instance{
 		decl: decl, arguments: arguments, parent: parent, requestedAt: requestedAt,
@@ -332,6 +336,8 @@ func (c *Checker) typeCheck(inst *instance) {
 	inst.state = inProgress
 	defer func() { inst.state = typeChecked }()
 	decl := inst.decl
+	c.enterDeclaration(decl.name.Span)
+	defer c.leaveDeclaration()
 	if decl.isRecalled {
 		inst.setReceiver(c, false) // as it is while any body is checked
 		defer c.recallMode(inst)

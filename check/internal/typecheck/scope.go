@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -259,7 +260,7 @@ func (e *env) moduleMember(m *module, name ast.Name) *entity {
 	return found
 }
 
-func (e *env) reportUnknown(name *ast.Name, locals []string) {
+func (e *env) reportUnknown(name *ast.Name, locals iter.Seq[string]) {
 	if found := e.file.module.scope[name.Text]; found != nil && e.isTestOnly(found.file, nil) {
 		e.reportTestOnly(found, name.Span)
 		return
@@ -290,7 +291,13 @@ func (e *env) reportUnknown(name *ast.Name, locals []string) {
 		d.Helpf("add `import %q`", path)
 		return
 	}
-	names := slices.Concat(locals, sortedNames(e.file.scope), sortedNames(e.file.module.scope), publicNames(e.core.scope))
+	if e.spent.suggestions++; e.spent.suggestions > mostSuggestions {
+		return
+	}
+	names := slices.Concat(sortedNames(e.file.scope), sortedNames(e.file.module.scope), publicNames(e.core.scope))
+	if locals != nil {
+		names = slices.AppendSeq(names, locals)
+	}
 	if e.owner != nil {
 		names = append(names, sortedNames(e.owner.members)...)
 	}

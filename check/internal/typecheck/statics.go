@@ -148,6 +148,8 @@ func (c *Checker) checkInitializer(s *static) {
 	if s.state != notStarted {
 		return
 	}
+	c.enterDeclaration(s.Span)
+	defer c.leaveDeclaration()
 	if s.written != nil {
 		c.staticType(s)
 	}

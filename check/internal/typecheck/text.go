@@ -177,6 +177,7 @@ func (b *body) mergeConstants(chain *textChain) []typed.Node {
 	}
 	for _, part := range chain.parts {
 		if text, known := b.constantText(part); known {
+			b.countJoined(text, chain.Span)
 			run.WriteString(text)
 			continue
 		}

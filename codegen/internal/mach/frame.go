@@ -2,12 +2,15 @@ package mach
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 )
 
 // MaxFrameBytes keeps every offset in a frame, plus one folded into it, within 32 signed bits.
 const MaxFrameBytes = 1 << 30
+
+// ErrLargeFrame reports a frame of MaxFrameBytes or more.
+var ErrLargeFrame = errors.New("needs 1 GiB or more of stack for its variables")
 
 // Spill is a slot that the allocator asked for.
 type Spill struct {
@@ -83,7 +86,7 @@ func (f *Func) LayOutFrame() error {
 		frame.slots[slot] = place(slots[slot].Size, max(slots[slot].Alignment, 1))
 	}
 	if offset >= MaxFrameBytes {
-		return fmt.Errorf("its local variables take more than %d bytes of stack", MaxFrameBytes-1)
+		return ErrLargeFrame
 	}
 	if target.AlwaysAligned || frame.Calls || frame.HasPointer || len(f.Assembly) > 0 {
 		alignment = target.StackAlignment

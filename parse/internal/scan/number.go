@@ -20,9 +20,15 @@ type numberReader struct {
 	base int
 }
 
+// longestNumber bounds a literal, whose conversion takes quadratic time.
+const longestNumber = 100_000
+
 // ReadNumber returns the value of a token of kind Number, without its span.
 func ReadNumber(text string, token Token) (*ast.Number, *Fault) {
 	r := numberReader{text: text[token.Start:token.End], base: 10}
+	if len(r.text) > longestNumber {
+		return nil, faultf(diag.MalformedNumber, int(token.Start), int(token.End), "this number has more than %d characters", longestNumber)
+	}
 	if r.text[0] == '0' {
 		if prefix := strings.IndexByte("box", byteAt(r.text, 1)|0x20); prefix >= 0 {
 			r.base, r.at = [...]int{2, 8, 16}[prefix], 2
