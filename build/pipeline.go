@@ -211,7 +211,7 @@ func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.Fil
 		code, err = codegen.Compile(module, s.plan, codegen.Options{
 			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Stored: s.storedForm(module),
 		})
-		return err
+		return s.reportLargeCode(err)
 	})
 	return code, err
 }

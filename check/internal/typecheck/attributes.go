@@ -2,6 +2,7 @@ package typecheck
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
@@ -77,6 +78,11 @@ type attributes struct {
 	binding                                         *ast.Attribute // `@interrupt`
 }
 
+// breaksSymbol reports whether a character would end a symbol's name in the assembly that a C compiler makes.
+func breaksSymbol(character rune) bool {
+	return !unicode.IsPrint(character) || strings.ContainsRune(` "\;#/`, character)
+}
+
 // checkForm reports whether an attribute of a set is well-formed, wherever the set stands.
 func checkForm(list []ast.Attribute, index int, inLibrary bool, report *diag.List) bool {
 	attribute := list[index]
@@ -90,6 +96,8 @@ func checkForm(list []ast.Attribute, index int, inLibrary bool, report *diag.Lis
 		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes no arguments, and no parentheses", name)
 	case name == "link_name" && stringArgument(attribute) == "" || name == "export" && attribute.HasArguments && stringArgument(attribute) == "":
 		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@%s` takes one string, which is not empty", name)
+	case (name == "link_name" || name == "export") && strings.ContainsFunc(stringArgument(attribute), breaksSymbol):
+		report.Errorf(diag.InvalidAttribute, attribute.Span, "the name of a symbol cannot hold spaces, control characters or any of `\" \\ ; # /`")
 	case name == "stack" && (len(attribute.Arguments) != 1 || attribute.Arguments[0].Name.Text != ""):
 		report.Errorf(diag.InvalidAttribute, attribute.Span, "`@stack` takes one number")
 	default:

@@ -65,7 +65,7 @@ func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 	defer delete(c.defining, t)
 	c.enterDeclaration(decl.origin.Span)
 	defer c.leaveDeclaration()
-	if len(t.Arguments) > 0 {
+	if len(t.Arguments) > 0 && !decl.file.module.library {
 		c.countInstance(&c.spent.types, "types", decl.origin.Name, decl.origin.Span)
 	}
 	if t.Depth() > deepestInstance {

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"path"
+	"strconv"
 
 	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
@@ -103,7 +104,8 @@ func (e *Emitter) markPosition(pos ssa.Pos) {
 		e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos, len(e.lines) == 1})
 	}
 	if e.Listing && int(position.File) < len(e.module.Files) {
-		e.List(fmt.Sprintf("// %s:%d", path.Base(e.module.FileName(position.File)), position.Line))
+		name := strconv.Quote(path.Base(e.module.FileName(position.File))) // so that it stays within the comment
+		e.List(fmt.Sprintf("// %s:%d", name[1:len(name)-1], position.Line))
 	}
 }
 
