@@ -53,6 +53,7 @@ type machine struct {
 	abi       string // likewise
 	word      ssa.Type
 	optimize  bool // run the optimiser first, for the shapes of code that it makes
+	small     bool // with all passes, optimise for size
 	adjust    func(*backend.Backend)
 	cpu       string // the emulator's model, if not its default
 }
@@ -96,7 +97,9 @@ func must[T any](value T, err error) func(testing.TB) T {
 func (m machine) plan(t testing.TB, passes string) *platform.Plan {
 	profile := "debug"
 	if passes == "all" {
-		profile = "release"
+		if profile = "release"; m.small {
+			profile = "size"
+		}
 	}
 	return must(platform.Resolve(platform.Request{Target: m.platform, CPU: m.processor, ABI: m.abi, Profile: profile, BackendOptimizations: passes}))(t)
 }

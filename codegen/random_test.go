@@ -59,7 +59,7 @@ func TestRandomPrograms(t *testing.T) {
 				}
 				c := irtest.Generate(t, seed, config)
 				m.check(t, c, []string{allSubsets[seed%7], "all"})
-				starved.optimize = seed%2 == 0
+				starved.optimize, starved.small, optimizing.small = seed%2 == 0, seed%3 == 0, seed%4 == 1
 				starved.check(t, c, []string{"all"})
 				if !starved.optimize {
 					optimizing.check(t, c, []string{"all"})

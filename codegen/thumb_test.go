@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/secc-lang/secc/codegen/internal/backend"
@@ -28,6 +30,24 @@ func TestThumbInstructions(t *testing.T) {
 		"() { call f(); return }":                                                                                "bl f; pop {r4, pc}",
 		"() { slot s size 70000 align 4; store &s, 1:i8; return }":                                               "sub sp, sp, #2048; str r0, [sp]; cmp sp, r12; bne",
 	})
+}
+
+func TestThumbLiteralPools(t *testing.T) {
+	m := arm32
+	m.small = true
+	m.pin(t, map[string]string{
+		"() i32 { return 0x12345678:i32 }": ".long 0x12345678",
+		"() ptr { return @f }":             ".long f+0",
+	})
+	// No load reaches the end of this block, so pools must interrupt it.
+	var text strings.Builder
+	want := uint32(1)
+	for i := range uint32(1500) {
+		number := 0x12345678 + i%700*0x10003
+		want = want*3 ^ number
+		fmt.Fprintf(&text, "t%d = mul v%[1]d, 3; v%d = xor t%[1]d, %[3]d\n", i, i+1, number)
+	}
+	m.check(t, m.parse(t, "func f(v0 i32) i32 {\n"+text.String()+"return v1500 }", fmt.Sprintf("f(1) = %d", int32(want))), []string{"all"})
 }
 
 func TestThumbHardwareDivision(t *testing.T) {

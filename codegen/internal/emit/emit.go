@@ -56,6 +56,8 @@ type Emitter struct {
 	aligned     []bool         // by loop
 	stubs       [2][]asm.Label // for code with the frame, and without
 	tables      [][]asm.Label
+	waiting     []mach.Exit // stubs with the frame that no gap has taken yet
+	firstWait   int64       // where the first of them was asked for
 
 	pos       ssa.Pos
 	lines     []lineMark
@@ -89,6 +91,7 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 	e.Func, e.err, e.pos, e.text = f, nil, 0, nil
 	e.tables, e.lines, e.steps = e.tables[:0], e.lines[:0], e.steps[:0]
 	e.Buffer.Reset()
+	e.waiting = e.waiting[:0]
 	e.markPosition(f.Source.Pos)
 	e.encoder.Enter()
 	if e.frameless = f.Blocks[0].Frameless; e.frameless {
@@ -103,6 +106,7 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 		e.emitBlock(id, next)
 	}
 	e.emitStubs()
+	e.fillGap(true)
 	return e.finish()
 }
 
@@ -186,6 +190,7 @@ func (e *Emitter) jump(to, next asm.Label) {
 	if to != next {
 		e.destination = to
 		e.encoder.Encode(&mach.Instr{Op: mach.OpJump})
+		e.fillGap(false)
 	}
 }
 
@@ -213,7 +218,9 @@ func (e *Emitter) stubLabel(exit mach.Exit, frameless bool) asm.Label {
 		label = &e.stubs[1][exit-1]
 	}
 	if *label == 0 {
-		*label = e.Buffer.NewLabel()
+		if *label = e.Buffer.NewLabel(); !frameless {
+			e.awaitGap(exit)
+		}
 	}
 	return *label
 }
@@ -221,7 +228,7 @@ func (e *Emitter) stubLabel(exit mach.Exit, frameless bool) asm.Label {
 func (e *Emitter) emitStubs() {
 	for kind, labels := range e.stubs {
 		for i, label := range labels {
-			if label != 0 {
+			if label != 0 && !e.Buffer.Bound(label) {
 				e.Bind(label)
 				e.describeFrame(kind == 1)
 				e.emitStub(mach.Exit(i + 1))

@@ -12,8 +12,8 @@ import (
 // loads nothing, and its External only describes it.
 
 type stubKey struct {
-	pos    ssa.Pos
-	reason ssa.Reason
+	position ssa.Position
+	reason   ssa.Reason
 }
 
 // ColumnBits returns how many of the low bits of a stub's argument hold the column.
@@ -26,18 +26,21 @@ func (s *State) Exit(v ssa.Value) mach.Exit {
 	if instr.Op == ssa.OpBranch {
 		return mach.ExitBranch
 	}
-	key := stubKey{instr.Pos, ssa.Reason(instr.Aux)}
+	key := stubKey{s.Source.Positions[instr.Pos], ssa.Reason(instr.Aux)}
+	if !s.Plan.Profile().Debug {
+		key.position.InlinedAt = 0 // only a debugger can tell the copies of an inlined check apart
+	}
 	exit, known := s.stubs[key]
 	if !known {
-		s.Func.Stubs = append(s.Func.Stubs, s.stub(key))
+		s.Func.Stubs = append(s.Func.Stubs, s.stub(instr.Pos, key))
 		exit = mach.Exit(len(s.Func.Stubs))
 		s.stubs[key] = exit
 	}
 	return exit
 }
 
-func (s *State) stub(key stubKey) mach.Stub {
-	position, target := &s.Source.Positions[key.pos], s.Func.Target
+func (s *State) stub(pos ssa.Pos, key stubKey) mach.Stub {
+	position, target := &key.position, s.Func.Target
 	columnBits := ColumnBits(target)
 	var line, column int32
 	if !s.Plan.HasPanicCodes() {
@@ -47,7 +50,7 @@ func (s *State) stub(key stubKey) mach.Stub {
 		Kind: mach.ExternalThunk, Reason: key.reason,
 		File: position.File, Line: position.Line - line, Column: position.Column - column,
 	})
-	return mach.Stub{Pos: key.pos, Thunk: thunk, Argument: uint32(line<<columnBits|column) << target.StubShift}
+	return mach.Stub{Pos: pos, Thunk: thunk, Argument: uint32(line<<columnBits|column) << target.StubShift}
 }
 
 // selectPanic calls the run time in place. Without a message that takes no frame: the block

@@ -86,6 +86,7 @@ type Target struct {
 	PlanSaves func(frame *Frame) (saveBytes int64)
 
 	// SavesFreely says that saving one more register adds nothing to the code, which is what counts.
+	// The values that are named most often then get the registers that come first.
 	SavesFreely bool
 
 	// LookupRegister knows the names that may be operands and clobbers of inline assembly.

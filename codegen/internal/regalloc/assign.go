@@ -80,11 +80,26 @@ func (a *Allocator) fillQueue() {
 }
 
 func (a *Allocator) enqueue(id int32) {
-	if b := &a.bundles[id]; b.stage >= stageRegion && b.stage != stageMinimal {
+	switch b := &a.bundles[id]; {
+	case b.stage >= stageRegion && b.stage != stageMinimal:
 		a.queue.waiting.push(entry{b.weight, id})
-	} else {
+	case a.f.Target.SavesFreely:
+		a.queue.long.push(entry{a.countMentions(b), id})
+	default:
 		a.queue.long.push(entry{int64(b.length), id})
 	}
+}
+
+// countMentions counts the instructions, other than moves, that are shorter if b has a cheap register.
+func (a *Allocator) countMentions(b *bundle) (count int64) {
+	for _, s := range b.segments {
+		for i := s.firstUse; i < s.lastUse; i++ {
+			if u := &a.uses[i]; !u.free && u.kind != readsByMove && u.hint == mach.NoPhys {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // worthSaving reports whether b should be the first to use a callee-saved register. It should not
@@ -167,7 +182,7 @@ func (a *Allocator) choose(b *bundle) mach.Phys {
 	best := mach.NoPhys
 	for _, p := range a.order[a.classOf(b.segments[0].reg)] {
 		if unpaid := a.unpaid.Has(p); (!unpaid || best == mach.NoPhys) && a.fits(b, p) {
-			if best = p; !unpaid {
+			if best = p; !unpaid || a.f.Target.SavesFreely {
 				break
 			}
 		}

@@ -110,15 +110,18 @@ func (e *encoder) choose(instr *mach.Instr, o operands) {
 	}
 }
 
+// Bounds on the size of code.
+const (
+	instrBytes  = 40 // more than any other instruction or stub becomes, with its literal and a jump after it
+	lowerBytes  = 96 // more than the prologue or an OpStackAlloc does
+	entryBytes  = 6  // a halfword, and a jump backward
+	letterBytes = 4  // of a template, as in `.quad 1,1`
+)
+
 // isCompact reports whether a halfword that counts in twos can span all of f.
 func isCompact(f *mach.Func) bool {
-	const (
-		instrBytes  = 40 // more than any other instruction or stub becomes, with a jump after it
-		lowerBytes  = 96 // more than the prologue or an OpStackAlloc does
-		entryBytes  = 6  // a halfword, and a jump backward
-		letterBytes = 4  // of a template, as in `.quad 1,1`
-	)
-	bytes := int64(lowerBytes + instrBytes*len(f.Stubs))
+	bytes, bounded := irregularBytes(f)
+	bytes += int64(lowerBytes + instrBytes*len(f.Stubs))
 	for _, id := range f.Layout {
 		for _, instr := range f.Blocks[id].Instrs {
 			if bytes += instrBytes; instr.Op == mach.OpStackAlloc {
@@ -126,16 +129,21 @@ func isCompact(f *mach.Func) bool {
 			}
 		}
 	}
+	return bounded && bytes <= 2*math.MaxUint16
+}
+
+// irregularBytes bounds the jump tables and the inline assembly of f, if it can.
+func irregularBytes(f *mach.Func) (bytes int64, bounded bool) {
 	for _, table := range f.Tables {
 		bytes += entryBytes * int64(len(table))
 	}
 	for i := range f.Assembly {
 		template := f.Assembly[i].Template
 		if bytes += letterBytes * int64(len(template)); strings.Contains(strings.ToLower(template), ".balign") {
-			return false
+			return 0, false
 		}
 	}
-	return bytes <= 2*math.MaxUint16
+	return bytes, true
 }
 
 // jumpTable jumps to one of labels. A table in the code only reaches forward, and not far, so an

@@ -15,6 +15,7 @@ type encoder struct {
 	*emit.Emitter
 	compact    bool // the function is short enough for tables of halfwords
 	hasDoubles bool
+	pool       pool
 }
 
 // operands are those of an allocated instruction.
@@ -62,6 +63,7 @@ func (e *encoder) op(op isa.Op, args ...isa.Operand) { e.put(isa.New(op, args...
 
 // Encode emits an instruction.
 func (e *encoder) Encode(instr *mach.Instr) {
+	e.keepPoolInReach()
 	o, d := operands(e.Func.Operands(instr)), &ops[instr.Op]
 	in := isa.Inst{Op: d.op, Flags: isa.AnyFlags}
 	switch d.shape {
@@ -196,6 +198,10 @@ func (e *encoder) word(r isa.Reg, value int32) {
 		e.put(in)
 		return
 	}
+	if e.pool.inUse && r != scratch {
+		e.loadLiteral(r, literal{value: value})
+		return
+	}
 	e.op(isa.MOV, isa.Register(r), isa.Immediate(value&0xffff))
 	e.op(isa.MOVT, isa.Register(r), isa.Immediate(value>>16&0xffff))
 }
@@ -230,6 +236,10 @@ func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
 	if ref.InFrame() {
 		base, displacement := e.Func.FrameAddress(ref, offset)
 		e.addConstant(r, isa.Reg(base), int32(displacement))
+		return
+	}
+	if e.pool.inUse && r != scratch {
+		e.loadLiteral(r, literal{ref, offset})
 		return
 	}
 	addend := int16(0)

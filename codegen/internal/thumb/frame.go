@@ -42,6 +42,7 @@ func savedFloats(frame *mach.Frame) isa.Operand {
 func (e *encoder) Enter() {
 	frame := &e.Func.Frame
 	e.compact = len(e.Func.Tables) > 0 && isCompact(e.Func)
+	e.beginPools()
 	core, depth := frame.Saved&coreRegisters, int64(0)
 	if core != 0 {
 		e.op(isa.PUSH, isa.List(uint16(core)))

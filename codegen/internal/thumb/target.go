@@ -2,7 +2,7 @@
 //
 // Flags are dead between machine instructions, so the encoder takes a narrow form that sets them
 // wherever there is one. It keeps r12 to itself, for far offsets, constants and unwanted results.
-// There are no literal pools, so no load depends on a distance. An i1 in a register is 0 or 1; the
+// Only code that is optimised for size has literal pools. An i1 in a register is 0 or 1; the
 // upper bits of an i8 or an i16 are unspecified.
 package thumb
 
