@@ -54,10 +54,12 @@ func compact(w *worker) bool {
 	return false
 }
 
+// hugeFunction is the number of instructions from which a function no longer fits the processor's caches.
+const hugeFunction = 1 << 15
+
 // isHugeAndSparse reports whether passes would miss the processor's caches less after compact.
 func isHugeAndSparse(w *worker) bool {
-	const huge = 1 << 15
-	if len(w.f.Instrs) < huge {
+	if len(w.f.Instrs) < hugeFunction {
 		return false
 	}
 	inUse := 0

@@ -166,15 +166,27 @@ func (w *worker) peel(loop *analysis.Loop, passes int) {
 }
 
 // needsPromises reports whether a loop keeps accessing one place in a parameter that carries a
-// promise. Promises are lost in inlining, so such a loop is worked on before that.
+// promise, such as a field or an element that an outer loop chose. Promises are lost in inlining,
+// so such a loop is worked on before that.
 func needsPromises(w *worker) bool {
 	loops := w.needLoops()
 	for _, block := range loops.Order {
-		if loops.Of(block) != nil && slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool {
-			return (w.op(v) == ssa.OpLoad || w.op(v) == ssa.OpStore) && w.promise(w.arg(v, 0)) != ssa.AnyAccess
+		if loop := loops.Of(block); loop != nil && slices.ContainsFunc(w.f.Blocks[block].Instrs, func(v ssa.Value) bool {
+			return (w.op(v) == ssa.OpLoad || w.op(v) == ssa.OpStore) && w.isFixedInPromise(loop, w.arg(v, 0))
 		}) {
 			return true
 		}
 	}
 	return false
+}
+
+// isFixedInPromise reports whether an address lies in a parameter with a promise, at offsets that a loop does not change.
+func (w *worker) isFixedInPromise(loop *analysis.Loop, address ssa.Value) bool {
+	for steps := 0; steps < 4 && w.op(address) == ssa.OpPtrAdd && w.forSpeed(); steps++ {
+		if index, _ := w.splitScale(w.arg(address, 1)); !w.isInvariant(loop, index) {
+			return false
+		}
+		address = w.arg(address, 0)
+	}
+	return w.promise(address) != ssa.AnyAccess
 }

@@ -89,6 +89,7 @@ var latePasses = slices.Concat([]pass{
 	{name: "if-conversion", run: convertBranches, rounds: 3, then: []pass{{name: "control flow", run: simplifyControlFlow}}},
 	{name: "find loops", run: hasLoops, then: slices.Concat(invariantPasses, []pass{
 		{name: "if-conversion", run: convertBranches, then: cleanUp},
+		{name: "version loops", run: versionLoops, forSpeed: true, then: learnAgain},
 		{name: "bulk loops", run: replaceBulkLoops},
 		{name: "reduce strength", run: reduceStrength, forSpeed: true, then: cleanUp},
 		{name: "unroll partly", run: unrollPartly, forSpeed: true},
