@@ -14,7 +14,7 @@ import (
 const (
 	versioningBudget = 80 // the cost of a loop that may be copied
 	versioningGain   = 14 // the cost that may be copied for each check that goes
-	fewPasses        = 8  // a loop that is known to end within these does not repay a guard
+	fewPasses        = 16 // a loop that is known to end within these does not repay a guard
 )
 
 // version is a loop, the checks that it can drop, and what must hold for that.
@@ -65,7 +65,7 @@ func (w *worker) planVersion(loop *analysis.Loop) (v version, ok bool) {
 			}
 		}
 	}
-	if len(v.checks) == 0 || cost > versioningGain*len(v.checks) {
+	if len(v.checks) == 0 || cost > versioningGain*len(v.checks) || slices.ContainsFunc(v.checks, p.allowsFewPasses) {
 		return v, false
 	}
 	v.loop, v.preheader = loop, w.preheader(loop)
@@ -77,6 +77,16 @@ func (w *worker) planVersion(loop *analysis.Loop) (v version, ok bool) {
 	})
 	v.conditions = p.requirements
 	return v, true
+}
+
+// allowsFewPasses reports whether a check keeps a moving index within a short array.
+func (p *prover) allowsFewPasses(check ssa.Value) bool {
+	if p.op(check) != ssa.OpCheck || p.op(p.arg(check, 0)) != ssa.OpLessU {
+		return false
+	}
+	index, bound := p.operands(p.arg(check, 0))
+	length, isConstant := p.constant(bound)
+	return isConstant && uint64(length) <= fewPasses && !p.isInvariant(p.loop, index)
 }
 
 // onlyExit returns the one block from which a loop may be left other than for a panic, or NoBlock.
