@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	backends = flag.String("backends", "native,c", "the back ends that TestBackends tries")
+	backends = flag.String("backends", "native,c,pcode,jvm", "the back ends that TestBackends tries")
 	gccEvery = flag.Uint64("gcc-every", 37, "one build of C in so many goes through gcc, and the rest through tcc")
 )
 
@@ -46,10 +46,12 @@ func TestBackends(t *testing.T) {
 }
 
 func tryBackend(t *testing.T, backend platform.Backend) {
-	j := judge{request: platform.Request{Backend: string(backend)}, folder: t.TempDir(), run: runnerOf(t, backend)}
+	j := judge{request: platform.Request{Backend: string(backend)}, folder: t.TempDir()}
 	size, options := cmp.Or(*join, 2), randomsec.Options{Small: true, WordBits: 8 * resolve(t, j.request).Machine().WordBytes}
+	all := groups(cmp.Or(*programs, 8*size), size, options)
+	j.run = runnerOf(t, backend, len(all))
 	var tried, builds, panics, throughGCC, orders, faults uint64
-	for _, g := range groups(cmp.Or(*programs, 8*size), size, options) {
+	for _, g := range all {
 		number, c := g.first/size, g.testCase(t)
 		j.request.Profile, j.request.BackendOptimizations = variation(number)
 		if backend == platform.CBackend {
@@ -83,15 +85,11 @@ func (j judge) compareOrders(t *testing.T, g group, c randomsec.Case) {
 		j.request.BackendOptimizations = passes
 		result, found := j.compile(t, c, emit)
 		if found != nil {
-			t.Fatalf("%v, -first %d: %s: %s", j, g.first, found.class, found.detail)
+			t.Fatalf("%v, %v: %s: %s", j, g, found.class, found.detail)
 		}
 		outputs[i] = result.Output
 	}
 	if !bytes.Equal(outputs[0], outputs[1]) {
-		t.Errorf("%v, -first %d -programs %d: the output differs from that of %s", j, g.first, g.count, inOrder)
+		t.Errorf("%v, %v: the output differs from that of %s", j, g, inOrder)
 	}
-}
-
-func runnerOf(t *testing.T, backend platform.Backend) func(*testing.T, *build.Result) outcome {
-	return runAsProcess
 }

@@ -37,7 +37,7 @@ type judge struct {
 	request platform.Request
 	cc      string
 	folder  string
-	run     func(*testing.T, *build.Result) outcome
+	run     runner
 }
 
 func (j judge) String() string {
@@ -107,15 +107,20 @@ func describe(diagnostics build.Diagnostics) string {
 
 // A group is the programs of consecutive seeds that are built as one.
 type group struct {
-	first, count uint64
-	options      randomsec.Options
+	first, count, size uint64
+	options            randomsec.Options
 }
 
 func groups(count, size uint64, options randomsec.Options) (all []group) {
 	for seed, end := *first, *first+count; seed < end; seed += size {
-		all = append(all, group{seed, min(size, end-seed), options})
+		all = append(all, group{seed, min(size, end-seed), size, options})
 	}
 	return all
+}
+
+// String gives the flags that repeat the group.
+func (g group) String() string {
+	return fmt.Sprintf("-first %d -programs %d -join %d", g.first, g.count, g.size)
 }
 
 // program lets only the last of several panic, so that they all run.
@@ -146,7 +151,7 @@ func (j judge) passes(t *testing.T, g group, c randomsec.Case) bool {
 	if found == nil {
 		return true
 	}
-	t.Errorf("%v, -first %d -programs %d: %s: %s", j, g.first, g.count, found.class, found.detail)
+	t.Errorf("%v, %v: %s: %s", j, g, found.class, found.detail)
 	if *keep == "" {
 		return false
 	}
