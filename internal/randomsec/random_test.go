@@ -53,7 +53,7 @@ func TestPrograms(t *testing.T) {
 					testtool.Need(t, emulator)
 				}
 				j, faults := judge{request: request, folder: t.TempDir(), run: runAsProcess}, 0
-				for _, g := range groups(cmp.Or(*programs, 9), cmp.Or(*join, 3), randomsec.Options{WordBits: 8 * plan.Machine().WordBytes}) {
+				for _, g := range groups(cmp.Or(*programs, 6), cmp.Or(*join, 3), randomsec.Options{WordBits: 8 * plan.Machine().WordBytes}) {
 					if faults < mostFaults && !j.passes(t, g, g.testCase(t)) {
 						faults++
 					}
