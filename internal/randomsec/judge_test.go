@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/secc-lang/secc/build"
 	"github.com/secc-lang/secc/internal/diag"
@@ -18,10 +17,7 @@ import (
 	"github.com/secc-lang/secc/platform"
 )
 
-const (
-	panicStatus = 101
-	patience    = time.Minute // with one run
-)
+const panicStatus = 101
 
 // A fault is how a build disagrees with a case. Shrinking keeps its class.
 type fault struct{ class, detail string }
@@ -80,7 +76,7 @@ func (j judge) try(t *testing.T, c randomsec.Case) *fault {
 }
 
 func runAsProcess(t *testing.T, result *build.Result) outcome {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), *patience)
 	defer cancel()
 	command, remove := result.Command(ctx)
 	if command == nil {

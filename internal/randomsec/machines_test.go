@@ -69,7 +69,7 @@ func startHost(t *testing.T, java string) runner {
 	return func(t *testing.T, result *build.Result) outcome {
 		path := save(t, result, "random.jar")
 		defer os.Remove(path)
-		defer time.AfterFunc(patience, func() { _ = host.Process.Kill() }).Stop()
+		defer time.AfterFunc(*patience, func() { _ = host.Process.Kill() }).Stop()
 		_, writeError := fmt.Fprintln(jars, path)
 		answer, readError := answers.ReadString('\n')
 		fields := strings.Split(strings.TrimSpace(answer), ",")

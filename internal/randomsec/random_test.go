@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/secc-lang/secc/internal/randomsec"
 	"github.com/secc-lang/secc/internal/testtool"
@@ -19,6 +20,7 @@ var (
 	first    = flag.Uint64("first", 1, "the seed of the first program")
 	wide     = flag.Bool("wide", true, "use integers of 128 and 256 bits in some programs")
 	verify   = flag.Bool("verify", true, "run the compiler's verifiers, which take about half the time")
+	patience = flag.Duration("patience", time.Minute, "how long one program may take as a process or in a JVM")
 	keep     = flag.String("keep", "", "a folder for the programs that fail")
 	shrink   = flag.Bool("shrink", true, "shrink the programs that are kept")
 )
