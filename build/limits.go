@@ -63,6 +63,10 @@ func (s *session) checkStaticStorage(limit uint64) error {
 
 // reportLargeCode makes a diagnostic of what the native back end refuses, and returns any other error.
 func (s *session) reportLargeCode(err error) error {
+	if errors.Is(err, errors.ErrUnsupported) {
+		s.diagnostics.Platformf(diag.MissingBackendSupport, source.Span{}, "%v", err)
+		return nil
+	}
 	refusal, ok := errors.AsType[*codegen.Refusal](err)
 	if !ok {
 		return err

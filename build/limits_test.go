@@ -9,6 +9,7 @@ import (
 
 	"github.com/secc-lang/secc/build"
 	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/ssa"
 )
 
 // numbered repeats a line, in which %[1]d is its number and %[2]d the next.
@@ -47,6 +48,22 @@ func TestLimits(t *testing.T) {
 				t.Errorf("got %v and:\n%.1000s", err, got)
 			}
 		})
+	}
+}
+
+func TestIRThatTheTargetCannotExpress(t *testing.T) {
+	for text, want := range map[string]string{
+		"func f(a i128) c exported { return }": "C convention",
+		"func secc.div_u64(i64) i64":           "wrong signature",
+	} {
+		module, err := ssa.Parse("a.ssa", "word 4\n"+text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := build.CompileModule(module, build.Options{Emit: build.Object, Platform: platform.Request{Target: "linux-arm32"}})
+		if got := describe(result.Diagnostics); err != nil || !strings.Contains(got, want) {
+			t.Errorf("%s: got %v and %q", text, err, got)
+		}
 	}
 }
 

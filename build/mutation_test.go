@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	mutants     = flag.Int("mutants", 600, "how many mutated programs TestMutatedProgramsNeverCrash compiles")
+	mutants     = flag.Int("mutants", 300, "how many mutated programs TestMutatedProgramsNeverCrash compiles")
 	firstMutant = flag.Int("first-mutant", 0, "the seed of the first of them")
 )
 

@@ -38,6 +38,7 @@ type stage struct {
 	with      platform.BackendPasses // it runs only if these are selected
 	without   platform.BackendPasses // and these are not
 	verifying bool
+	refuses   bool // its errors are about valid IR that the target cannot express
 }
 
 var stages = []stage{
@@ -52,14 +53,14 @@ var stages = []stage{
 		w.steps.Run(w.source, w.module.Word())
 		return nil
 	}},
-	{name: "legalisation", run: func(w *worker) error {
+	{name: "legalisation", refuses: true, run: func(w *worker) error {
 		if w.unit.thunk {
 			return nil // it is legal as built, and newer than the legaliser's tables
 		}
 		return w.legal.Func(w.source, &w.legalizer)
 	}},
 	{name: "verification", verifying: true, run: func(w *worker) error { return ssa.VerifyFunc(w.module, w.source) }},
-	{name: "selection", run: func(w *worker) error {
+	{name: "selection", refuses: true, run: func(w *worker) error {
 		err := w.selection.Select(&w.f, &w.backend.Target, w.source)
 		w.f.Frame.Realigns, w.f.Frame.MayBeLate = w.unit.thunk, w.delaysPrologues()
 		w.f.Frame.Abandons = w.plan.Profile().Optimization == platform.OptimizeSize && w.module.Symbols[w.source.Symbol].Signature.NoReturn
@@ -121,6 +122,8 @@ func (w *worker) compile(symbol ssa.Symbol) (err error) {
 				refusal.File = w.module.FileName(at.File)
 			}
 			return refusal
+		case err != nil && stage.refuses:
+			return fmt.Errorf("%w in %s of %s: %w", errors.ErrUnsupported, current, definition.Name, err)
 		case err != nil:
 			return fmt.Errorf("%s of %s: %w", current, definition.Name, err)
 		}

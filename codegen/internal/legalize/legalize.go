@@ -7,6 +7,7 @@
 package legalize
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -51,7 +52,7 @@ func Prepare(m *ssa.Module, rules *Rules) (*Program, error) {
 		want := helper.Signature(rules.Word)
 		symbol := m.Declare(ssa.Definition{Name: string(helper), Signature: want})
 		if have := m.Symbols[symbol].Signature; !have.Matches(&want) {
-			return nil, fmt.Errorf("the helper %s has the wrong signature", helper)
+			return nil, fmt.Errorf("%w: the helper %s has the wrong signature", errors.ErrUnsupported, helper)
 		}
 		p.helpers[helper] = symbol
 	}
