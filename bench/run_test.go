@@ -44,3 +44,11 @@ func BenchmarkPasses(b *testing.B) {
 		return p.race(b, executables...)
 	})
 }
+
+// BenchmarkThroughC gives the time of the back end `c` under gcc -O2, over that of the handwritten C.
+func BenchmarkThroughC(b *testing.B) {
+	b.Setenv("CC", "gcc")
+	tabulate(b, programs(b), []string{"secc"}, func(b *testing.B, p program) []float64 {
+		return p.race(b, p.byC(b, "gcc", "-O2", "-lm"), p.bySecc(b, platform.Request{Backend: "c"}))
+	})
+}
