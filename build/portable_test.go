@@ -148,7 +148,7 @@ func TestCForMacOS(t *testing.T) {
 	clang := testtool.Need(t, "clang")
 	for target, triple := range map[string]string{"macos-arm64": "arm64-apple-macos11", "macos-amd64": "x86_64-apple-macos11"} {
 		result := mustCompile(t, build.Options{Path: "testdata/hosted.sec", Emit: build.CSource, Platform: platform.Request{Target: target, Backend: "c"}})
-		command := exec.CommandContext(t.Context(), clang, append(strings.Fields(strictFlags), "-target", triple, "-S", "-o", "-", "-x", "c", "-")...)
+		command := exec.CommandContext(t.Context(), clang, append(strings.Fields(strictFlags), "-target", triple, "-ffreestanding", "-S", "-o", "-", "-x", "c", "-")...)
 		command.Stdin = strings.NewReader(string(result.Output))
 		listing, err := command.CombinedOutput()
 		if err != nil || !strings.Contains(string(listing), "___error") || strings.Contains(string(listing), "_readdir$INODE64") != (target == "macos-amd64") {

@@ -125,7 +125,7 @@ func TestAHostWithoutABackEndRunsInTheVirtualMachine(t *testing.T) {
 	mac := host{target: target{os: "macos", architecture: ARM64}}
 	for runs, want := range map[bool]string{false: "macos-arm64 native", true: "vm pcode"} {
 		plan, err := resolve(Request{Runs: runs}, mac)
-		if err != nil || plan.Name()+" "+string(plan.Profile().Backend) != want || plan.unbuildable.Category != MissingBackendSupport {
+		if err != nil || plan.Name()+" "+string(plan.Profile().Backend) != want || (plan.Buildable() == nil) != runs {
 			t.Errorf("with Runs %t: %+v, %v; want %s", runs, plan, err, want)
 		}
 	}

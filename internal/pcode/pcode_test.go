@@ -112,9 +112,9 @@ func TestTheManualHasEachOpcode(t *testing.T) {
 	for _, d := range descriptions {
 		found := false
 		for row := range strings.Lines(string(manual)) {
-			cells := strings.Split(row, " | ")
+			cells := strings.Split(strings.ReplaceAll(row, " ", ""), "|")[1:]
 			found = found || len(cells) > 3 && strings.Contains(cells[0], "`"+d.name+"`") &&
-				cells[2] == count(d.pops)+" → "+count(d.pushes) && cells[3] == strconv.FormatInt(d.cost, 10)
+				cells[2] == count(d.pops)+"→"+count(d.pushes) && cells[3] == strconv.FormatInt(d.cost, 10)
 		}
 		if !found {
 			t.Errorf("no row gives %s its stack effect and its cost", d.name)
