@@ -29,7 +29,7 @@ func runnableCases(t *testing.T, oneIn int, test func(t *testing.T, c program, n
 			t.Fatal(err)
 		}
 		c := program{path, strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n"), "\n")}
-		if kind := c.expectation()[0]; kind == "ok" || kind == "error" || c.headers("device") != nil || c.headers("target") != nil {
+		if kind := c.expectation()[0]; kind == "ok" || kind == "error" || c.headers("device") != nil || c.headers("target") != nil || c.headers("native") != nil {
 			continue
 		}
 		if number++; *everyCase || number%oneIn == 0 {

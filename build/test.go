@@ -105,6 +105,7 @@ func (t *Tests) choose(s *session, entry *module, built *suite) {
 		position.File = built.Rename(position.File)
 		return position
 	}
+	built.IsVirtual = s.plan.IsVirtual()
 	built.Command, built.Module = built.command, s.options.place.module
 	wholeModule := isFolder(s.options.Path)
 	for _, file := range entry.trees {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"strconv"
 )
 
@@ -112,19 +113,22 @@ const (
 	framedUntilFailure
 )
 
-// configure returns a copy of an image that starts at the test with that index.
-func configure(image []byte, first int, failFast bool) ([]byte, error) {
-	at := bytes.Index(image, []byte(settingsMark))
-	if at < 0 || at != bytes.LastIndex(image, []byte(settingsMark)) {
-		return nil, errors.New("the program does not hold the harness's settings exactly once")
-	}
-	image = bytes.Clone(image)
-	settings := image[at+len(settingsMark)-8:]
-	binary.LittleEndian.PutUint32(settings, uint32(first))
+// configure returns a copy of the suite's image that starts at the test with that index, or else a variable that says so.
+func (s *Suite) configure(first int, failFast bool) (image []byte, variables []string, err error) {
 	mode := framed
 	if failFast {
 		mode = framedUntilFailure
 	}
+	if image = s.Image; s.IsVirtual {
+		return image, []string{fmt.Sprintf("SECC_TEST_SETTINGS=%09d%09d", first, mode)}, nil
+	}
+	at := bytes.Index(image, []byte(settingsMark))
+	if at < 0 || at != bytes.LastIndex(image, []byte(settingsMark)) {
+		return nil, nil, errors.New("the program does not hold the harness's settings exactly once")
+	}
+	image = bytes.Clone(image)
+	settings := image[at+len(settingsMark)-8:]
+	binary.LittleEndian.PutUint32(settings, uint32(first))
 	binary.LittleEndian.PutUint32(settings[4:], mode)
-	return image, nil
+	return image, nil, nil
 }

@@ -99,7 +99,7 @@ const lingerTime = time.Second
 
 func (p *process) run(ctx context.Context) error {
 	first := p.next
-	image, err := configure(p.suite.Image, first, p.options.FailFast)
+	image, variables, err := p.suite.configure(first, p.options.FailFast)
 	if err != nil {
 		return err
 	}
@@ -110,6 +110,7 @@ func (p *process) run(ctx context.Context) error {
 		return ErrUnavailable
 	}
 	defer remove()
+	command.Env = append(command.Environ(), variables...)
 	output := &decoder{onOutput: p.report.output, onFrame: p.handle}
 	command.Stdout, command.Stderr, command.WaitDelay = lockedWriter{&p.lock, output}, p.options.Stderr, lingerTime
 	if isSameFile(p.options.Stdout, p.options.Stderr) {

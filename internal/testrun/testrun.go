@@ -23,6 +23,8 @@ type Suite struct {
 	Module string
 	Tests  []Test
 	Image  []byte
+	// IsVirtual says that the image is P-code or a jar.
+	IsVirtual bool
 	// Locate gives the position of a site, and Rename the name under which the user knows a file that a panic names.
 	Locate func(source.Pos) source.Position
 	Rename func(string) string
