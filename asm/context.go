@@ -79,6 +79,9 @@ type forwardReference struct {
 
 // Allow fails if an instruction with these traits may not be used here.
 func (c *Context) Allow(traits Trait) error {
+	if c.file != nil && c.file.callerLost == 0 && traits&(Calls|ChangesStack) != 0 {
+		c.file.callerLost = c.Buffer.Mark()
+	}
 	t := c.template
 	switch {
 	case traits&Privileged != 0 && c.Platform.OS() != "baremetal":

@@ -15,6 +15,29 @@ import (
 // stack, without those of its callees. `.compact` lets the rest of the function be compressed where
 // the dialect otherwise is not. Operands may name symbols, and code may call and return.
 func AssembleFile(name, text string, dialect *Dialect, platform Platform) (*obj.File, error) {
+	a, err := assembleFile(name, text, dialect, platform)
+	if err != nil {
+		return nil, err
+	}
+	return a.object, nil
+}
+
+// AssembleFileWithFrames is AssembleFile with call-frame information. A function has the frame that
+// it was entered with until its first call or change of the stack pointer; from there on, backtraces end in it.
+func AssembleFileWithFrames(name, text string, dialect *Dialect, platform Platform, frames obj.FrameConvention) (*obj.File, error) {
+	a, err := assembleFile(name, text, dialect, platform)
+	if err != nil {
+		return nil, err
+	}
+	for _, function := range a.described {
+		for i := range function.Frame {
+			function.Frame[i].Register = frames.ReturnAddress
+		}
+	}
+	return a.object, a.object.AddDebug(&obj.Debug{Frames: frames, Functions: a.described})
+}
+
+func assembleFile(name, text string, dialect *Dialect, platform Platform) (*fileAssembler, error) {
 	image := platform.Image()
 	a := &fileAssembler{
 		dialect: dialect, platform: platform, symbols: map[string]obj.SymbolIndex{},
@@ -28,7 +51,7 @@ func AssembleFile(name, text string, dialect *Dialect, platform Platform) (*obj.
 	if err := a.endFunction(); err != nil {
 		return nil, err
 	}
-	return a.object, nil
+	return a, nil
 }
 
 type fileAssembler struct {
@@ -39,6 +62,9 @@ type fileAssembler struct {
 	buffer   Buffer
 	context  *Context // nil before the first function
 	function obj.SymbolIndex
+
+	callerLost Label // in this function, or 0
+	described  []obj.DebugFunction
 }
 
 func (a *fileAssembler) statement(where location) error {
@@ -64,7 +90,7 @@ func (a *fileAssembler) beginFunction(name string) error {
 	}
 	a.buffer.Reset()
 	a.context = newContext(&a.buffer, a.dialect, a.platform)
-	a.context.file = a
+	a.context.file, a.callerLost = a, 0
 	return nil
 }
 
@@ -79,6 +105,11 @@ func (a *fileAssembler) endFunction() error {
 	if err != nil {
 		return err
 	}
+	described := obj.DebugFunction{Symbol: a.function}
+	if a.callerLost != 0 {
+		described.Frame = []obj.FrameRule{{Offset: uint32(a.buffer.Offset(a.callerLost)), Op: obj.FrameUndefine}}
+	}
+	a.described = append(a.described, described)
 	symbol := &a.object.Symbols[a.function]
 	symbol.Type, symbol.Section = elf.STT_FUNC, obj.SectionIndex(len(a.object.Sections))
 	symbol.Value, symbol.Size = a.dialect.FunctionTag, uint64(len(code.Bytes))

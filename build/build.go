@@ -122,6 +122,8 @@ type Result struct {
 	evidence      []byte // nil without an access plan
 	written       []savedFile
 	skipped       bool
+	sourceRoot    string // absolute
+	runningFile   string // where Command has put the output
 }
 
 func newResult(options Options) *Result {

@@ -78,7 +78,8 @@ func (s *session) loweredKey() memo.Key {
 	key, profile := memo.NewKey("lowered program", s.cache.program), s.plan.Profile()
 	isOptimised := profile.Optimization != platform.OptimizeNone
 	key.Flag(&isOptimised)
-	memo.Fields(key, &profile.Debug)
+	key.Flag(&profile.Debug)
+	key.Flag(&profile.FullDebug)
 	addTexts(key, s.programName())
 	return key.Sum()
 }

@@ -27,7 +27,8 @@ func (s *session) link(objects []*obj.File) error {
 			Helpf("build an executable that starts at `main`, or take `spawn` out of the library")
 		return errReported
 	}
-	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Memory: link.MemoryOf(s.plan), Strip: s.plan.Profile().Strip}
+	request := link.Request{Objects: slices.Clip(objects), Image: s.plan.Image(), Memory: link.MemoryOf(s.plan)}
+	request.Strip, request.CompressDebug = s.plan.Profile().Strip, s.plan.Profile().CompressDebug
 	if s.options.Emit.isLinked() {
 		if err := s.boundStack(&request, compiled); err != nil {
 			return err

@@ -48,7 +48,7 @@ var (
 		"internal/disasm":     {"asm", "obj"},
 		"internal/irtest":     {"ssa", "ssa/interp"},
 	}
-	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/version"}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/version", "internal/debuginfo"}
 )
 
 func partOf(packagePath string) string {

@@ -67,6 +67,7 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	l := &loader{session: s, place: s.options.place, standard: map[string]*module{}, own: map[string]*module{}}
 	l.tree = manifest.Tree{Root: l.root}
 	entry := openEntry(l)
+	s.noteSourceRoot(l.root)
 	if l.unsound {
 		return nil, errReported
 	}

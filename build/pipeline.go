@@ -209,7 +209,7 @@ func (s *session) optimise(module *ssa.Module) error {
 func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.File, err error) {
 	err = s.stage("codegen", func() (err error) {
 		code, err = codegen.Compile(module, s.plan, codegen.Options{
-			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Stored: s.storedForm(module),
+			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Outermost: entriesOfStacks, Stored: s.storedForm(module),
 		})
 		return s.reportLargeCode(err)
 	})

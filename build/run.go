@@ -43,6 +43,7 @@ func (r *Result) Command(ctx context.Context, arguments ...string) (command *exe
 		r.failToRun(err)
 		return nil, nil
 	}
+	r.runningFile = program
 	for i, word := range emulator {
 		emulator[i] = strings.ReplaceAll(word, imagePlaceholder, program)
 	}

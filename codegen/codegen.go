@@ -16,11 +16,13 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-// Options adjusts Compile. None of them changes the object.
+// Options adjusts Compile. None of them changes the code.
 type Options struct {
 	Workers int       // how many functions are compiled at once; below 1 means 1
 	Verify  bool      // check each function after legalisation and after register allocation
 	Listing io.Writer // if not nil, gets the code as assembly text
+	// Outermost names the functions that are entered with no caller, so that backtraces end there.
+	Outermost []string
 	// Stored is secc's own: the cached form of the module, through which results are reused.
 	Stored *stored.Bodies
 }
@@ -81,7 +83,10 @@ func Assemble(name, text string, plan *platform.Plan) (*obj.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return asm.AssembleFile(name, text, target.Emission.Dialect, plan)
+	if !plan.Profile().Debug {
+		return asm.AssembleFile(name, text, target.Emission.Dialect, plan)
+	}
+	return asm.AssembleFileWithFrames(name, text, target.Emission.Dialect, plan, target.Emission.Unwinding.Convention(&target.Target))
 }
 
 // CheckAssembly returns the first mistake in the template of an inline assembly statement.

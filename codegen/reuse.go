@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/debuginfo"
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/obj"
@@ -61,7 +62,7 @@ func (u *unit) codeWith(c *memo.Coder, names stored.Names) {
 		}
 	})
 	rest := u.code
-	rest.Relocations, rest.Lines = nil, nil
+	rest.Relocations, rest.Lines, rest.Scopes = nil, nil, nil
 	if memo.Fields(c, &rest); c.Reading() {
 		u.code = rest
 	}
@@ -74,6 +75,42 @@ func (u *unit) codeWith(c *memo.Coder, names stored.Names) {
 		names.File(&row.File)
 		c.Flag(&row.PrologueEnd)
 		previous = *row
+	})
+	memo.Each(c, &u.code.Scopes, func(scope *debuginfo.Scope) { codeScope(c, scope, names) })
+}
+
+func codeScope(c *memo.Coder, scope *debuginfo.Scope, names stored.Names) {
+	codeRange := func(code *debuginfo.Range) {
+		memo.Number(c, &code.Start)
+		memo.Near(c, &code.End, code.Start)
+	}
+	// Without a line, the file is none of the function's.
+	codeLine := func(file, line *int32) {
+		if memo.Number(c, line); *line != 0 {
+			names.File(file)
+		}
+	}
+	memo.Number(c, &scope.Depth)
+	memo.Each(c, &scope.Ranges, codeRange)
+	if c.Flag(&scope.IsCall); scope.IsCall {
+		names.Symbol((*ssa.Symbol)(&scope.Callee))
+		codeLine(&scope.File, &scope.Line)
+		memo.Number(c, &scope.Column)
+	}
+	memo.Each(c, &scope.Variables, func(variable *debuginfo.Variable) {
+		c.Text(&variable.Name)
+		c.Text(&variable.TypeKey)
+		codeLine(&variable.File, &variable.Line)
+		c.Flag(&variable.IsParameter)
+		memo.Each(c, &variable.Locations, func(location *debuginfo.Location) {
+			codeRange(&location.Range)
+			memo.Each(c, &location.Pieces, func(piece *debuginfo.Piece) {
+				memo.Number(c, &piece.Place)
+				for _, number := range [...]*int64{&piece.Offset, &piece.Size, &piece.Value, &piece.Displacement} {
+					memo.Number(c, number)
+				}
+			})
+		})
 	})
 }
 

@@ -35,6 +35,8 @@ type Request struct {
 	Memory *Memory   // nil unless it is firmware
 	Map    io.Writer // if not nil, receives the address and origin of every section and symbol
 	Strip  bool      // leave out the symbols and the debug information
+	// CompressDebug compresses the debug sections with zstd.
+	CompressDebug bool
 
 	Footprint *Footprint // may be nil
 }

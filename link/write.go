@@ -33,6 +33,11 @@ func (l *linker) write() ([]byte, error) {
 	if err := l.addFootprint(&file); err != nil {
 		return nil, err
 	}
+	if l.CompressDebug {
+		if err := compressDebug(&file); err != nil {
+			return nil, err
+		}
+	}
 	file.AddAttributes()
 	if !l.Strip {
 		file.AddSymbols(l.outputSymbols())

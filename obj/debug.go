@@ -1,33 +1,38 @@
 package obj
 
 import (
-	"debug/dwarf"
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/debuginfo"
 	"github.com/secc-lang/secc/internal/reloc"
 )
 
 // Debug is the debug information of one object.
 type Debug struct {
-	Name      string   // of the compilation unit
+	Name      string   // of the compilation unit; without one, only the call frames are written
+	Directory string   // that Files start from; empty for the debugger's own
 	Producer  string   // the compiler
 	Files     []string // relative paths; of an absolute one only the last element is kept
 	Frames    FrameConvention
 	Functions []DebugFunction
+
+	Types   []debuginfo.Type
+	Globals []debuginfo.Global // those whose symbol the file does not define are left out
+	Callees []string           // the names of inlined functions
 }
 
 // DebugFunction describes one function.
 type DebugFunction struct {
-	Name       string      // as in the source
-	Symbol     SymbolIndex // gives its section, start and size
-	File, Line int32       // of its declaration; File indexes Debug.Files
-	Lines      []LineRow   // in order of offset
-	Frame      []FrameRule // in order of offset
+	Name       string            // as in the source
+	Symbol     SymbolIndex       // gives its section, start and size
+	File, Line int32             // of its declaration; File indexes Debug.Files
+	Lines      []LineRow         // in order of offset
+	Frame      []FrameRule       // in order of offset
+	Scopes     []debuginfo.Scope // may be empty
 }
 
 // LineRow gives the source position of the code from Offset on. Of rows at one offset, the last counts.
@@ -49,38 +54,47 @@ func (f *File) AddDebug(debug *Debug) error {
 	if len(debug.Functions) == 0 {
 		return nil
 	}
-	d := debugBuilder{Debug: debug, machine: machine, firstSymbol: SymbolIndex(len(f.Symbols))}
-	for i := range debugSectionNames {
-		d.symbols = append(d.symbols, Symbol{Type: elf.STT_SECTION, Section: SectionIndex(len(f.Sections) + i)})
+	if err := debuginfo.Validate(debug.Types, debug.Globals); err != nil {
+		return fmt.Errorf("%s: debug information: %w", f.Name, err)
 	}
+	d := debugBuilder{Debug: debug, machine: machine, firstSymbol: SymbolIndex(len(f.Symbols))}
+	d.symbols = make([]Symbol, len(debugSectionNames))
 	for i := range debug.Functions {
 		if err := d.locate(f, &debug.Functions[i]); err != nil {
 			return fmt.Errorf("%s: debug information of %s: %w", f.Name, debug.Functions[i].Name, err)
 		}
 	}
-	sections := [...]debugSection{
-		debugAbbreviations: {data: slices.Clone(abbreviations)}, debugInfo: d.info(), debugRanges: d.ranges(),
-		debugLines: d.lines(), debugFrames: d.frames(),
+	d.locateGlobals(f)
+	sections := [len(debugSectionNames)]debugSection{debugFrames: d.frames()}
+	if debug.Name != "" {
+		sections[debugLines] = d.lines()
+		d.unit(&sections)
 	}
+	// Nothing refers to a section that is left out, so any other can stand in for it.
+	frames := SectionIndex(len(f.Sections))
 	for i, s := range sections {
-		f.Sections = append(f.Sections, Section{
-			Name: debugSectionNames[i], Type: elf.SHT_PROGBITS, Alignment: 1, Data: s.data, Relocations: s.relocations,
-		})
+		if d.symbols[i] = (Symbol{Type: elf.STT_SECTION, Section: frames}); len(s.data) > 0 {
+			d.symbols[i].Section = SectionIndex(len(f.Sections))
+			f.Sections = append(f.Sections, Section{
+				Name: debugSectionNames[i], Type: elf.SHT_PROGBITS, Alignment: 1, Data: s.data, Relocations: s.relocations,
+			})
+		}
 	}
-	f.Sections[len(f.Sections)-len(sections)+debugFrames].Alignment = uint64(machine.AddressBytes())
+	f.Sections[frames].Alignment = uint64(machine.AddressBytes())
 	f.Symbols = append(f.Symbols, d.symbols...)
 	return nil
 }
 
 const (
-	debugAbbreviations = iota
+	debugFrames = iota
+	debugAbbreviations
 	debugInfo
 	debugRanges
 	debugLines
-	debugFrames
+	debugLocations
 )
 
-var debugSectionNames = [...]string{".debug_abbrev", ".debug_info", ".debug_rnglists", ".debug_line", ".debug_frame"}
+var debugSectionNames = [...]string{".debug_frame", ".debug_abbrev", ".debug_info", ".debug_rnglists", ".debug_line", ".debug_loclists"}
 
 // An extent is where a function's code lies. It is relative to the section's symbol, since the
 // function's own may carry a tag or be overridden.
@@ -96,6 +110,19 @@ type debugBuilder struct {
 	firstSymbol SymbolIndex
 	symbols     []Symbol // of the debug sections, then of the functions' sections
 	extents     []extent
+	storage     map[string]SymbolIndex // of the globals
+}
+
+func (d *debugBuilder) locateGlobals(f *File) {
+	if len(d.Globals) == 0 {
+		return
+	}
+	d.storage = map[string]SymbolIndex{}
+	for i := range f.Symbols {
+		if symbol := &f.Symbols[i]; symbol.Type == elf.STT_OBJECT && f.hasSection(symbol.Section) {
+			d.storage[symbol.Name] = SymbolIndex(i)
+		}
+	}
 }
 
 func (d *debugBuilder) locate(f *File, function *DebugFunction) error {
@@ -113,6 +140,9 @@ func (d *debugBuilder) locate(f *File, function *DebugFunction) error {
 		}
 		offset = row.Offset
 	}
+	if err := d.validateScopes(function.Scopes); err != nil {
+		return err
+	}
 	if err := validateFrame(function.Frame, symbol.Size); err != nil {
 		return err
 	}
@@ -127,100 +157,18 @@ func (d *debugBuilder) locate(f *File, function *DebugFunction) error {
 	return nil
 }
 
-func (d *debugBuilder) hasFile(file int32) bool { return file >= 0 && int(file) < len(d.Files) }
-
-// Constants of the DWARF 5 standard, chapter 7, that debug/dwarf does not export.
-const (
-	dwarfVersion = 5
-	unitCompile  = 1
-	languageC11  = 0x1D // the nearest to ours that debuggers know
-
-	formAddress       = 0x01
-	formData1         = 0x0B
-	formData4         = 0x06
-	formString        = 0x08
-	formFlag          = 0x0C
-	formUnsigned      = 0x0F
-	formSectionOffset = 0x17
-
-	rangeEnd         = 0
-	rangeStartLength = 7
-)
-
-const (
-	abbreviationUnit = 1 + iota
-	abbreviationFunction
-)
-
-var abbreviations = []byte{
-	abbreviationUnit, byte(dwarf.TagCompileUnit), 1,
-	byte(dwarf.AttrProducer), formString,
-	byte(dwarf.AttrLanguage), formData1,
-	byte(dwarf.AttrName), formString,
-	byte(dwarf.AttrCompDir), formString,
-	byte(dwarf.AttrLowpc), formAddress,
-	byte(dwarf.AttrRanges), formSectionOffset,
-	byte(dwarf.AttrStmtList), formSectionOffset,
-	0, 0,
-	abbreviationFunction, byte(dwarf.TagSubprogram), 0,
-	byte(dwarf.AttrName), formString,
-	byte(dwarf.AttrExternal), formFlag,
-	byte(dwarf.AttrDeclFile), formUnsigned,
-	byte(dwarf.AttrDeclLine), formUnsigned,
-	byte(dwarf.AttrLowpc), formAddress,
-	byte(dwarf.AttrHighpc), formData4,
-	0, 0,
-	0,
-}
-
-func (d *debugBuilder) info() debugSection {
-	const rangesHeaderBytes = 12
-	s := debugSection{machine: d.machine}
-	length := s.beginLength()
-	s.bytes(dwarfVersion, 0, unitCompile, byte(d.machine.AddressBytes()))
-	s.reference(d.firstSymbol+debugAbbreviations, 0)
-
-	s.bytes(abbreviationUnit)
-	s.text(d.Producer)
-	s.bytes(languageC11)
-	s.text(relativePath(d.Name))
-	s.text(".")
-	s.number(0, d.machine.AddressBytes())
-	s.reference(d.firstSymbol+debugRanges, rangesHeaderBytes)
-	s.reference(d.firstSymbol+debugLines, 0)
-	for i, e := range d.extents {
-		function := &d.Functions[i]
-		s.bytes(abbreviationFunction)
-		s.text(function.Name)
-		s.flag(e.external)
-		if function.Line > 0 {
-			s.unsigned(uint64(function.File) + 1)
-			s.unsigned(uint64(function.Line))
-		} else {
-			s.bytes(0, 0)
+func (d *debugBuilder) validateScopes(scopes []debuginfo.Scope) error {
+	deepest := int32(0)
+	for i, scope := range scopes {
+		if scope.Depth > deepest || i > 0 && scope.Depth < 1 || scope.Depth < 0 || scope.IsCall && (scope.Callee < 0 || int(scope.Callee) >= len(d.Callees)) {
+			return fmt.Errorf("scope %d has a bad depth or callee", i)
 		}
-		s.address(e)
-		s.number(e.size, 4)
+		deepest = scope.Depth + 1
 	}
-	s.bytes(0)
-	s.endLength(length)
-	return s
+	return nil
 }
 
-func (d *debugBuilder) ranges() debugSection {
-	s := debugSection{machine: d.machine}
-	length := s.beginLength()
-	s.bytes(dwarfVersion, 0, byte(d.machine.AddressBytes()), 0)
-	s.number(0, 4) // no table of offsets
-	for _, e := range d.extents {
-		s.bytes(rangeStartLength)
-		s.address(e)
-		s.unsigned(e.size)
-	}
-	s.bytes(rangeEnd)
-	s.endLength(length)
-	return s
-}
+func (d *debugBuilder) hasFile(file int32) bool { return file >= 0 && int(file) < len(d.Files) }
 
 // relativePath keeps the directory of a build out of its output, on any host.
 func relativePath(name string) string {

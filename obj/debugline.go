@@ -27,7 +27,7 @@ func (d *debugBuilder) lines() debugSection {
 	s.bytes(lineBase&0xFF, lineRange, firstSpecialOpcode)
 	s.bytes(0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1) // the number of operands of each standard opcode
 	s.bytes(1, contentPath, formString, 1)
-	s.text(".")
+	s.text(d.directory())
 	s.bytes(2, contentPath, formString, contentDirectory, formData1)
 	// File 0 is the unit itself, so Files start at 1.
 	s.unsigned(uint64(len(d.Files)) + 1)

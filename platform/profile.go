@@ -68,10 +68,12 @@ const (
 type Profile struct {
 	Name          string
 	Optimization  Optimization
-	Debug         bool // emit line tables and call-frame information
-	FullDebug     bool // describe variables too
-	Strip         bool // leave symbols and debug information out of an executable
-	LTO           bool // inline across modules
+	Debug         bool   // emit line tables and call-frame information
+	FullDebug     bool   // describe variables too
+	CompressDebug bool   // with zstd, in an executable
+	SourceRoot    string // the folder that debug information names; empty for none
+	Strip         bool   // leave symbols and debug information out of an executable
+	LTO           bool   // inline across modules
 	Instrument    Instrumentation
 	Backend       Backend
 	BackendPasses BackendPasses
@@ -217,6 +219,7 @@ func (r *resolver) resolveProfile() {
 		Name: r.buildProfile.value, Optimization: Optimization(slices.Index(optimizationNames, o.optimization.value)),
 		Debug: o.debug.value != "none", FullDebug: o.debug.value == "full", Strip: o.strip.value, LTO: o.lto.value,
 		Instrument: Instrumentation(o.instrument.value), Backend: Backend(o.backend.value), BackendPasses: o.passes.value,
+		CompressDebug: r.request.CompressDebug, SourceRoot: r.request.SourceRoot,
 	}
 	r.record("build_profile", r.buildProfile, overridable)
 	r.record("optimization", o.optimization, overridable)

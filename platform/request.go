@@ -24,6 +24,9 @@ type Request struct {
 	BackendOptimizations string // "all", "none" or a comma-separated list
 	Instrument           string // "none", "calls" or "heap"
 
+	CompressDebug bool   // compress the debug sections of an executable
+	SourceRoot    string // the folder that debug information names as that of the sources
+
 	// Runs says that the output is to run here, so a host without a native back end gets `vm`.
 	Runs bool
 }

@@ -69,7 +69,6 @@ type BasicBlock struct {
 // StackSlot is memory that lasts for the call. Its content starts undefined.
 type StackSlot struct {
 	Size, Alignment int64
-	Variable        int32 // one more than an index into Func.Variables, or 0
 }
 
 // Position is a place in the source.
@@ -78,13 +77,6 @@ type Position struct {
 	Line, Column int32
 	Function     Symbol // where the code was written
 	InlinedAt    Pos
-}
-
-// Variable is the debug record of a source variable, or of the part of one that starts at Offset.
-type Variable struct {
-	Name, TypeName string
-	Offset         int64
-	Pos            Pos
 }
 
 // Case sends Value, in the form of an OpConst's Aux, to Succs[Successor]. A table is sorted by Value.

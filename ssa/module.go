@@ -16,12 +16,13 @@ const (
 
 // Definition describes a symbol. One with neither Func nor Data is defined elsewhere.
 type Definition struct {
-	Name      string
-	Kind      SymbolKind
-	Exported  bool      // visible to other objects, and so a root that is never removed
-	Signature Signature // of a function
-	Func      *Func
-	Data      *Data
+	Name       string
+	SourceName string // of a function, for a debugger; empty if it is Name
+	Kind       SymbolKind
+	Exported   bool      // visible to other objects, and so a root that is never removed
+	Signature  Signature // of a function
+	Func       *Func
+	Data       *Data
 }
 
 // Data is the initial content of a data symbol.
@@ -45,6 +46,8 @@ type Module struct {
 	WordBytes int
 	Symbols   []Definition
 	Files     []string // what panics report; an entry may come from FileAndFunction
+	Types     []DebugType
+	Globals   []DebugGlobal
 
 	byName map[string]Symbol
 }

@@ -39,8 +39,12 @@ func (p *parser) module() {
 			p.data()
 		case p.accept("func"):
 			p.function()
+		case p.accept("type"):
+			p.debugType()
+		case p.accept("global"):
+			p.global()
 		default:
-			p.fail(p.token, "expected `func`, `data` or `file`, found %s", p.token)
+			p.fail(p.token, "expected `func`, `data`, `file`, `type` or `global`, found %s", p.token)
 		}
 		p.endLine()
 	}
@@ -147,6 +151,8 @@ func (p *parser) function() {
 		case p.signatureOption(&definition.Signature):
 		case p.accept("exported"):
 			definition.Exported = true
+		case p.accept("named"):
+			definition.SourceName = p.quoted()
 		case p.accept("noinline"):
 			inlining = InlineNever
 		case p.accept("transparent"):

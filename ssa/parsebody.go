@@ -138,15 +138,11 @@ func (b *bodyParser) tableEntry() bool {
 		b.define(b.sites, name, int(b.newPosition(b.place())))
 	case b.accept("variable"):
 		b.define(b.variables, b.name(), len(f.Variables))
-		f.Variables = append(f.Variables, Variable{Name: b.quoted(), TypeName: b.quoted(), Offset: b.option("offset", 0), Pos: b.position()})
+		f.Variables = append(f.Variables, b.variable())
 	case b.accept("slot"):
 		b.define(b.slots, b.name(), len(f.Slots))
 		b.expect("size")
-		slot := StackSlot{Size: b.integer(64), Alignment: b.option("align", 1)}
-		if b.accept("variable") {
-			slot.Variable = b.find(b.variables, b.name()) + 1
-		}
-		f.Slots = append(f.Slots, slot)
+		f.Slots = append(f.Slots, StackSlot{Size: b.integer(64), Alignment: b.option("align", 1)})
 	case b.accept("layout"):
 		b.layout = b.nameList()
 	default:

@@ -20,6 +20,7 @@ func (m *Module) String() string {
 	for _, file := range m.Files {
 		p.printf("file %+q\n", file)
 	}
+	p.debugTables()
 	for i := range m.Symbols {
 		p.printf("\n")
 		p.definition(&m.Symbols[i])
@@ -114,6 +115,7 @@ func (p *printer) definition(d *Definition) {
 	p.printf("func %s", quoteName(d.Name))
 	p.signature(&d.Signature, params)
 	p.printIf(d.Exported, " exported")
+	p.textOption("named", d.SourceName)
 	if d.Func != nil {
 		p.printIf(d.Func.Inlining == InlineNever, " noinline")
 		p.printIf(d.Func.Inlining == InlineTransparent, " transparent")
@@ -236,13 +238,11 @@ func (p *printer) tables() {
 	if f.Pos != 0 {
 		p.printf("\tdefined%s\n", p.at(f.Pos))
 	}
-	for i, record := range f.Variables {
-		p.printf("\tvariable d%d %+q %+q offset %d%s\n", i, record.Name, record.TypeName, record.Offset, p.at(record.Pos))
-	}
 	for i, slot := range f.Slots {
-		p.printf("\tslot s%d size %d align %d", i, slot.Size, slot.Alignment)
-		p.printIf(slot.Variable != 0, fmt.Sprintf(" variable d%d", slot.Variable-1))
-		p.printf("\n")
+		p.printf("\tslot s%d size %d align %d\n", i, slot.Size, slot.Alignment)
+	}
+	for i := range f.Variables {
+		p.variable(i, &f.Variables[i])
 	}
 	if len(f.Layout) > 0 {
 		p.printf("\tlayout %s\n", joinWith(f.Layout, p.block))

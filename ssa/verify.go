@@ -2,12 +2,17 @@ package ssa
 
 import (
 	"fmt"
+
+	"github.com/secc-lang/secc/internal/debuginfo"
 )
 
 // Verify returns the first way in which a module breaks the rules of the IR, or nil.
 func Verify(m *Module) error {
 	if m.WordBytes != 4 && m.WordBytes != 8 {
 		return fmt.Errorf("a word has 4 or 8 bytes, not %d", m.WordBytes)
+	}
+	if err := debuginfo.Validate(m.Types, m.Globals); err != nil {
+		return err
 	}
 	for i := range m.Symbols {
 		if err := verifyDefinition(m, Symbol(i)); err != nil {
@@ -136,13 +141,13 @@ func (v *verifier) tables() error {
 		return fmt.Errorf("a table lacks its unused first entry")
 	}
 	for i, slot := range f.Slots {
-		if slot.Size < 0 || !isPowerOfTwo(slot.Alignment) || slot.Variable != 0 && !inRange(f.Variables, slot.Variable-1) {
-			return fmt.Errorf("slot s%d has a bad size, alignment or variable", i)
+		if slot.Size < 0 || !isPowerOfTwo(slot.Alignment) {
+			return fmt.Errorf("slot s%d has a bad size or alignment", i)
 		}
 	}
 	for i, record := range f.Variables {
-		if !inRange(f.Positions, record.Pos) {
-			return fmt.Errorf("variable d%d has no such position", i)
+		if !inRange(f.Positions, record.Pos) || record.Slot != 0 && !inRange(f.Slots, record.Slot-1) || record.Offset < 0 || len(record.Constant) > 8 {
+			return fmt.Errorf("variable d%d has a bad position, slot, offset or constant", i)
 		}
 	}
 	return nil

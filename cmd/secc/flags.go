@@ -69,6 +69,8 @@ func (f *compileFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.release, "release", false, "the same as --profile release")
 	flags.StringVar(&request.BackendOptimizations, "backend-optimizations", "",
 		"all, none, or a `list` of register-allocation, instruction-scheduling and peephole")
+	flags.BoolVar(&request.CompressDebug, "compress-debug", false, "compress the debug information of an executable with zstd")
+	flags.StringVar(&request.SourceRoot, "source-root", "", "the `folder` in which debug information says that the sources are (default: none)")
 	flags.StringVar(&request.TuneCPU, "tune-cpu", "", "the `name` of the CPU to tune for (default: --cpu)")
 	flags.IntVarP(&f.options.Workers, "jobs", "j", 0, "the `number` of workers (default: one for each processor)")
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither reuse results of earlier builds, nor keep any")

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +19,7 @@ import (
 
 func newRunCommand() *cobra.Command {
 	var flags compileFlags
+	var forDebugger bool
 	command := &cobra.Command{
 		Use:   "run [PATH] [-- ARGUMENTS]",
 		Short: "Build a program and run it",
@@ -34,10 +38,13 @@ func newRunCommand() *cobra.Command {
 			flags.options.Platform.Runs = true
 			result, err := build.Compile(flags.optionsFor(paths))
 			flags.printTimings(result.Timings, result.Reuse...)
+			if forDebugger && result.Output != nil && result.Plan().IsPortable() {
+				return errors.New("--gdb needs the native back end")
+			}
 			if result.Output == nil {
 				return flags.report(result.Diagnostics, os.Stderr, err)
 			}
-			end, err := runProgram(command, &flags, result, arguments)
+			end, err := runProgram(command, &flags, result, arguments, forDebugger)
 			if err != nil {
 				return err
 			}
@@ -45,6 +52,7 @@ func newRunCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(command)
+	command.Flags().BoolVar(&forDebugger, "gdb", false, "hold the program at its start, and print the gdb command that attaches to it")
 	return command
 }
 
@@ -66,7 +74,7 @@ type ending struct {
 }
 
 // runProgram prints the build's diagnostics, and runs its output to the end.
-func runProgram(command *cobra.Command, flags *compileFlags, result *build.Result, arguments []string) (ending, error) {
+func runProgram(command *cobra.Command, flags *compileFlags, result *build.Result, arguments []string, forDebugger bool) (ending, error) {
 	signals := make(chan os.Signal, 8)
 	for _, relayed := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM} {
 		// One that is ignored, as under nohup, must stay so for the program.
@@ -91,17 +99,37 @@ func runProgram(command *cobra.Command, flags *compileFlags, result *build.Resul
 	finish, err := result.Connect(program)
 	if err == nil {
 		defer finish()
-		err = program.Start()
+		if forDebugger {
+			err = startForDebugger(command, result, program)
+		} else {
+			err = program.Start()
+		}
 	}
 	if err != nil {
 		return ending{}, written(fmt.Errorf("cannot start the program (TMPDIR chooses the folder that it runs from): %w", err))
 	}
-	return wait(program, signals, isFirmware)
+	return wait(program, signals, isFirmware || forDebugger)
 }
 
-// wait relays signals until the program ends. Firmware takes none, so any of them is its end: the
-// emulator would catch the signal, and exit as if the firmware had succeeded.
-func wait(program *exec.Cmd, signals <-chan os.Signal, isFirmware bool) (ending, error) {
+func startForDebugger(command *cobra.Command, result *build.Result, program *exec.Cmd) error {
+	attach, err := result.StartForDebugger(command.Context(), program)
+	if err != nil {
+		return err
+	}
+	for i, word := range attach {
+		if strings.ContainsFunc(word, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
+		}) {
+			attach[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	fmt.Fprintf(os.Stderr, "secc: the program is waiting for a debugger; attach with\n  %s\n", strings.Join(attach, " "))
+	return nil
+}
+
+// wait relays signals until the program ends. Any of them is the end of a program that takes none: the
+// emulator of firmware would exit as if that had succeeded, and a debugger's program may be stopped.
+func wait(program *exec.Cmd, signals <-chan os.Signal, takesNone bool) (ending, error) {
 	var err error
 	ended := make(chan struct{})
 	go func() {
@@ -111,7 +139,7 @@ func wait(program *exec.Cmd, signals <-chan os.Signal, isFirmware bool) (ending,
 	for {
 		select {
 		case received := <-signals:
-			if cause, ok := received.(syscall.Signal); ok && isFirmware {
+			if cause, ok := received.(syscall.Signal); ok && takesNone {
 				_ = program.Process.Kill() // it may have just ended
 				<-ended
 				return ending{cause: cause}, nil
@@ -121,7 +149,7 @@ func wait(program *exec.Cmd, signals <-chan os.Signal, isFirmware bool) (ending,
 			if program.ProcessState == nil {
 				return ending{}, written(err)
 			}
-			if isFirmware && len(signals) > 0 {
+			if takesNone && len(signals) > 0 {
 				cause, _ := (<-signals).(syscall.Signal)
 				return ending{cause: cause}, nil
 			}

@@ -35,6 +35,8 @@ type Body struct {
 type Local struct {
 	Type   *types.Type
 	Source *typed.Local // nil for temporaries and flags
+	// Scope is the source in which a debugger shows a variable.
+	Scope source.Span
 	// Alias is the place of the reference or slice that this temporary is a snapshot of, if it is one.
 	Alias *Place
 	// Keeper is set for a raw pointer into the records of a loop's `defer` blocks. It is the head

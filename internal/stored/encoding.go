@@ -155,11 +155,25 @@ func (e *encoding) content(f *ssa.Func) {
 		e.position(&f.Positions[i], &f.Positions[i-1])
 	}
 	memo.Fields(c, &f.Slots)
-	memo.Fields(c, &f.Variables)
+	memo.Each(c, &f.Variables, e.variable)
 	memo.Fields(c, &f.WideConstants)
 	memo.Fields(c, &f.Switches)
 	memo.Fields(c, &f.Signatures)
 	memo.Fields(c, &f.Assembly)
+}
+
+func (e *encoding) variable(record *ssa.Variable) {
+	c := e.Coder
+	c.Text(&record.Name)
+	c.Text(&record.TypeName)
+	c.Text(&record.Constant)
+	memo.Number(c, &record.Offset)
+	memo.Number(c, &record.Pos)
+	for _, number := range [...]*int32{&record.Slot, &record.Scope.Line, &record.Scope.Column, &record.Scope.EndLine, &record.Scope.EndColumn} {
+		memo.Number(c, number)
+	}
+	c.Flag(&record.Indirect)
+	c.Flag(&record.Parameter)
 }
 
 func (e *encoding) instructions(f *ssa.Func) {

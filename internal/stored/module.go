@@ -18,10 +18,16 @@ func heading(c *memo.Coder, definition *ssa.Definition) {
 	}
 }
 
+func tables(c *memo.Coder, module *ssa.Module) {
+	memo.Fields(c, &module.Files)
+	memo.Fields(c, &module.Types)
+	memo.Fields(c, &module.Globals)
+}
+
 // WriteModule writes the module, with references to its functions.
 func (b *Bodies) WriteModule(c *memo.Coder) {
 	memo.Number(c, &b.module.WordBytes)
-	memo.Fields(c, &b.module.Files)
+	tables(c, b.module)
 	c.Length(len(b.module.Symbols))
 	for symbol := range ssa.Symbol(len(b.module.Symbols)) {
 		definition := &b.module.Symbols[symbol]
@@ -40,7 +46,7 @@ func ReadModule(c *memo.Coder, table *memo.Table) (*ssa.Module, *Bodies) {
 	memo.Number(c, &wordBytes)
 	module := ssa.NewModule(wordBytes)
 	b := New(table, module)
-	memo.Fields(c, &module.Files)
+	tables(c, module)
 	for range c.Length(0) {
 		var definition ssa.Definition
 		var hasBody bool

@@ -36,7 +36,8 @@ func TestRoundTrip(t *testing.T) {
 func TestEveryFieldIsCoded(t *testing.T) {
 	for coded, fields := range map[reflect.Type]int{
 		reflect.TypeFor[ssa.Func](): 14, reflect.TypeFor[ssa.Instr](): 9, reflect.TypeFor[ssa.BasicBlock](): 4,
-		reflect.TypeFor[ssa.Position](): 5, reflect.TypeFor[ssa.Module](): 4, reflect.TypeFor[ssa.Address](): 3,
+		reflect.TypeFor[ssa.Position](): 5, reflect.TypeFor[ssa.Module](): 6, reflect.TypeFor[ssa.Address](): 3,
+		reflect.TypeFor[ssa.Variable](): 9,
 	} {
 		if coded.NumField() != fields {
 			t.Errorf("%s has %d fields, and %d are coded", coded, coded.NumField(), fields)

@@ -77,7 +77,9 @@ func RemoveUnreachable(f *ssa.Func, d *Dominators) bool {
 	for i := range f.Blocks {
 		if block := &f.Blocks[i]; !d.Reachable(ssa.Block(i)) && len(block.Instrs) > 0 {
 			for _, v := range block.Instrs {
-				f.Instrs[v].Op = ssa.OpInvalid
+				if instr := &f.Instrs[v]; instr.Op != ssa.OpInvalid { // the Aux of one that is leads to its replacement
+					instr.Op, instr.Aux = ssa.OpInvalid, 0
+				}
 			}
 			*block, removed = ssa.BasicBlock{}, true
 		}

@@ -55,6 +55,8 @@ func (f *function) lowerBody(body *mir.Body) {
 	}
 	order := mir.ReversePostorder(body.Blocks)
 	f.surveyLocals(order)
+	f.chooseHomes()
+	f.declareVariables()
 	f.blocks = make([]ssa.Block, len(body.Blocks))
 	for _, id := range order[1:] {
 		f.blocks[id] = f.NewBlock()
@@ -74,6 +76,7 @@ func (f *function) lowerBody(body *mir.Body) {
 		}
 		f.lowerBlock(&body.Blocks[id])
 	}
+	f.locateVariables()
 }
 
 // markColdBlocks marks the blocks that only lead to a panic, and those that a failed guard goes to.
@@ -105,6 +108,7 @@ func (f *function) receiveParameters() {
 		}
 		if value := f.receive(f.body.Locals[id].Type); value.base != 0 {
 			f.locals[id].address = value.base
+			f.keepAddress(&f.locals[id])
 		} else {
 			f.store(f.local(id), value)
 		}
@@ -170,8 +174,10 @@ func (f *function) terminator(terminator mir.Terminator) {
 	case *mir.Jump:
 		f.Jump(f.blocks[t.Target])
 	case *mir.Branch:
+		f.moveTo(t.Condition.Span)
 		f.Branch(f.scalar(&t.Condition), f.blocks[t.Then], f.blocks[t.Else])
 	case *mir.Switch:
+		f.moveTo(t.Subject.Span)
 		cases := make([]switchCase, len(t.Cases))
 		for i, c := range t.Cases {
 			cases[i] = switchCase{c.Value, f.blocks[c.Target]}

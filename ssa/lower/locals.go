@@ -14,6 +14,9 @@ type local struct {
 	needsAddress bool // it is borrowed, or indexed at run time
 	rawAddress   bool // a raw pointer may reach it
 	assignments  int  // to it or to its parts
+	hasHome      bool // it lies in memory, for a debugger
+
+	firstRecord, records int32 // in Func.Variables
 
 	placed  bool
 	slot    ssa.Slot
@@ -138,19 +141,16 @@ func (f *function) local(id mir.LocalID) location {
 	switch {
 	case state.address != 0:
 		return inMemory(t, state.address)
-	case state.needsAddress || shape.inMemory:
+	case f.isInSlot(id):
 		if !state.placed {
 			state.placed, state.slot = true, f.newSlot(t)
-			if record := f.describe(id, 0); record >= 0 {
-				f.Func.Slots[state.slot].Variable = record + 1
-			}
 		}
 		return inMemory(t, f.SlotAddress(state.slot))
 	}
 	if !state.placed {
 		state.placed = true
 		for i, p := range shape.pieces {
-			variable := f.newVariable(p.typ, f.describe(id, p.offset))
+			variable := f.newVariable(p.typ, f.recordOf(id, i))
 			if i == 0 {
 				state.first = variable
 			}
@@ -159,13 +159,8 @@ func (f *function) local(id mir.LocalID) location {
 	return location{typ: t, whole: shape, first: state.first}
 }
 
-// describe adds the debug record of a piece of a local and returns its index, or -1 if it needs none.
-func (f *function) describe(id mir.LocalID, offset int64) int32 {
-	declared := f.body.Locals[id].Source
-	if !f.debug || declared == nil || declared.Name == "" {
-		return -1
-	}
-	return f.NewVariable(ssa.Variable{Name: declared.Name, TypeName: declared.Type.String(), Offset: offset, Pos: f.position(declared.Span)})
+func (f *function) isInSlot(id mir.LocalID) bool {
+	return f.locals[id].needsAddress || f.locals[id].hasHome || f.forms.of(f.body.Locals[id].Type).inMemory
 }
 
 // scratch is a slot that holds a value within one statement.

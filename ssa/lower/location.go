@@ -67,6 +67,9 @@ func (f *function) values(count int) []ssa.Value {
 
 func (f *function) place(place mir.Place) location {
 	var at location
+	if static := place.Static; f.debug && static != nil && static.Port != nil {
+		f.noteBinding(static)
+	}
 	switch static := place.Static; {
 	case static == nil:
 		at = f.local(place.Local)

@@ -64,7 +64,7 @@ func (l *Lowerer) Stored() *stored.Bodies { return l.stored }
 func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module, error) {
 	u := l.newUnit(program)
 	profile := l.plan.Profile()
-	u.debug, u.optimized = profile.Debug, profile.Optimization != platform.OptimizeNone
+	u.debug, u.optimized = profile.FullDebug || profile.Debug && l.plan.IsPortable(), profile.Optimization != platform.OptimizeNone
 	if l.table != nil {
 		l.stored = stored.New(l.table, u.module)
 	}
@@ -90,6 +90,9 @@ func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module
 	}
 	if u.failure != nil {
 		return nil, u.failure
+	}
+	if u.debug {
+		u.describeData()
 	}
 	if l.stored != nil {
 		u.keepTranscripts(l.workers)

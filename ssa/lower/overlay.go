@@ -11,7 +11,8 @@ import (
 
 // Locals in memory share a slot if they are never in use together. One is in use from a mention
 // until its Dead if it is borrowed, and otherwise only as long as a later statement may read it.
-// Two conflict if a statement mentions one while the other is in use.
+// Two conflict if a statement mentions one while the other is in use. A variable with a home also
+// conflicts with all that is mentioned in its scope.
 
 // mostOverlaid bounds the work for each statement. The largest locals are the ones that take part.
 const mostOverlaid = 256
@@ -64,7 +65,8 @@ type overlay struct {
 	members  []mir.LocalID // the largest first
 	index    []int16       // by local: one more than its place in members, or 0
 	borrowed localSet
-	touches  [][]touch // by block
+	touches  [][]touch     // by block
+	extents  []source.Span // by member: a scope, or else from the first mention to the last
 }
 
 // overlayLocals places the locals that can share a slot. The others get theirs on first use.
@@ -74,14 +76,44 @@ func (f *function) overlayLocals(order []mir.BlockID) {
 		return
 	}
 	o.index, o.touches = make([]int16, len(f.locals)), make([][]touch, len(f.body.Blocks))
+	o.extents = make([]source.Span, len(o.members))
 	for i, id := range o.members {
-		o.index[id] = int16(i + 1)
+		if o.index[id] = int16(i + 1); o.locals[id].hasHome {
+			o.extents[i] = o.body.Locals[id].Scope
+		}
 	}
 	for _, id := range order {
 		o.findTouches(id)
 	}
 	o.findNeeded(order)
-	o.place(o.findConflicts(order))
+	conflicts := o.findConflicts(order)
+	o.protectHomes(conflicts)
+	o.place(conflicts)
+}
+
+func (o *overlay) protectHomes(conflicts []localSet) {
+	for i, id := range o.members {
+		if !o.locals[id].hasHome {
+			continue
+		}
+		for j, other := range o.extents {
+			if other.Start < o.extents[i].End && o.extents[i].Start < other.End {
+				conflicts[i].add(j)
+			}
+		}
+	}
+}
+
+// extend makes the extent of a member reach a place that mentions it.
+func (o *overlay) extend(id mir.LocalID, span source.Span) {
+	if o.index[id] == 0 || !span.IsValid() {
+		return
+	}
+	extent := &o.extents[o.index[id]-1]
+	if !extent.IsValid() {
+		*extent = span
+	}
+	extent.Start, extent.End = min(extent.Start, span.Start), max(extent.End, span.End)
 }
 
 func (o *overlay) sizeOf(id mir.LocalID) int64 { return o.body.Locals[id].Type.Layout().Size }
@@ -92,7 +124,10 @@ func (o *overlay) chooseMembers() {
 	}
 	for i := len(o.body.Func.Params) + 1; i < len(o.locals); i++ {
 		id, state := mir.LocalID(i), &o.locals[i]
-		inMemory := state.needsAddress || state.assignments > 0 && o.forms.of(o.body.Locals[id].Type).inMemory
+		if state.hasHome && o.sizeOf(id) < sharedScratchBytes && o.body.Locals[id].Scope.End == o.body.Func.Body.Span.End {
+			continue // it could share with little
+		}
+		inMemory := state.needsAddress || state.hasHome || state.assignments > 0 && o.forms.of(o.body.Locals[id].Type).inMemory
 		if inMemory && state.address == 0 && !state.rawAddress && (!o.optimized || o.sizeOf(id) >= sharedScratchBytes) {
 			o.members = append(o.members, id)
 		}
@@ -109,7 +144,10 @@ func (o *overlay) note(set *localSet, id mir.LocalID) {
 
 func (o *overlay) findTouches(id mir.BlockID) {
 	var t touch
-	visit := mir.Visitor(func(place *mir.Place, access mir.Access, _ source.Span) {
+	visit := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
+		if place.Static == nil {
+			o.extend(place.Local, span)
+		}
 		for _, step := range place.Steps {
 			if step.Kind == mir.Element {
 				o.note(&t.reads, mir.LocalID(step.Index))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/stored"
+	"github.com/secc-lang/secc/internal/types"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -15,11 +16,13 @@ type transcript struct {
 	symbol      ssa.Symbol
 	entities    []entity // that it has mentioned, in order
 	files       []string
+	types       []keyedType // of its variables, in order
 	namesErrors bool
 	promises    []ssa.Param
 
 	symbols []ssa.Symbol // of the entities
 	numbers map[ssa.Symbol]int
+	hasType map[*types.Type]bool
 }
 
 func (t *transcript) mention(e entity, symbol ssa.Symbol) {
@@ -30,6 +33,21 @@ func (t *transcript) mention(e entity, symbol ssa.Symbol) {
 		t.numbers[symbol] = len(t.entities)
 		t.entities, t.symbols = append(t.entities, e), append(t.symbols, symbol)
 	}
+}
+
+type keyedType struct {
+	typ *types.Type
+	key string
+}
+
+func (t *transcript) mentionType(mentioned *types.Type, key string) {
+	if t == nil || t.hasType[mentioned] {
+		return
+	}
+	if t.hasType == nil {
+		t.hasType = map[*types.Type]bool{}
+	}
+	t.types, t.hasType[mentioned] = append(t.types, keyedType{mentioned, key}), true
 }
 
 func (t *transcript) mentionFile(name string) {
@@ -64,6 +82,10 @@ func (u *unit) playBack(t transcript) bool {
 	if u.codeTranscript(record, &t); record.Failed() || !u.stored.Has(*record) {
 		return false
 	}
+	// Where types share a name, their keys depend on the functions that came before.
+	if slices.ContainsFunc(t.types, func(mentioned keyedType) bool { return u.typeKey(mentioned.typ) != mentioned.key }) {
+		return false
+	}
 	for _, e := range t.entities {
 		t.symbols = append(t.symbols, u.symbol(e))
 	}
@@ -90,6 +112,10 @@ func (u *unit) keepTranscripts(workers int) {
 
 func (u *unit) codeTranscript(c *memo.Coder, t *transcript) {
 	memo.Each(c, &t.entities, func(e *entity) { u.codeEntity(c, e) })
+	memo.Each(c, &t.types, func(mentioned *keyedType) {
+		u.program.CodeType(c, &mentioned.typ)
+		c.Text(&mentioned.key)
+	})
 	memo.Fields(c, &t.files)
 	memo.Fields(c, &t.promises)
 	c.Flag(&t.namesErrors)

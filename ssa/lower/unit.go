@@ -78,6 +78,7 @@ type unit struct {
 	fileIndices map[string]int32
 	clashes     map[string]int // how many entities have wanted each name that is taken
 	chunk       []ssa.Value
+	debugTypes  debugTypes
 
 	namesErrors bool                         // some code asks for the name in an `error`
 	spans       map[ssa.Symbol][]source.Span // by ssa.Pos, when evaluating
@@ -160,6 +161,9 @@ func (u *unit) declaration(e entity) ssa.Definition {
 		definition.Signature.NoReturn = function.Result.Kind == types.Never && !function.Unwinds
 		if helper, is := u.helperNames[function]; is {
 			definition.Name = string(helper)
+		}
+		if u.plan.Profile().Debug && sourceName(function) != definition.Name {
+			definition.SourceName = sourceName(function)
 		}
 	case foreignSymbol, foreignEntry:
 		definition.Name, definition.Signature = definition.Name+e.function.Symbol, u.foreignLayout(e.function, 0).signature

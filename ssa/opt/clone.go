@@ -129,6 +129,7 @@ func (w *worker) finishCloning() bool {
 	if len(c.valueCopy) == 0 {
 		return false
 	}
+	w.unbindCloned()
 	// A use may outlive its original, so questions are asked before dead blocks are removed.
 	w.dominators.Compute(f)
 	w.marks = reset(w.marks, len(c.valueCopy))

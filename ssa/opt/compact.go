@@ -47,6 +47,7 @@ func compact(w *worker) bool {
 		f.Blocks[i] = block
 	}
 	renumber(f.Layout, newBlock)
+	renumber(w.bindings, newValue)
 	f.Slots = slices.Clip(slots)
 	w.leaves.clear()
 	w.saveExtents(newValue)

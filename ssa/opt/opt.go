@@ -28,15 +28,16 @@ type Options struct {
 // program is what the workers share. An entry of summaries is written once, by the worker
 // that finishes the function, before any caller outside its cycle is started.
 type program struct {
-	module     *ssa.Module
-	options    Options
-	word       ssa.Type
-	graph      *symbolGraph
-	summaries  []summary
-	extents    [][]savedExtent // of each function, between its early and late passes
-	movesBytes []bool          // by symbol: it is part of the helpers that copy and fill
-	arguments  [][]cell        // by symbol: what all its calls pass
-	keys       []memo.Key      // by symbol, if results are reused
+	module      *ssa.Module
+	options     Options
+	word        ssa.Type
+	graph       *symbolGraph
+	summaries   []summary
+	extents     [][]savedExtent // of each function, between its early and late passes
+	allBindings [][]ssa.Value   // likewise
+	movesBytes  []bool          // by symbol: it is part of the helpers that copy and fill
+	arguments   [][]cell        // by symbol: what all its calls pass
+	keys        []memo.Key      // by symbol, if results are reused
 
 	allocate, free ssa.Symbol
 }
@@ -47,6 +48,7 @@ func Run(m *ssa.Module, options Options) error {
 	p := &program{module: m, options: options, word: m.Word()}
 	p.declareHeapHelpers()
 	p.summaries, p.extents = make([]summary, len(m.Symbols)), make([][]savedExtent, len(m.Symbols))
+	p.allBindings = make([][]ssa.Value, len(m.Symbols))
 	workers := make([]worker, max(options.Workers, 1))
 	for i := range workers {
 		workers[i].program = p

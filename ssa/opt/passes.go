@@ -57,6 +57,7 @@ var invariantPasses = []pass{
 // earlyPasses run on callees before their callers. They leave a function small, and easy to analyse once inlined.
 var earlyPasses = slices.Concat([]pass{
 	{name: "expand constructors", run: expandConstructors},
+	{name: "bind variables", run: bindVariables},
 	{name: "gather leaves", run: gatherLeaves},
 	{name: "inline", run: inlineProfitable},
 	{name: "scalar replacement", run: replaceScalars},
@@ -100,6 +101,7 @@ var latePasses = slices.Concat([]pass{
 	{name: "sink", run: sinkCode},
 	{name: "lay out", run: layOut},
 	{name: "compact", run: compact},
+	{name: "restore debug values", run: restoreDebugValues},
 })
 
 func hasLoops(w *worker) bool { return len(w.needLoops().All) > 0 }

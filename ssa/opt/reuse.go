@@ -75,7 +75,7 @@ func (w *worker) reusing(f *ssa.Func, passes []pass, isEarly bool) error {
 	}
 	if isReused {
 		if isEarly {
-			w.summaries[symbol], w.extents[symbol] = found.summary, found.extents
+			w.summaries[symbol], w.extents[symbol], w.allBindings[symbol] = found.summary, found.extents, found.bindings
 		}
 		return nil
 	}
@@ -83,7 +83,7 @@ func (w *worker) reusing(f *ssa.Func, passes []pass, isEarly bool) error {
 		return err
 	}
 	if found, record = (findings{}), memo.NewWriter(); isEarly {
-		found = findings{w.summaries[symbol], w.extents[symbol]}
+		found = findings{w.summaries[symbol], w.extents[symbol], w.allBindings[symbol]}
 	}
 	found.code(record)
 	bodies.Write(record, symbol, bodies.Spelled(record))
@@ -93,8 +93,9 @@ func (w *worker) reusing(f *ssa.Func, passes []pass, isEarly bool) error {
 
 // findings is what the early passes leave besides the function.
 type findings struct {
-	summary summary
-	extents []savedExtent
+	summary  summary
+	extents  []savedExtent
+	bindings []ssa.Value
 }
 
 func (f *findings) code(c *memo.Coder) {
@@ -106,6 +107,7 @@ func (f *findings) code(c *memo.Coder) {
 	memo.Number(c, &s.frame)
 	memo.Numbers(c, &s.params)
 	memo.Number(c, &s.others)
+	memo.Numbers(c, &f.bindings)
 	memo.Each(c, &f.extents, func(e *savedExtent) {
 		memo.Number(c, &e.access)
 		memo.Number(c, &e.root)

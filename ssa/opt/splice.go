@@ -79,10 +79,7 @@ func (in *inliner) splice(call ssa.Value, rest []ssa.Value, cold bool) {
 	in.passed = append(in.passed[:0], in.resolveArgs(call)...)
 	in.valueMap, in.posMap = reset(in.valueMap, len(callee.Instrs)), reset(in.posMap, len(callee.Positions))
 	in.blockMap, in.returns = reset(in.blockMap, len(callee.Blocks)), in.returns[:0]
-	for _, slot := range callee.Slots {
-		slot.Variable = 0
-		f.Slots = append(f.Slots, slot)
-	}
+	f.Slots = append(f.Slots, callee.Slots...)
 	in.blockMap[0] = in.current
 	for i := 1; i < len(callee.Blocks); i++ {
 		if len(callee.Blocks[i].Instrs) > 0 {
@@ -102,6 +99,7 @@ func (in *inliner) splice(call ssa.Value, rest []ssa.Value, cold bool) {
 			args[i] = in.valueMap[arg]
 		}
 	}
+	in.importVariables()
 	in.join(cold)
 	if t := in.typeOf(call); t == ssa.Tuple {
 		for _, v := range rest {

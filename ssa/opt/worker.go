@@ -19,6 +19,8 @@ type worker struct {
 	f    *ssa.Func
 	pass string
 
+	bindings []ssa.Value // by debug record: its one value, or 0
+
 	dominators                    analysis.Dominators
 	loops                         analysis.Loops
 	haveDominators, haveLoops     bool
@@ -63,7 +65,7 @@ func extend[T any](s []T, n int) []T {
 }
 
 func (w *worker) optimize(f *ssa.Func, passes []pass) (err error) {
-	w.f, w.isUntidy = f, false
+	w.f, w.isUntidy, w.bindings = f, false, w.allBindings[f.Symbol]
 	w.restoreExtents()
 	w.edgesChanged()
 	defer func() {
@@ -75,7 +77,9 @@ func (w *worker) optimize(f *ssa.Func, passes []pass) (err error) {
 			*w = worker{program: w.program}
 		}
 	}()
-	return w.runPasses(passes)
+	err = w.runPasses(passes)
+	w.allBindings[f.Symbol] = w.bindings
+	return err
 }
 
 func (w *worker) runPasses(passes []pass) error {
@@ -174,6 +178,7 @@ func (w *worker) resolveArgs(v ssa.Value) []ssa.Value {
 // commit makes the function well formed after a pass: no unreachable blocks, no removed
 // instructions in lists or arguments, and new leaves in the entry block.
 func (w *worker) commit() {
+	w.followBindings()
 	w.placeLeaves()
 	if w.haveRemoved {
 		w.sweep()

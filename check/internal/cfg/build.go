@@ -213,7 +213,7 @@ func (b *builder) newHidden(t *types.Type) mir.LocalID {
 
 func (b *builder) newVariable(local *typed.Local) mir.LocalID {
 	id := b.newLocal(local.Type)
-	b.body.Locals[id].Source = local
+	b.body.Locals[id].Source, b.body.Locals[id].Scope = local, source.Span{Start: local.Span.End, End: b.fn.Body.Span.End}
 	b.bind(local, id)
 	return id
 }

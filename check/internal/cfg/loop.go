@@ -44,7 +44,11 @@ func (b *builder) pass(l *loop, body *typed.Block, bind func()) {
 	if l.repeats {
 		b.emit(&mir.Iterate{Span: body.Span})
 	}
+	first := len(b.body.Locals)
 	bind()
+	for i := first; i < len(b.body.Locals); i++ {
+		b.body.Locals[i].Scope.Start = body.Span.Start
+	}
 	b.block(nil, body)
 	b.close(depth, endOf(body.Span))
 	b.arrive(&l.next)

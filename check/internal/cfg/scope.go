@@ -165,6 +165,9 @@ func (b *builder) close(depth int, span source.Span) {
 	for len(b.entries) > depth {
 		e := b.entries[len(b.entries)-1]
 		b.entries = b.entries[:len(b.entries)-1]
+		if local := &b.body.Locals[e.local]; local.Source != nil && e.renew == nil {
+			local.Scope.End = span.End
+		}
 		facts := &b.locals[e.local]
 		if e.live.after > 0 && (facts.borrowed || !isPlain(b.body.Locals[e.local].Type)) {
 			e.marked = true

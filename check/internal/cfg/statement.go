@@ -36,6 +36,9 @@ func (b *builder) statement(node typed.Node) {
 		s := b.declare(n)
 		b.close(depth, end)
 		b.register(s)
+		if n.Value != nil {
+			b.body.Locals[s.local].Scope.Start = max(end.End, n.Value.Info().Span.End)
+		}
 		return
 	case *typed.Assign:
 		renew := b.assignment(n, true)

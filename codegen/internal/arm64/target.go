@@ -76,7 +76,6 @@ func describe(plan *platform.Plan) mach.Target {
 		registers := [mach.ClassCount][]mach.Phys{integers[:integerCount], floats[:8]}
 		return mach.Convention{Arguments: registers, Results: registers, CalleeSaved: keptIntegers | keptFloats, Pairs: mach.PairsEven, Extra: integers[8:9]}
 	}
-	backtraces := plan.Profile().Debug
 	return mach.Target{
 		WordBytes: 8, StackAlignment: stackAlignment, AlwaysAligned: true, ProbeBytes: emit.UnprobedBytes,
 		Ops:           opInfos(),
@@ -85,7 +84,7 @@ func describe(plan *platform.Plan) mach.Target {
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,
 		Conventions: [2]mach.Convention{ssa.Internal: convention(12), ssa.C: convention(8)},
 		PlanSaves: func(frame *mach.Frame) int64 {
-			frame.SaveLink(link, backtraces)
+			frame.SaveLink(link)
 			return mach.AlignUp(8*int64(frame.Saved.Len()), stackAlignment)
 		},
 		LookupRegister: lookupRegister,

@@ -79,16 +79,16 @@ func (b *body) at(pos ssa.Pos, format string, args ...any) {
 
 func (b *body) declareLocals() {
 	f, params := b.f, len(b.f.Signature.Params)
-	isRead := make([]bool, len(f.Locals))
+	isRead, slotNames := make([]bool, len(f.Locals)), make([]string, len(f.Source.Slots)+1)
+	for _, record := range f.Source.Variables {
+		slotNames[record.Slot] = record.Name
+	}
 	f.Walk(func(e *portable.Expression) {
 		switch {
 		case e.Op == portable.OpLocal:
 			isRead[e.Aux] = true
 		case e.Op == ssa.OpSlotAddress && b.slots[e.Aux] == "":
-			slot, name := f.Source.Slots[e.Aux], fmt.Sprintf("slot%d", e.Aux)
-			if slot.Variable != 0 {
-				name = f.Source.Variables[slot.Variable-1].Name
-			}
+			slot, name := f.Source.Slots[e.Aux], cmp.Or(slotNames[e.Aux+1], fmt.Sprintf("slot%d", e.Aux))
 			b.slots[e.Aux] = b.newName(name)
 			b.endLine(fmt.Sprintf("    u8 %s[%d] SEC_ALIGNED(%d);", b.slots[e.Aux], max(slot.Size, 1), max(slot.Alignment, 1)))
 		}

@@ -36,10 +36,12 @@ const (
 	SavedAt                  // the caller's Register is kept Bytes below the caller's stack pointer
 	Remember                 // before an epilogue
 	Restore                  // after it: all is again as at Remember
+	lost                     // the caller's Register is gone
 )
 
 var frameOps = [...]obj.FrameOp{
 	FrameAt: obj.FrameDefineCFA, SavedAt: obj.FrameSave, Remember: obj.FrameRememberState, Restore: obj.FrameRestoreState,
+	lost: obj.FrameUndefine,
 }
 
 type lineMark struct {
@@ -91,19 +93,72 @@ func (e *Emitter) describeFrame(frameless bool) {
 	}
 }
 
+func (e *Emitter) startDebug() {
+	if e.inBody = false; e.debug {
+		e.scopes.reset(e.Func.Source)
+		e.tracker.analyse(e.Func)
+	}
+}
+
+// noteAbandoned says which registers of its callers a function that never returns has not kept.
+func (e *Emitter) noteAbandoned() {
+	for register := range (e.Func.Frame.Written & e.Func.Convention.CalleeSaved &^ e.Func.Frame.Saved).All() {
+		e.Unwind(lost, register, 0)
+	}
+}
+
+func (e *Emitter) markIfTracking() asm.Label {
+	if !e.tracker.isActive() {
+		return 0
+	}
+	return e.Buffer.Mark()
+}
+
+// resumeTracking starts a block or a stub with what is known there. Past the list, nothing is.
+func (e *Emitter) resumeTracking(known []knowledge, index int) {
+	if at := e.markIfTracking(); at != 0 && index < len(known) {
+		e.tracker.resume(known[index].held, at)
+	} else if at != 0 {
+		e.tracker.resume(nil, at)
+	}
+}
+
+// emitTrackedStub emits a stub that lies apart from the code that jumps to it.
+func (e *Emitter) emitTrackedStub(exit mach.Exit) {
+	e.resumeTracking(e.tracker.stubs, int(exit-1))
+	start := e.markIfTracking()
+	if e.emitStub(exit); start != 0 {
+		e.tracker.run(&mach.Instr{Op: mach.OpTrap}, start, e.Buffer.Mark())
+	}
+}
+
+// positionOf gives what the allocator has added the position of the code that it serves: a store
+// that of the instruction before, and the rest that of the next. ahead is where the last search ended.
+func positionOf(instrs []mach.Instr, index int, ahead *int) ssa.Pos {
+	if instr := &instrs[index]; instr.Pos != 0 || instr.Op == mach.OpEntry || instr.Op == mach.OpStoreFrame && index > 0 {
+		return instr.Pos
+	}
+	*ahead = max(*ahead, index)
+	for instrs[*ahead].Pos == 0 && *ahead+1 < len(instrs) {
+		*ahead++
+	}
+	return instrs[*ahead].Pos
+}
+
 func (e *Emitter) markPosition(pos ssa.Pos) {
 	if pos == 0 || pos == e.pos || !e.debug && !e.Listing {
 		return
 	}
 	position, previous := &e.Func.Source.Positions[pos], &e.Func.Source.Positions[e.pos]
 	sameLine := position.Line == previous.Line && position.File == previous.File
-	if e.pos = pos; sameLine {
-		return
+	if e.pos = pos; e.debug {
+		endsPrologue := !e.inBody && pos != e.Func.Source.Pos
+		if e.inBody = e.inBody || endsPrologue; endsPrologue || !sameLine {
+			e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos, endsPrologue})
+		}
+		e.scopes.enter(pos, &e.Buffer)
 	}
-	if e.debug {
-		e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos, len(e.lines) == 1})
-	}
-	if e.Listing && int(position.File) < len(e.module.Files) {
+	if e.Listing && !sameLine && int(position.File) < len(e.module.Files) {
 		name := strconv.Quote(path.Base(e.module.FileName(position.File))) // so that it stays within the comment
 		e.List(fmt.Sprintf("// %s:%d", name[1:len(name)-1], position.Line))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/debuginfo"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -60,6 +61,9 @@ type Emitter struct {
 	firstWait   int64       // where the first of them was asked for
 
 	pos       ssa.Pos
+	inBody    bool // the prologue has ended
+	scopes    scopeTree
+	tracker   tracker
 	lines     []lineMark
 	steps     []stepMark
 	prologue  []stepMark // of a function in which it comes late
@@ -74,7 +78,8 @@ type Output struct {
 	Tables  [][]int // for each mach.RefTable, offsets in the code
 	Lines   []obj.LineRow
 	Frame   []obj.FrameRule
-	Stack   obj.StackUse // without its function and its groups
+	Scopes  []debuginfo.Scope // each Callee is an ssa.Symbol
+	Stack   obj.StackUse      // without its function and its groups
 	Listing []byte
 }
 
@@ -92,11 +97,13 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 	e.tables, e.lines, e.steps = e.tables[:0], e.lines[:0], e.steps[:0]
 	e.Buffer.Reset()
 	e.waiting = e.waiting[:0]
+	e.startDebug()
 	e.markPosition(f.Source.Pos)
 	e.encoder.Enter()
 	if e.frameless = f.Blocks[0].Frameless; e.frameless {
 		e.takeBackPrologue()
 	}
+	e.noteAbandoned()
 	e.placeBlocks()
 	for i, id := range e.placed {
 		next := asm.Label(0)
@@ -158,9 +165,12 @@ func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
 	e.Bind(e.labels[id])
 	block := &e.Func.Blocks[id]
 	e.describeFrame(block.Frameless || block.Instrs[0].Op == mach.OpEnter)
+	e.resumeTracking(e.tracker.blocks, int(id))
+	ahead := 0
 	for i := range block.Instrs {
 		instr := &block.Instrs[i]
-		e.markPosition(instr.Pos)
+		e.markPosition(positionOf(block.Instrs, i, &ahead))
+		start := e.markIfTracking()
 		switch {
 		case instr.Op == mach.OpNop || instr.Op == mach.OpEntry:
 		case instr.Op == mach.OpEnter:
@@ -182,6 +192,9 @@ func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
 				e.destination = e.stubLabel(instr.Exit, e.frameless)
 			}
 			e.encoder.Encode(instr)
+		}
+		if start != 0 {
+			e.tracker.run(instr, start, e.Buffer.Mark())
 		}
 	}
 }
@@ -231,10 +244,11 @@ func (e *Emitter) emitStubs() {
 			if label != 0 && !e.Buffer.Bound(label) {
 				e.Bind(label)
 				e.describeFrame(kind == 1)
-				e.emitStub(mach.Exit(i + 1))
+				e.emitTrackedStub(mach.Exit(i + 1))
 			}
 		}
 	}
+	e.resumeTracking(nil, 0)
 }
 
 func (e *Emitter) emitStub(exit mach.Exit) {
@@ -291,6 +305,10 @@ func (e *Emitter) finish() (Output, error) {
 		output.Tables = append(output.Tables, offsets)
 	}
 	output.Lines, output.Frame = e.resolveMarks()
+	if size := uint32(len(code.Bytes)); e.debug {
+		output.Scopes = e.describeScopes(size)
+		endLocations(output.Scopes, size)
+	}
 	output.Listing = e.text
 	return output, nil
 }

@@ -29,7 +29,7 @@ func (e *Emitter) fillGap(isLast bool) {
 		for _, exit := range e.waiting {
 			e.Bind(e.stubs[0][exit-1])
 			e.describeFrame(false)
-			e.emitStub(exit)
+			e.emitTrackedStub(exit)
 		}
 		e.waiting = e.waiting[:0]
 	}

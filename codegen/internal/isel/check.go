@@ -27,9 +27,6 @@ func (s *State) Exit(v ssa.Value) mach.Exit {
 		return mach.ExitBranch
 	}
 	key := stubKey{s.Source.Positions[instr.Pos], ssa.Reason(instr.Aux)}
-	if !s.Plan.Profile().Debug {
-		key.position.InlinedAt = 0 // only a debugger can tell the copies of an inlined check apart
-	}
 	exit, known := s.stubs[key]
 	if !known {
 		s.Func.Stubs = append(s.Func.Stubs, s.stub(instr.Pos, key))

@@ -35,6 +35,7 @@ func (s *State) Select(f *mach.Func, target *mach.Target, source *ssa.Func) erro
 	}
 	if s.err == nil {
 		s.placeConstants()
+		s.bindVariables()
 	}
 	return s.err
 }

@@ -30,12 +30,20 @@ func SeparateEarlyReturns(f *ssa.Func) {
 
 func onlyReturns(f *ssa.Func, block ssa.Block) bool {
 	const maxInstrs = 12
-	instrs := f.Blocks[block].Instrs
-	return len(instrs) <= maxInstrs && f.Instrs[f.Terminator(block)].Op == ssa.OpReturn &&
-		!slices.ContainsFunc(instrs[:len(instrs)-1], func(v ssa.Value) bool {
-			op := f.Instrs[v].Op
-			return op != ssa.OpPhi && op != ssa.OpDebugValue && op != ssa.OpStore && !op.IsPure()
-		})
+	instrs, count := f.Blocks[block].Instrs, 1
+	if f.Instrs[f.Terminator(block)].Op != ssa.OpReturn {
+		return false
+	}
+	for _, v := range instrs[:len(instrs)-1] {
+		op := f.Instrs[v].Op
+		if op == ssa.OpDebugValue {
+			continue
+		}
+		if count++; count > maxInstrs || op != ssa.OpPhi && op != ssa.OpStore && !op.IsPure() {
+			return false
+		}
+	}
+	return true
 }
 
 // copyReturn leads an edge to a copy of the block at its end.

@@ -18,6 +18,7 @@ type StepOrderer struct {
 	values  []stepInfo
 	out     []ssa.Value // the block in hand
 	waiting []ssa.Value // its steps
+	notes   []ssa.Value // its debug values, which go last so that they hurry no step
 }
 
 type stepInfo struct {
@@ -61,8 +62,12 @@ func (o *StepOrderer) asSum(v ssa.Value) (x ssa.Value, constant int64, ok bool) 
 
 func (o *StepOrderer) orderBlock(id ssa.Block) {
 	f := o.f
-	o.out, o.waiting = o.out[:0], o.waiting[:0]
+	o.out, o.waiting, o.notes = o.out[:0], o.waiting[:0], o.notes[:0]
 	for _, v := range f.Blocks[id].Instrs {
+		if f.Instrs[v].Op == ssa.OpDebugValue {
+			o.notes = append(o.notes, v)
+			continue
+		}
 		if o.values[v].isStep {
 			o.values[v].waits, o.waiting = true, append(o.waiting, v)
 			continue
@@ -75,6 +80,7 @@ func (o *StepOrderer) orderBlock(id ssa.Block) {
 		}
 		o.out = append(o.out, v)
 	}
+	o.out = slices.Insert(o.out, len(o.out)-1, o.notes...)
 	f.Blocks[id].Instrs = append(f.Blocks[id].Instrs[:0], o.out...)
 }
 

@@ -46,10 +46,10 @@ type Frame struct {
 	order []int32
 }
 
-// SaveLink adds the register of the return address to Saved if the body destroys it. With backtraces,
-// it is enough that the call of a panic stub does.
-func (frame *Frame) SaveLink(link Phys, backtraces bool) {
-	if frame.Written.Has(link) || frame.Calls || frame.Checks && backtraces {
+// SaveLink adds the register of the return address to Saved if the body destroys it, if only by the
+// call of a panic stub: a debugger then finds the callers of a check that has failed.
+func (frame *Frame) SaveLink(link Phys) {
+	if frame.Written.Has(link) || frame.Calls || frame.Checks {
 		frame.Saved |= link.Set()
 	}
 }
@@ -140,4 +140,10 @@ func (f *Func) FrameAddress(ref Ref, offset int32) (base Phys, displacement int6
 		base = f.Target.FramePointer
 	}
 	return base, displacement
+}
+
+// FromCaller returns the offset of a slot or a spill from the caller's stack pointer, if it is in the frame.
+func (f *Func) FromCaller(ref Ref) (offset int64, isUsed bool) {
+	_, offset = f.FrameAddress(ref, 0)
+	return offset - f.Frame.Size - f.Frame.SaveBytes, offset >= 0
 }

@@ -95,6 +95,14 @@ type Assembly struct {
 	Before, After []Instr
 }
 
+// Binding is the one value of a debug record: a constant, or a register if that is not zero.
+type Binding struct {
+	Constant   int64
+	Reg        Reg
+	Size       uint8
+	IsConstant bool
+}
+
 // Func is a function in machine IR.
 type Func struct {
 	Target     *Target
@@ -113,6 +121,7 @@ type Func struct {
 	Tables    [][]int32 // jump tables, whose entries index the Succs of the block that jumps
 	Assembly  []Assembly
 	Frame     Frame
+	Bindings  []Binding // by debug record
 
 	operands  []Operand
 	arguments []Reg

@@ -102,7 +102,7 @@ func describe(plan *platform.Plan) mach.Target {
 	// The first arguments and the first kept registers are those that compressed instructions reach.
 	allocatable := [mach.ClassCount][]mach.Phys{mach.ListOf(arguments, temporaries, kept, link.Set())}
 	convention := mach.Convention{Arguments: [mach.ClassCount][]mach.Phys{mach.ListOf(arguments)}, CalleeSaved: kept, Pairs: mach.PairsStraddle}
-	floatSize, backtraces := floatBytes(plan), plan.Profile().Debug
+	floatSize := floatBytes(plan)
 	if floatSize > 0 {
 		allocatable[mach.Float] = mach.ListOf(arguments<<firstFloat, integerFile&^(arguments|kept)<<firstFloat, kept<<firstFloat)
 		convention.Arguments[mach.Float] = mach.ListOf(arguments << firstFloat)
@@ -118,7 +118,7 @@ func describe(plan *platform.Plan) mach.Target {
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,
 		Conventions: [2]mach.Convention{convention, convention},
 		PlanSaves: func(frame *mach.Frame) int64 {
-			frame.SaveLink(link, backtraces)
+			frame.SaveLink(link)
 			return 4*int64((frame.Saved&integerFile).Len()) + int64(floatSize)*int64((frame.Saved&floatRegisters).Len())
 		},
 		LookupRegister: func(name string) (mach.NamedRegister, bool) {

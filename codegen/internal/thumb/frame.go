@@ -13,13 +13,12 @@ import (
 
 const stackAlignment = 8
 
-// planSaves chooses what to push. With backtraces, that includes a return address that only the
-// call of a panic stub would destroy.
-func planSaves(frame *mach.Frame, backtraces bool) int64 {
+// planSaves chooses what to push.
+func planSaves(frame *mach.Frame) int64 {
 	if frame.Realigns {
 		frame.Saved |= framePointer.Set()
 	}
-	if frame.Saved&coreRegisters != 0 || frame.Written.Has(link) || frame.Calls || frame.Checks && backtraces {
+	if frame.SaveLink(link); frame.Saved&coreRegisters != 0 {
 		frame.Saved |= link.Set()
 	}
 	if floats := frame.Saved & floatRegisters; floats != 0 {

@@ -96,7 +96,6 @@ func describe(plan *platform.Plan) mach.Target {
 		}
 	}
 	arguments := [mach.ClassCount][]mach.Phys{{0, 1, 2, 3}, floats[:8]}
-	backtraces := plan.Profile().Debug
 	return mach.Target{
 		WordBytes: 4, StackAlignment: stackAlignment, ProbeBytes: emit.UnprobedBytes,
 		Ops:           opInfos(),
@@ -107,7 +106,7 @@ func describe(plan *platform.Plan) mach.Target {
 			ssa.Internal: {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats},
 			ssa.C:        {Arguments: arguments, Results: arguments, CalleeSaved: keptCore | keptFloats, PairsSingles: true, Pairs: mach.PairsEven},
 		},
-		PlanSaves: func(frame *mach.Frame) int64 { return planSaves(frame, backtraces) },
+		PlanSaves: planSaves,
 		LookupRegister: func(name string) (mach.NamedRegister, bool) {
 			named, known := lookupRegister(name)
 			return named, known && (named.Phys < firstFloat || plan.Has(isa.FeatureSingle))
