@@ -137,6 +137,13 @@ const strictFlags = "-std=c99 -pedantic -Wall -Wextra -Werror"
 
 func TestCIsCleanUnderWarningsAndSanitizers(t *testing.T) {
 	compilers := []string{testtool.Need(t, "gcc"), testtool.Need(t, "clang")}
+	t.Run("hosted", func(t *testing.T) {
+		t.Parallel()
+		options := build.Options{Path: "testdata/hosted.sec", Platform: platform.Request{Backend: "c"}, CC: compilers[0] + " " + strictFlags}
+		if status, _, stderr := runAnywhere(t, mustCompile(t, options)); status != 55 {
+			t.Errorf("status %d: %s", status, stderr)
+		}
+	})
 	runnableCases(t, 71, func(t *testing.T, c program, number int) {
 		compiler := compilers[number/2%2] + " " + strictFlags + " -fsanitize=address,undefined -fno-sanitize-recover=all"
 		c.judgePortably(t, build.Options{Platform: rotating(platform.CBackend, number), CC: compiler})

@@ -125,7 +125,11 @@ func (b *body) call(e *portable.Expression) string {
 	if e.Op == ssa.OpCall {
 		callee = b.name(ssa.Symbol(e.Aux))
 	} else {
-		callee, args = fmt.Sprintf("((%s (*)(%s))%s)", b.resultType(signature), parameters(signature, nil), b.operand(args[0])), args[1:]
+		address := b.operand(args[0])
+		if args[0].Op == ssa.OpSymbolAddress { // each call of a variadic function has a type of its own, which gcc would warn of
+			address = "(volatile ptr){" + address + "}"
+		}
+		callee, args = fmt.Sprintf("((%s (*)(%s))%s)", b.resultType(signature), parameters(signature, nil), address), args[1:]
 	}
 	if count := len(args); count > 1 && signature.Params[count-1].Extra {
 		args = args[:count-1]
