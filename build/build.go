@@ -73,6 +73,7 @@ type Options struct {
 	Progress    func(Progress) // if not nil, is told what the batch waits for; never from two goroutines
 
 	place     place
+	editing   *editing    // nil unless an editor asks
 	abandoned func() bool // if not nil, says that the result is no longer wanted
 }
 

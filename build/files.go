@@ -43,6 +43,12 @@ func shown(name string) string {
 
 // readInput returns the text of an input file.
 func (s *session) readInput(name string) (string, error) {
+	if e := s.options.editing; e != nil {
+		if text, isUnsaved := e.unsaved[absolute(name)]; isUnsaved && s.sourceBytes+int64(len(text)) <= maxSourceBytes {
+			s.inputs, s.sourceBytes = append(s.inputs, name), s.sourceBytes+int64(len(text))
+			return text, nil
+		}
+	}
 	switch info, err := os.Stat(name); {
 	case err != nil:
 		return "", err

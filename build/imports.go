@@ -139,7 +139,7 @@ func (l *loader) reportUnknown(from *module, importPath string, at source.Span) 
 	}
 	switch {
 	case nearest != "":
-		problem.Helpf("%s", manifest.Correction(importPath, nearest))
+		problem.Helpf("%s", manifest.Correction(importPath, nearest)).Replace(diag.Suggestion, `"`+nearest+`"`)
 	case importPath == "testing":
 		problem.Helpf("test files see `testing` without an import")
 	case manifest.IsWithin(importPath, "platform"):

@@ -17,7 +17,7 @@ const modulePath = "github.com/secc-lang/secc/"
 // its path starts with. Every part may import itself and those of everywhere.
 var (
 	mayImport = map[string][]string{
-		"cmd/secc":   {"build"},
+		"cmd/secc":   {"build", "internal/lsp"},
 		"build":      {"parse", "check", "ssa", "ssa/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "runtime", "internal", "internal/cache", "internal/stored", "internal/disasm", "internal/stackbound", "internal/footprint", "internal/svd", "internal/instrument", "internal/pcode"},
 		"parse":      {"internal"},
 		"check":      {"parse", "internal/hardware", "internal"},
@@ -43,6 +43,7 @@ var (
 		"internal/boardtest":  {"build"},
 		"internal/instrument": {"ssa", "internal"},
 		"internal/pcode":      {},
+		"internal/lsp":        {"parse", "internal"},
 		"internal/cache":      {},
 		"internal/stored":     {"ssa"},
 		"internal/disasm":     {"asm", "obj"},

@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/inspect"
 	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
@@ -20,8 +21,7 @@ const (
 	harnessPath = "internal/testing" // what test files use without an import
 	entryName   = "main"
 
-	// libraryPrefix marks the names of the embedded files, which have no path on disk.
-	libraryPrefix = "<library>/"
+	libraryPrefix = inspect.LibraryPrefix
 )
 
 // module is a module while it is being loaded. It gets its sources when it is found, and its
@@ -65,7 +65,7 @@ type loader struct {
 // load parses the entry module and all that it needs, and returns them with dependencies first.
 func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*check.Module, error) {
 	l := &loader{session: s, place: s.options.place, standard: map[string]*module{}, own: map[string]*module{}}
-	l.tree = manifest.Tree{Root: l.root}
+	l.tree = manifest.Tree{Root: l.root, Unsaved: s.options.editing.unsavedFiles()}
 	entry := openEntry(l)
 	s.noteSourceRoot(l.root)
 	if l.unsound {
@@ -94,12 +94,12 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	} else if err := l.parseBodies(l.found); err != nil {
 		return nil, err
 	}
-	if l.unsound {
+	if l.mustStop() {
 		return nil, errReported
 	}
 	l.checkEntry(entry, executable)
 	s.loaded = l.order(append(roots, entry)...)
-	if l.unsound {
+	if l.mustStop() {
 		return nil, errReported
 	}
 	if s.onLoad != nil {
@@ -110,6 +110,11 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 		modules[i] = &m.Module
 	}
 	return modules, nil
+}
+
+// mustStop is false for an editor's questions, which are answered as far as they can be.
+func (l *loader) mustStop() bool {
+	return l.unsound && (l.options.editing == nil || !l.options.editing.salvages)
 }
 
 // discover outlines the modules that have been found and follows their imports, wave by wave.
@@ -188,7 +193,12 @@ func (l *loader) addFile(m *module, name string) {
 }
 
 func (l *loader) addSource(m *module, name, shownAs, text string) {
-	file := l.files.Add(name, text)
+	var file *source.File
+	if e := l.options.editing; e != nil {
+		file = e.add(&l.files, name, shownAs, text)
+	} else {
+		file = l.files.Add(name, text)
+	}
 	l.shownAs[file], m.sources = shownAs, append(m.sources, file)
 }
 

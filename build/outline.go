@@ -37,14 +37,22 @@ func (l *loader) outline(modules []*module) error {
 	}
 	err := l.inParallel(len(jobs), func(index int) {
 		job := &jobs[index]
-		if job.tree = parse.File(job.source, &l.diagnostics); !job.owner.Library {
+		if e := l.options.editing; e != nil {
+			job.tree, job.mentions = e.parse(job.source, job.owner.Library, &l.diagnostics)
+		} else if job.tree = parse.File(job.source, &l.diagnostics); !job.owner.Library {
 			job.mentions = findMentions(job.source.Text)
 		}
 	})
 	for _, job := range jobs {
 		m, tree := job.owner, job.tree
-		if l.unsound = l.unsound || tree == nil || tree.Incomplete; tree == nil {
+		switch {
+		case tree == nil:
+			l.unsound = true
 			continue
+		case tree.Incomplete && l.options.editing != nil:
+			l.options.editing.noteDropped(tree)
+		case tree.Incomplete:
+			l.unsound = true
 		}
 		if !m.Library {
 			check.Excluded(tree, l.planOf(m), &l.diagnostics)
@@ -75,7 +83,7 @@ func (l *loader) selected(m *module, attributes []ast.Attribute) bool {
 func (s *session) parseBodies(modules []*module) error {
 	var trees []*ast.File
 	for _, m := range modules {
-		if !m.Library {
+		if !m.Library && s.options.editing == nil { // for an editor, that is done file by file
 			trees = append(trees, m.trees...)
 		}
 	}

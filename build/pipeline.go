@@ -89,10 +89,9 @@ func (s *session) check(modules []*check.Module, evaluator *lower.Lowerer, wante
 	entry := modules[len(modules)-1]
 	executable := wanted == forProgram || len(entry.Tests) > 0 || wanted == forProgramOrLibrary && slices.ContainsFunc(entry.Files, declaresEntry)
 	err = s.stage("check", func() error {
-		program = check.Check(check.Input{
-			Plan: s.plan, Files: &s.files, Modules: modules, Evaluator: evaluator,
-			Assembler: assembler{s.plan.StandIn()}, Diagnostics: &s.diagnostics, Executable: executable, Table: table,
-		})
+		input := s.checkerInput(modules, evaluator, &s.diagnostics)
+		input.Executable, input.Table = executable, table
+		program = check.Check(input)
 		if s.externs == nil {
 			s.foreignStacks = program.ForeignStacks
 			s.evidence = program.Evidence

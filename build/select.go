@@ -46,11 +46,12 @@ type scope struct {
 // if the report has errors.
 func locate(path string) (scope, Diagnostics) {
 	var problems config.Problems
-	named := findScope(path, &problems)
+	named := findScope(path, nil, &problems)
 	return named, problems.Report()
 }
 
-func findScope(path string, problems *config.Problems) scope {
+// findScope takes the unsaved texts of an editor, by absolute path, in place of those on disk.
+func findScope(path string, unsaved map[string]string, problems *config.Problems) scope {
 	named, folder := scope{}, cmp.Or(path, ".")
 	if !isFolder(folder) {
 		named.file, folder = path, filepath.Dir(path)
@@ -61,8 +62,13 @@ func findScope(path string, problems *config.Problems) scope {
 		return named
 	}
 	named.root = shown(root)
-	named.tree = &manifest.Tree{Root: named.root}
-	if named.project = manifest.Read(named.root, problems); named.project == nil {
+	named.tree = &manifest.Tree{Root: named.root, Unsaved: unsaved}
+	if text, isUnsaved := unsaved[manifest.Path(root)]; isUnsaved {
+		named.project = manifest.Parse(named.root, text, problems)
+	} else {
+		named.project = manifest.Read(named.root, problems)
+	}
+	if named.project == nil {
 		return named
 	}
 	named.module = importPathOf(folder, root)

@@ -44,6 +44,8 @@ type Input struct {
 	Executable  bool // the entry module must have a `main`
 	// Table, if not nil, has the records of the modules that are Recalled, and gets those of the others.
 	Table *memo.Table
+	// Memory, if not nil, does the same for an editor, function by function. There is then no Table.
+	Memory *Memory
 }
 
 // Selected reports whether the `@target` and `@when` among the attributes hold for the plan.
@@ -53,29 +55,23 @@ func Selected(attributes []ast.Attribute, plan *platform.Plan, diagnostics *diag
 
 // Check checks all of the user's modules, and the library as far as they reach into it.
 func Check(input Input) (program *mir.Program) {
+	known := len(input.Diagnostics.Items())
 	var isAbandoned, hasReturned bool
 	defer func() {
 		if hasReturned = true; isAbandoned {
 			_ = recover() // any other panic is a bug, and keeps its stack
+			input.Memory.Forget()
 		}
 	}()
-	p := &provider{bodies: map[*typed.Func]*mir.Body{}, waiting: map[*typed.Func]bool{}}
-	program = &mir.Program{Provider: p}
-	p.program = program
-	p.Checker = typecheck.New(typecheck.Config{
-		Plan: input.Plan, Files: input.Files, Modules: input.Modules, Assembler: input.Assembler,
-		Diagnostics: input.Diagnostics, Executable: input.Executable,
-		Evaluate: func(static *typed.Static) (*typed.Value, *mir.EvaluationError) {
-			return input.Evaluator.Initialize(program, static)
-		},
-		Abandon: func() {
-			if isAbandoned = true; !hasReturned { // lowering may still ask for bodies
-				panic("the program exceeds a limit")
-			}
-		},
+	p := newProvider(input, false, func() {
+		if isAbandoned = true; !hasReturned { // lowering may still ask for bodies
+			panic("the program exceeds a limit")
+		}
 	})
-	if program.Types = p.Types; input.Table != nil {
+	if program = p.program; input.Table != nil {
 		p.Recall(input.Table)
+	} else if input.Memory != nil {
+		p.Recollect(known)
 	}
 	var bodies, unused []*mir.Body
 	funcs := p.CheckUserCode()
@@ -103,7 +99,26 @@ func Check(input Input) (program *mir.Program) {
 	if input.Table != nil && executions == nil { // cancellation makes each function depend on all the others
 		p.remember(input.Table)
 	}
+	if input.Memory != nil {
+		isSeparable := executions == nil && len(p.Handlers()) == 0 && len(p.Bindings()) == 0 && p.Plan.Hardware().Access == nil && !p.borrows.FollowsCallbacks()
+		p.Memorise(isSeparable, p.judge(), borrow.CanCarryLoans)
+	}
 	return program
+}
+
+func newProvider(input Input, isIndexed bool, abandon func()) *provider {
+	p := &provider{bodies: map[*typed.Func]*mir.Body{}, waiting: map[*typed.Func]bool{}}
+	program := &mir.Program{Provider: p}
+	p.program = program
+	p.Checker = typecheck.New(typecheck.Config{
+		Plan: input.Plan, Files: input.Files, Modules: input.Modules, Assembler: input.Assembler,
+		Diagnostics: input.Diagnostics, Executable: input.Executable, Memory: input.Memory, IsIndexed: isIndexed, Abandon: abandon,
+		Evaluate: func(static *typed.Static) (*typed.Value, *mir.EvaluationError) {
+			return input.Evaluator.Initialize(program, static)
+		},
+	})
+	program.Types = p.Types
+	return p
 }
 
 // provider adds the flow analyses to the type checker.
@@ -162,6 +177,9 @@ func (p *provider) survey(program *mir.Program, funcs []*typed.Func) *concurrent
 func (p *provider) analysed(fn *typed.Func) *mir.Body {
 	if body := p.bodies[fn]; body != nil {
 		return body
+	}
+	if p.Memory != nil {
+		p.Memory.Poll()
 	}
 	isRecursive := p.analyseTakers(fn)
 	found := &diag.List{}

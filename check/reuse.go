@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/check/internal/effects"
+	"github.com/secc-lang/secc/check/internal/typecheck"
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -12,9 +13,12 @@ import (
 
 // remember records which functions later builds need not check, if the program has no errors.
 func (p *provider) remember(table *memo.Table) {
-	if p.Diagnostics.ErrorCount() > 0 {
-		return
+	if p.Diagnostics.ErrorCount() == 0 {
+		p.Remember(table, p.judge())
 	}
+}
+
+func (p *provider) judge() typecheck.Judge {
 	var reported []source.Pos
 	for _, d := range p.Diagnostics.Items() {
 		reported = append(reported, d.Span.Start)
@@ -23,7 +27,7 @@ func (p *provider) remember(table *memo.Table) {
 		}
 	}
 	slices.Sort(reported)
-	p.Remember(table, func(fn *typed.Func, text source.Span) (destroyed []*types.Type, isClosed bool) {
+	return func(fn *typed.Func, text source.Span) (destroyed []*types.Type, isClosed bool) {
 		next, _ := slices.BinarySearch(reported, text.Start)
 		body := p.bodies[fn]
 		if next < len(reported) && reported[next] <= text.End || body == nil || fn.Foreign || effects.IsRoot(body) || !p.borrows.IsClosed(fn) {
@@ -35,7 +39,7 @@ func (p *provider) remember(table *memo.Table) {
 			}
 		}
 		return destroyed, true
-	})
+	}
 }
 
 // Fingerprint implements a part of mir.Provider.

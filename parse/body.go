@@ -13,7 +13,8 @@ import (
 // lazyBody is a block that is known only by its span until someone asks for it.
 type lazyBody struct {
 	source.Span
-	file *source.File
+	file     *source.File
+	salvages bool
 
 	lock                  sync.Mutex
 	block                 *ast.Block
@@ -32,6 +33,7 @@ func (b *lazyBody) Parse(diagnostics *diag.List) *ast.Block {
 	}
 	p := newParser(b.file, diagnostics, b.file.Offset(b.Start))
 	defer p.release()
+	p.salvages = b.salvages
 	if problem := p.attempt(func() { b.block = p.block() }); problem != nil {
 		diagnostics.Add(problem)
 	}
@@ -58,14 +60,14 @@ func (p *parser) body(owner source.Span) ast.Body {
 	start := int(p.token.Start)
 	end := scan.BlockEnd(p.text, start)
 	if end < 0 || !p.endsInLine(p.file.Offset(owner.Start), start, end) {
-		body := &lazyBody{file: p.file, block: p.block(), isParsed: true}
+		body := &lazyBody{file: p.file, salvages: p.salvages, block: p.block(), isParsed: true}
 		body.Span = body.block.Span
 		return body
 	}
 	closing := scan.Token{Kind: scan.CloseBrace, Start: int32(end - 1), End: int32(end)}
 	p.tokens, p.scanned = append(p.tokens[:p.index+1], closing), end
 	p.seek(p.index + 2)
-	p.lastBody = &lazyBody{Span: p.offsets(start, end), file: p.file}
+	p.lastBody = &lazyBody{Span: p.offsets(start, end), file: p.file, salvages: p.salvages}
 	return p.lastBody
 }
 

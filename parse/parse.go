@@ -21,40 +21,27 @@ const byteOrderMark = "\uFEFF"
 
 // File parses the declarations of a file. It returns nil if not even `module x` can be read.
 func File(file *source.File, diagnostics *diag.List) *ast.File {
+	return parseFile(file, diagnostics, false)
+}
+
+func parseFile(file *source.File, diagnostics *diag.List, salvages bool) *ast.File {
 	if !checkEncoding(file, diagnostics) {
 		return nil
 	}
 	p := newParser(file, diagnostics, len(file.Text)-len(strings.TrimPrefix(file.Text, byteOrderMark)))
 	defer p.release()
+	p.salvages = salvages
 	return p.sourceFile()
 }
 
 // Bodies parses every body in a file, so that all its syntax errors are reported.
 func Bodies(file *ast.File, diagnostics *diag.List) {
-	parseBodies(file.Declarations, diagnostics)
-}
-
-func parseBodies(declarations []ast.Decl, diagnostics *diag.List) {
-	parse := func(body ast.Body) {
-		if body != nil {
-			body.Parse(diagnostics)
-		}
+	var bodies []ast.Body
+	for _, declaration := range file.Declarations {
+		bodies = ast.Bodies(bodies, declaration)
 	}
-	for _, declaration := range declarations {
-		switch declaration := declaration.(type) {
-		case *ast.Func:
-			parse(declaration.Body)
-		case *ast.Test:
-			parse(declaration.Body)
-		case *ast.Impl:
-			parseBodies(declaration.Members, diagnostics)
-		case *ast.Property:
-			for _, accessor := range []*ast.Accessor{declaration.Getter, declaration.Setter} {
-				if accessor != nil {
-					parse(accessor.Body)
-				}
-			}
-		}
+	for _, body := range bodies {
+		body.Parse(diagnostics)
 	}
 }
 

@@ -16,6 +16,7 @@ type recovery struct {
 	broken   []ast.Name
 	lastBody *lazyBody // the last one skipped
 	failures int
+	salvages bool // a statement is a unit of recovery too
 	gaveUp   bool // the rest of the file was lost to an error that has been reported
 }
 

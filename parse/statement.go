@@ -24,6 +24,10 @@ func (p *parser) block() *ast.Block {
 	start := p.here()
 	outer := p.enter(scan.OpenBrace)
 	var statements []ast.Stmt
+	if p.salvages {
+		statements = p.salvagedStatements(outer)
+		return &ast.Block{Span: p.since(start), Statements: statements}
+	}
 	for p.more() {
 		statements = append(statements, p.statement())
 		p.skipSemicolons()

@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 	root.Flags().Bool("version", false, "print the version") // without cobra's -v, which elsewhere means --verbose
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(newCheckCommand(), newBuildCommand(), newRunCommand(), newTestCommand(), newInitCommand(), newCleanCommand(), newPlanCommand(), newTargetsCommand(), newDeviceCommand(),
-		newLinkCommand(), newDisasmCommand(), newSizeCommand(), newBackendsCommand(), newAnalyzeCommand(), newProfileCommand(), newDiagnosticsCommand(), &cobra.Command{
+		newLinkCommand(), newDisasmCommand(), newSizeCommand(), newBackendsCommand(), newAnalyzeCommand(), newProfileCommand(), newDiagnosticsCommand(), newLSPCommand(), &cobra.Command{
 			Use:   "version",
 			Short: "Print the version",
 			Args:  cobra.NoArgs,
@@ -74,7 +74,7 @@ func rejectUnknownCommand(root *cobra.Command, arguments []string) error {
 	if strings.HasSuffix(name, ".sec") {
 		return fmt.Errorf("a command comes first: `secc run %[1]s`, `secc build %[1]s` or `secc check %[1]s`", name)
 	}
-	if slices.Contains([]string{"lsp", "fmt"}, name) {
+	if name == "fmt" {
 		return fmt.Errorf("`secc %s` is not implemented yet", name)
 	}
 	var names []string

@@ -87,6 +87,12 @@ func (d *Diagnostic) Replace(applicability Applicability, replacement string) *D
 	return d
 }
 
+// Insert adds a fix that inserts text.
+func (d *Diagnostic) Insert(applicability Applicability, title string, at source.Pos, text string) *Diagnostic {
+	d.Fixes = append(d.Fixes, Fix{title, applicability, source.Span{Start: at, End: at}, text})
+	return d
+}
+
 // NoteAt adds a note that points at span.
 func (d *Diagnostic) NoteAt(span source.Span, format string, args ...any) *Diagnostic {
 	d.Related = append(d.Related, Related{span, fmt.Sprintf(format, args...)})

@@ -61,6 +61,7 @@ func IsTestFile(name string) bool { return strings.HasSuffix(name, TestSuffix) }
 // It is not safe for concurrent use.
 type Tree struct {
 	Root     string
+	Unsaved  map[string]string // an editor's texts by absolute path, some of which may not be on disk yet
 	listings map[string]*Listing
 }
 
@@ -81,11 +82,25 @@ func (t *Tree) List(importPath string) *Listing {
 			listed.folders, listed.links = append(listed.folders, name), append(listed.links, name)
 		}
 	}
+	t.addUnsaved(importPath, listed)
 	if t.listings == nil {
 		t.listings = map[string]*Listing{}
 	}
 	t.listings[importPath] = listed
 	return listed
+}
+
+func (t *Tree) addUnsaved(importPath string, listed *Listing) {
+	if len(t.Unsaved) == 0 {
+		return
+	}
+	folder, _ := filepath.Abs(filepath.Join(t.Root, importPath)) // if this fails, nothing matches
+	for file := range t.Unsaved {
+		name := filepath.Base(file)
+		if at, found := slices.BinarySearch(listed.Sources, name); !found && filepath.Dir(file) == folder && path.Ext(name) == SourceExtension && name[0] != '.' {
+			listed.Sources = slices.Insert(listed.Sources, at, name)
+		}
+	}
 }
 
 func (t *Tree) hasFolder(importPath string) bool {

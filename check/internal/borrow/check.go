@@ -174,7 +174,7 @@ func (c *checker) callee(fn *typed.Func) *function {
 	f = &function{}
 	c.functions[fn] = f
 	isOpaque := fn.Symbol == "" && fn.Kind != typed.Initializer
-	if f.summary.facts = c.arenaFacts(fn); !isOpaque && !isArenaMethod(fn) && (canCarryLoans(fn) || c.followsCallbacks && mayCallBack(fn)) {
+	if f.summary.facts = c.arenaFacts(fn); !isOpaque && !isArenaMethod(fn) && (CanCarryLoans(fn) || c.followsCallbacks && mayCallBack(fn)) {
 		if f.body = c.program.Body(fn); f.body != nil {
 			f.isStale, c.reached = true, append(c.reached, f)
 		}

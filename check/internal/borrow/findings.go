@@ -30,6 +30,9 @@ func (f *Findings) Unaliased(fn *typed.Func) []bool {
 	return promises
 }
 
+// FollowsCallbacks reports whether a caller has had to read the summary of any function, whatever its signature.
+func (f *Findings) FollowsCallbacks() bool { return f.followsCallbacks }
+
 // Mark sets Unaliased in a body.
 func (f *Findings) Mark(body *mir.Body) {
 	for i, promise := range f.Unaliased(body.Func) {

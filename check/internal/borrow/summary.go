@@ -79,8 +79,8 @@ func (f *fact) involvesStatics() bool {
 	return f.to == toStatic || f.to == toReset && f.loan.static != nil
 }
 
-// canCarryLoans reports whether a function's signature lets a loan leave it.
-func canCarryLoans(fn *typed.Func) bool {
+// CanCarryLoans reports whether a function's signature lets a loan leave it.
+func CanCarryLoans(fn *typed.Func) bool {
 	return fn.Result.HoldsReference() || slices.ContainsFunc(fn.Params, func(param *typed.Local) bool { return canTakeLoans(param.Type) })
 }
 

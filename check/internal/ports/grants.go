@@ -41,6 +41,12 @@ type finding struct {
 	message string
 }
 
+// Decide returns the state of each predicate, with or without an access plan.
+func Decide(input Input) []*hardware.Predicate {
+	_, statics := newGraph(input).reached()
+	return input.Predicates(func(static *typed.Static) bool { return statics[static] })
+}
+
 func (g *graph) prove(plan *hardware.Plan) []byte {
 	functions, statics := g.reached()
 	p := &prover{graph: g, spans: hardware.Spans{Files: g.Files}, predicates: map[string]*hardware.Predicate{}, reported: map[finding]bool{}}

@@ -48,19 +48,20 @@ type body struct {
 
 // variable is a name in a body: a local, a capture, a local static or a type pack.
 type variable struct {
-	name     ast.Name
-	local    *typed.Local
-	constant *typed.Value
-	static   *static
-	capture  *capture
-	target   *instance    // the function that an immutable callable is known to be
-	binding  *ast.Binding // of a closure that could be assigned another
-	pack     *typePack
-	hides    *variable
-	nesting  int       // of its block
-	hasEnded bool      // a critical section that has been discarded
-	nonNull  bool      // a `c::fn` that can be called
-	settles  *variable // marks where that variable became known not to be null
+	name        ast.Name
+	local       *typed.Local
+	constant    *typed.Value
+	static      *static
+	capture     *capture
+	target      *instance    // the function that an immutable callable is known to be
+	binding     *ast.Binding // of a closure that could be assigned another
+	pack        *typePack
+	hides       *variable
+	nesting     int // of its block
+	isParameter bool
+	hasEnded    bool      // a critical section that has been discarded
+	nonNull     bool      // a `c::fn` that can be called
+	settles     *variable // marks where that variable became known not to be null
 }
 
 // typePack is the parameters that a type pack stands for. They are unknown while it is opaque.
@@ -88,7 +89,7 @@ func (b *body) function(block *ast.Block) {
 		if decl.hasPack() && syntax.Variadic && i == len(decl.syntax.Parameters)-1 {
 			b.declare(&variable{name: syntax.Name, pack: &typePack{params[min(i, len(params)):], b.instance.opaque}})
 		} else if i < len(params) {
-			b.declare(&variable{name: syntax.Name, local: params[i]})
+			b.declare(&variable{name: syntax.Name, local: params[i], isParameter: true})
 		}
 	}
 	var prologue []typed.Node
@@ -180,6 +181,7 @@ func (b *body) declare(v *variable) *variable {
 		return v
 	}
 	b.checkSpelling(v.name, false)
+	b.referToVariable(v, v.name.Span)
 	v.nesting = b.nesting
 	if v.hides = b.variables[v.name.Text]; v.hides != nil {
 		b.reportShadowing(v.name, v.hides.name.Span)

@@ -130,6 +130,9 @@ func (b *body) callFunction(op operand, syntax ast.Expr, exprs []ast.Expr, want 
 	if !ok {
 		return b.abandonCall(op, list, span)
 	}
+	if b.names != nil {
+		b.referToOverload(chosen, calledName(syntax))
+	}
 	if decl := chosen.decl; decl != nil && decl.unsafe && b.unsafeCall != syntax {
 		b.requireUnsafe(span, "calling `"+op.label+"`")
 	}
@@ -325,6 +328,7 @@ func (b *body) functionValue(op operand, want *types.Type) typed.Node {
 		return b.fail(diag.AmbiguousCall, op.span, "`%s` is overloaded, and the expected type does not select one", op.label)
 	}
 	chosen := fitting[0]
+	b.referToOverload(chosen, op.span)
 	switch {
 	case chosen.decl == nil && chosen.requirement.static:
 		return &typed.Invalid{Base: at(op.span, b.Types.Function(chosen.signature))}

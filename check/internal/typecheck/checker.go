@@ -51,6 +51,8 @@ type Config struct {
 	Assembler   Assembler
 	Diagnostics *diag.List
 	Executable  bool
+	Memory      *Memory // nil unless an editor repeats the check
+	IsIndexed   bool    // an editor is going to ask about names
 	// Evaluate computes the first value of a static.
 	Evaluate func(*typed.Static) (*typed.Value, *mir.EvaluationError)
 	// Abandon ends the check, once it has reported that the program exceeds a limit.
@@ -112,6 +114,9 @@ type Checker struct {
 	fingerprints    map[*module]memo.Key
 	catalogues      *catalogues
 	declaredOrigins int // the origins up to this one come from declarations
+
+	recollection recollection
+	names        *nameIndex // nil unless IsIndexed
 }
 
 // New collects the declarations of all modules.
@@ -145,6 +150,9 @@ func New(config Config) *Checker {
 		borrowsParameter: map[source.Span]bool{},
 		reassigned:       map[*ast.Binding]bool{},
 		literals:         map[*ast.Binary]literal{},
+	}
+	if config.IsIndexed {
+		c.names = &nameIndex{uses: map[useKey]*use{}, captured: map[*variable]*variable{}}
 	}
 	c.selfParam = c.newTypeParam(ast.Generic{Name: ast.Name{Text: "Self"}}, nil)
 	c.units = newUnitTable()
@@ -181,7 +189,9 @@ func (c *Checker) CheckUserCode() []*typed.Func {
 		c.checkConformances(decl)
 	}
 	c.Handlers()
+	errors := c.Diagnostics.ErrorCount()
 	c.drain()
+	c.recollection.drainErrors = c.Diagnostics.ErrorCount() - errors
 	c.checkReceivers()
 	c.settleInterrupts()
 	return c.checked
@@ -238,6 +248,9 @@ func (c *Checker) Complete(fn *typed.Func) bool {
 	inst := c.instances[fn]
 	if inst == nil {
 		return true
+	}
+	if c.Memory != nil && c.running != nil && inst.decl != nil {
+		c.mementoOf(inst.decl).isGlobal = true
 	}
 	if c.finish(inst); inst.state >= typeChecked {
 		return true

@@ -97,6 +97,9 @@ func (e *env) collectImports() {
 		} else if earlier := e.lookupModule(found.name); earlier != nil {
 			e.reportDuplicate(ast.Name{Span: spec.Span, Text: found.name}, earlier.span)
 		}
+		if e.names != nil && found.module != nil {
+			e.names.uses[useKey{start: spec.Start}] = &use{name: ast.Name{Span: spec.Span, Text: found.name}, entity: found}
+		}
 		imported[spec.Path.Value] = true
 		if e.lookupModule(found.name) == nil {
 			e.file.scope[found.name] = found
@@ -108,6 +111,7 @@ func (e *env) collectImports() {
 func (e *env) declare(name ast.Name, declared entity) *entity {
 	declared.name, declared.span, declared.file, declared.owner = name.Text, name.Span, e.file, e.owner
 	e.checkSpelling(name, e.owner != nil)
+	e.refer(&declared, name.Span)
 	scope := e.file.module.scope
 	if e.owner != nil {
 		scope = e.owner.members
@@ -339,6 +343,7 @@ func (e *env) declareGenerics(generics []ast.Generic, home func() *env) []*typeP
 			generic.Pack = false
 		}
 		params = append(params, e.newTypeParam(generic, home))
+		e.referToParam(params[len(params)-1], generic.Name.Span)
 	}
 	return params
 }
@@ -384,7 +389,9 @@ func (e *env) checkImplGenerics(impl *ast.Impl, decl *typeDecl) {
 	matches := len(own) == len(impl.Generics)
 	names := make([]string, len(own))
 	for i, generic := range own {
-		names[i] = generic.Name.Text
+		if names[i] = generic.Name.Text; matches {
+			e.referToParam(decl.params[len(decl.params)-len(own)+i], impl.Generics[i].Name.Span)
+		}
 		matches = matches && impl.Generics[i].Name.Text == names[i] && len(impl.Generics[i].Constraints) == 0
 	}
 	if !matches {
@@ -411,6 +418,7 @@ func (e *env) implTarget(impl *ast.Impl) *typeDecl {
 		}
 	}
 	found := e.declaredPath(impl.Target)
+	e.refer(found, span)
 	switch {
 	case found == nil && isName && !isReserved(name.Text) && e.Types.Builtin(name.Text) == nil && e.lookupGlobal(name.Text) == nil:
 		e.reportUnknown(name, nil)
@@ -438,6 +446,7 @@ func (e *env) declaredPath(path ast.Expr) *entity {
 		return e.lookupModule(path.Text)
 	case *ast.Member:
 		if outer := e.declaredPath(path.Operand); outer != nil && outer.kind == typeEntity {
+			e.refer(outer, path.Operand.Extent())
 			return outer.typeDecl.members[path.Name.Text]
 		}
 	}

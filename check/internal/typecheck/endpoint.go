@@ -83,7 +83,7 @@ func (e *env) describedBy(path ast.Expr, kind string, span source.Span) *descrip
 }
 
 func (e *env) described(found *entity, kind, name string, span source.Span) *description {
-	switch {
+	switch e.refer(found, span); {
 	case found == nil:
 		e.errorf(diag.UnknownName, span, "there is no hardware %s `%s`", kind, name)
 	case found.kind == brokenEntity:

@@ -68,10 +68,16 @@ func (b *body) expr(expr ast.Expr, want *types.Type) typed.Node {
 func (b *body) resolve(expr ast.Expr, want *types.Type) operand {
 	switch expr := expr.(type) {
 	case *ast.Name:
+		if b.names != nil {
+			return b.noted(*expr, b.name(expr))
+		}
 		return b.name(expr)
 	case *ast.Member:
 		if b.readsParameter(expr) {
 			return b.parameter(expr, want)
+		}
+		if b.names != nil {
+			return b.noted(expr.Name, b.member(expr))
 		}
 		return b.member(expr)
 	case *ast.Brackets:
@@ -219,6 +225,7 @@ func (b *body) selfPlace(span source.Span) typed.Node {
 
 func (b *body) name(name *ast.Name) operand {
 	if v := b.variables[name.Text]; v != nil {
+		b.referToVariable(v, name.Span)
 		return b.variable(v, name.Span)
 	}
 	if name.Text == "iota" && b.iota != nil {
@@ -301,9 +308,10 @@ func (b *body) variable(v *variable, span source.Span) operand {
 func (b *body) outerVariable(name *ast.Name) (operand, bool) {
 	for inner := b; inner.outer != nil; inner = inner.outer {
 		v := inner.outer.variables[name.Text]
-		switch {
-		case v == nil:
+		if v == nil {
 			continue
+		}
+		switch inner.outer.referToVariable(v, name.Span); {
 		case v.static != nil, b.constantOf != nil && v.pack != nil && b.asksLength == name:
 			return b.variable(v, name.Span), true
 		case b.constantOf != nil && b.constantOf.Symbol == "" && v.constant != nil:
@@ -336,6 +344,7 @@ func (b *body) global(s *static, span source.Span) typed.Node {
 
 // entity is the operand for a module-level name, or for a static member of a type with those arguments.
 func (b *body) entity(found *entity, arguments []*types.Type, span source.Span) operand {
+	b.refer(found, span)
 	op := operand{span: span, label: found.name}
 	switch found.kind {
 	case moduleEntity:

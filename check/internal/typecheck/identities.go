@@ -70,7 +70,9 @@ func (c *Checker) catalogued() *catalogues {
 	for _, input := range c.Modules {
 		m := c.modules[input.Path]
 		for _, decl := range m.funcs {
-			c.catalogues.funcs.add(m, decl)
+			if c.Memory == nil || m.library || len(decl.params) > 0 { // in an editor, the others come and go
+				c.catalogues.funcs.add(m, decl)
+			}
 		}
 		gather(m.scope)
 		for _, f := range m.files {

@@ -46,6 +46,7 @@ type funcDecl struct {
 
 	closed     *closedFunc // if later builds need not check it
 	isRecalled bool        // an earlier build has found that
+	memento    *memento
 }
 
 func (d *funcDecl) hasReceiver() bool { return d.owner != nil && !d.static && d.kind != initFunc }
@@ -132,6 +133,9 @@ func (c *Checker) instantiate(decl *funcDecl, arguments []*types.Type, parent *i
 	inst := c.instanceOf(decl, arguments, parent, requestedAt)
 	if parent != nil && !parent.Library && !inst.opaque {
 		parent.note(inst)
+	}
+	if c.Memory != nil && parent != nil {
+		c.noteCall(parent, decl)
 	}
 	return inst
 }
@@ -332,6 +336,9 @@ func (c *Checker) publish(funcs []*typed.Func, failed bool) {
 func (c *Checker) typeCheck(inst *instance) {
 	if inst.state != notStarted {
 		return
+	}
+	if c.Memory != nil {
+		c.Memory.Poll()
 	}
 	inst.state = inProgress
 	defer func() { inst.state = typeChecked }()

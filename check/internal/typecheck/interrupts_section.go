@@ -60,6 +60,7 @@ func (b *body) endSection(statement *ast.Discard) typed.Node {
 		return nil
 	}
 	v, span := b.variables[name.Text], statement.Span
+	b.referToVariable(v, name.Span)
 	position := slices.Index(b.declared, v)
 	inner := slices.IndexFunc(b.declared[position+1:], func(later *variable) bool { return b.isSection(later) && !later.hasEnded })
 	switch {

@@ -105,7 +105,7 @@ func (b *body) lambdaOf(expr *ast.Lambda, signature types.Signature, state *clos
 	t := b.Types.Synthetic(types.Closure, "closure", types.Shape{Fields: fields})
 	t.Signature, inner.closure.typ = &signature, t
 	for i, parameter := range expr.Signature.Parameters {
-		inner.declare(&variable{name: parameter.Name, local: fn.Params[i+1]})
+		inner.declare(&variable{name: parameter.Name, local: fn.Params[i+1], isParameter: true})
 	}
 	fn.Params[0].Type = t
 	inner.finishBody(nil, expr.Body)

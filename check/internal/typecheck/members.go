@@ -25,6 +25,9 @@ func (b *body) member(expr *ast.Member) operand {
 	if !isType {
 		op = b.receiverOperand(expr.Operand)
 	}
+	if b.meetsProbe(name.Span) {
+		b.offerMembers(op)
+	}
 	switch op.kind {
 	case registerFieldOperand:
 		if inner, ok := b.nestedField(op.field, name, expr.Span); ok {
@@ -241,6 +244,9 @@ func (b *body) plainField(t *types.Type, name ast.Name) int {
 
 // fieldIndex finds a field that a literal or a pattern names; it is -1 after an error.
 func (b *body) fieldIndex(t *types.Type, name ast.Name) int {
+	if b.meetsProbe(name.Span) {
+		b.offerFields(t)
+	}
 	if index := b.plainField(t, name); index >= 0 {
 		return index
 	}
@@ -270,6 +276,9 @@ func (b *body) requirementMember(t *types.Type, name string, span source.Span) (
 		for _, r := range b.interfaceOf(iface).requirements {
 			if r.name.Text != name {
 				continue
+			}
+			if b.names != nil {
+				b.note(name, span, use{requirement: r})
 			}
 			next := &callee{requirement: r, signature: b.withSelf(r.signature, t)}
 			switch r.kind {

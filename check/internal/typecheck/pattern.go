@@ -88,6 +88,9 @@ func (m *matcher) selectVariant(syntax *ast.Pattern) types.Variant {
 		}
 	}
 	decl := m.declOf(t.Carrier())
+	if decl != nil && m.meetsProbe(name.Span) {
+		m.offerEntities(decl.members, variantEntity)
+	}
 	switch {
 	case m.failed:
 	case t.Kind == types.Error:

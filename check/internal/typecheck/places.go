@@ -1,6 +1,8 @@
 package typecheck
 
 import (
+	"strings"
+
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
@@ -122,8 +124,11 @@ func (b *body) requireAccess(from root, span source.Span, action string) {
 }
 
 func (b *body) reportImmutable(name string, declared, span source.Span, action string) {
-	b.errorf(diag.NotMutable, span, "cannot %s `%s`: it is immutable", action, name).
+	d := b.errorf(diag.NotMutable, span, "cannot %s `%s`: it is immutable", action, name).
 		NoteAt(declared, "`%s` is declared here", name).Helpf("only a variable declared with `let mut` can change")
+	if file := b.Files.File(declared.Start); file == b.file.syntax.Source && strings.HasSuffix(file.Text[:file.Offset(declared.Start)], "let ") {
+		d.Insert(diag.ExplicitSafe, "declare `"+name+"` with `let mut`", declared.Start, "mut ")
+	}
 }
 
 // peek returns the constant that a node is or holds, or nil.

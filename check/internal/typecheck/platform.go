@@ -71,6 +71,9 @@ func (b *body) parameter(member *ast.Member, want *types.Type) operand {
 	if literal := b.substituted(member); literal != ast.Expr(member) {
 		return b.resolve(literal, want)
 	}
+	if b.meetsProbe(member.Name.Span) {
+		b.offerParameters()
+	}
 	reportUnknownParameter(diag.UnknownMember, member, b.file.module.plan, b.report)
 	return valueOf(b.invalid(member.Span))
 }

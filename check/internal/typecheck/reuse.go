@@ -136,7 +136,7 @@ func (c *Checker) recordOf(decl *funcDecl, judge Judge) *closedFunc {
 	if inst == nil || inst.Body == nil || inst.isOpen || len(inst.lambdas) > 0 || decl.body == nil {
 		return nil
 	}
-	destroyed, isClosed := judge(inst.Func, decl.name.To(decl.body.Extent()))
+	destroyed, isClosed := judge(inst.Func, decl.text())
 	if !isClosed {
 		return nil
 	}

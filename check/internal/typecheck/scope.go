@@ -224,6 +224,9 @@ func (e *env) canSee(found *entity) bool {
 }
 
 func (e *env) requireVisible(found *entity, span source.Span) {
+	if int(span.End-span.Start) == len(found.name) {
+		e.refer(found, span)
+	}
 	if e.isTestOnly(found.file, found.owner) {
 		e.reportTestOnly(found, span)
 	} else if !e.canSee(found) {
@@ -234,6 +237,9 @@ func (e *env) requireVisible(found *entity, span source.Span) {
 
 // moduleMember finds a name that is written after a module's qualifier.
 func (e *env) moduleMember(m *module, name ast.Name) *entity {
+	if e.meetsProbe(name.Span) {
+		e.offerModule(m)
+	}
 	if m == e.harness() {
 		return e.testingMember(name)
 	}
@@ -261,6 +267,9 @@ func (e *env) moduleMember(m *module, name ast.Name) *entity {
 }
 
 func (e *env) reportUnknown(name *ast.Name, locals iter.Seq[string]) {
+	if e.meetsProbe(name.Span) {
+		e.offerScope()
+	}
 	if found := e.file.module.scope[name.Text]; found != nil && e.isTestOnly(found.file, nil) {
 		e.reportTestOnly(found, name.Span)
 		return
@@ -301,10 +310,12 @@ func (e *env) reportUnknown(name *ast.Name, locals iter.Seq[string]) {
 	if e.owner != nil {
 		names = append(names, sortedNames(e.owner.members)...)
 	}
-	suggest(d, name.Text, append(names, strings.Fields(
-		"Some None Ok Err len fill bool byte char rune string void error int int8 int16 int32 int64 "+
-			"uint uint8 uint16 uint32 uint64 float float32 float64 true false")...))
+	suggest(d, name.Text, append(names, strings.Fields(languageNames)...))
 }
+
+// languageNames are the common names that no declaration introduces.
+const languageNames = "Some None Ok Err len fill bool byte char rune string void error int int8 int16 int32 int64 " +
+	"uint uint8 uint16 uint32 uint64 float float32 float64 true false"
 
 func (e *env) noteExcluded(d *diag.Diagnostic, m *module, name string) {
 	for _, decl := range m.excluded[name] {

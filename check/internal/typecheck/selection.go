@@ -3,6 +3,7 @@ package typecheck
 import (
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -22,6 +23,25 @@ func Selected(attributes []ast.Attribute, plan *platform.Plan, report *diag.List
 		}
 	}
 	return selected
+}
+
+// Inactive returns the parts of a file that a plan leaves out.
+func Inactive(file *ast.File, plan *platform.Plan) (spans []source.Span) {
+	var ignored diag.List
+	if file.Target != nil && !Selected([]ast.Attribute{*file.Target}, plan, &ignored) {
+		return []source.Span{file.Target.To(file.Source.Extent())}
+	}
+	for _, spec := range file.Imports {
+		if !Selected(spec.Attributes, plan, &ignored) {
+			spans = append(spans, spec.Span)
+		}
+	}
+	for _, decl := range file.Declarations {
+		if !Selected(attributesOf(decl), plan, &ignored) {
+			spans = append(spans, decl.Extent())
+		}
+	}
+	return spans
 }
 
 func targetMatches(attribute ast.Attribute, plan *platform.Plan, report *diag.List) bool {

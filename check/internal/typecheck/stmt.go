@@ -194,7 +194,8 @@ func (b *body) checkDropped(node typed.Node) {
 		return
 	}
 	if _, unknown := inner.(*typed.Invalid); !unknown || !b.sawInvalid {
-		b.errorf(diag.UnusedResult, spanOf(node), "this `%s` must be used", typeOf(node)).Helpf("handle it with `try` or `match`, or write `discard` before it")
+		b.errorf(diag.UnusedResult, spanOf(node), "this `%s` must be used", typeOf(node)).Helpf("handle it with `try` or `match`, or write `discard` before it").
+			Insert(diag.Suggestion, "discard the result", spanOf(node).Start, "discard ")
 	}
 }
 

@@ -97,6 +97,7 @@ func (e *env) typePath(expr ast.Expr) typeName {
 	case *ast.Member:
 		if qualifier, ok := expr.Operand.(*ast.Name); ok {
 			if found := e.file.scope[qualifier.Text]; found != nil && found.kind == moduleEntity {
+				e.refer(found, qualifier.Span)
 				return e.entityAsType(e.moduleMember(found.module, expr.Name), nil, expr.Span)
 			}
 		}
@@ -116,7 +117,7 @@ func (e *env) typePath(expr ast.Expr) typeName {
 
 func (e *env) simpleTypeName(name *ast.Name) typeName {
 	if t, param := e.typeArgument(name.Text); t != nil {
-		if param != nil && param.pack {
+		if e.referToParam(param, name.Span); param != nil && param.pack {
 			e.errorf(diag.InvalidType, name.Span, "a type pack is used only by the last parameter, as `...%s`", name.Text)
 			t = e.Types.Invalid
 		}
@@ -128,6 +129,9 @@ func (e *env) simpleTypeName(name *ast.Name) typeName {
 	found := e.lookupGlobal(name.Text)
 	if found == nil || found.kind != typeEntity {
 		if builtin, ok := e.builtinTypeName(name); ok {
+			if e.names != nil {
+				e.note(name.Text, name.Span, use{entity: &entity{kind: typeEntity, name: name.Text}, typ: builtin.typ})
+			}
 			return builtin
 		}
 	}
@@ -146,7 +150,7 @@ func (e *env) builtinTypeName(name *ast.Name) (typeName, bool) {
 }
 
 func (e *env) entityAsType(found *entity, outer []*types.Type, span source.Span) typeName {
-	switch {
+	switch e.refer(found, span); {
 	case found == nil || found.kind == brokenEntity:
 	case found.kind != typeEntity:
 		e.errorf(diag.WrongKindOfName, span, "`%s` is not a type", found.name).NoteAt(found.span, "it is declared here")
@@ -323,6 +327,7 @@ func (e *env) packPattern(parameter ast.Parameter) *types.Type {
 		return nil
 	}
 	if _, param := e.typeArgument(name.Text); param != nil && param.pack {
+		e.referToParam(param, name.Span)
 		return e.referTo(param.typ, reference)
 	}
 	return nil
