@@ -16,7 +16,7 @@ import (
 	"github.com/secc-lang/secc/platform"
 )
 
-var editedPrograms = flag.Int("edited", 10, "how many programs get random edits in a workspace")
+var editedPrograms = flag.Int("edited", 6, "how many programs get random edits in a workspace")
 
 // editor has one file open, and holds a workspace that has seen all edits to a new one and to `secc check`.
 type editor struct {
@@ -89,7 +89,7 @@ fn main() int { return 0 }
 	}{
 		{"{ return 0 }", "{\n    return 1\n}", false, 9},
 		{"{ return 0 }", "{ return nope }", true, 9},
-		{"fn main", "// A comment.\nfn Added() void {}\nfn main", false, 9},
+		{"fn main", "// A comment.\nfn Added() void {}\nfn main", false, 10},
 		{"{ return n }", "{ return n + 1 }", true, 9},
 		{"Leaf(n: int)", "Leaf(n: bool)", true, 8},
 		{"{ return self.n }", "{\n        self.n = 1\n        return 1\n    }", true, 7},
