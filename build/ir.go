@@ -38,6 +38,7 @@ func (s *session) readIR() *ssa.Module {
 
 // checkIR reports what is wrong with a module that secc did not make itself.
 func (s *session) checkIR(module *ssa.Module) {
+	s.isForeignIR = true
 	if err := ssa.Verify(module); err != nil {
 		s.diagnostics.Errorf(diag.InvalidIR, source.Span{}, "%v", err)
 		return

@@ -63,7 +63,8 @@ func (s *session) checkStaticStorage(limit uint64) error {
 
 // reportLargeCode makes a diagnostic of what the native back end refuses, and returns any other error.
 func (s *session) reportLargeCode(err error) error {
-	if errors.Is(err, errors.ErrUnsupported) {
+	// Sec source never lowers to such IR, so there it is a bug.
+	if errors.Is(err, errors.ErrUnsupported) && s.isForeignIR {
 		s.diagnostics.Platformf(diag.MissingBackendSupport, source.Span{}, "%v", err)
 		return nil
 	}

@@ -41,6 +41,7 @@ type session struct {
 	shownAs       map[*source.File]string
 	archived      map[*source.File]bool // the files that come from a .seclib
 	sourceBytes   int64
+	isForeignIR   bool                   // secc has not made the module itself
 	externs       map[string]source.Span // where the program declares the symbols that it leaves to others
 	handlers      []mir.Handler
 	foreignStacks map[string]int64    // what their `@stack` promises

@@ -129,7 +129,7 @@ func runGraph(body *mir.Body, run uint64) []string {
 				m.destroy(m.place(&s.Place))
 			case *mir.Dead:
 				m.locals[s.Local] = cell{}
-			case *mir.Live:
+			case *mir.Live, *mir.Iterate:
 			default:
 				panic(s)
 			}
