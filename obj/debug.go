@@ -200,14 +200,6 @@ func (s *debugSection) number(value uint64, size int) {
 	s.data = binary.LittleEndian.AppendUint64(s.data, value)[:len(s.data)+size]
 }
 
-func (s *debugSection) flag(set bool) {
-	if set {
-		s.bytes(1)
-	} else {
-		s.bytes(0)
-	}
-}
-
 func (s *debugSection) text(text string) {
 	text, _, _ = strings.Cut(text, "\x00")
 	s.data = append(append(s.data, text...), 0)

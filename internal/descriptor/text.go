@@ -13,7 +13,7 @@ func (p *Program) Text() string {
 	fmt.Fprintf(&text, "platform %s\n", p.Platform)
 	section(&text, "modules", p.Modules, Module.line)
 	section(&text, "types", p.Types, Type.lines)
-	section(&text, "statics", p.Statics, func(v Variable) string { return v.declaration() + "  " + v.Place.String() })
+	section(&text, "statics", p.Statics, func(v Variable) string { return v.declaration() + "  " + fmt.Sprint(v.Place) })
 	section(&text, "callables", p.Callables, Callable.line)
 	section(&text, "closures", p.Closures, Closure.lines)
 	section(&text, "debug records", p.Debug, func(d Debug) string {
@@ -67,7 +67,7 @@ func (t Type) lines() string {
 	if t.Alignment > 0 {
 		text += fmt.Sprintf(", size %d, alignment %d", t.Size, t.Alignment)
 	}
-	return text + "  " + t.Place.String() + fieldLines(t.Fields) + fieldLines(t.Variants) +
+	return text + "  " + fmt.Sprint(t.Place) + fieldLines(t.Fields) + fieldLines(t.Variants) +
 		list("\n    ", t.Members, func(m Member) string { return m.Name + " = " + m.Value })
 }
 

@@ -18,8 +18,8 @@ type hostCall struct {
 
 var hostCalls = []hostCall{
 	{"exit", 1, 0, func(_ *machine, a [4]uint64) int64 { panic(exit(a[0] & 0xFF)) }},
-	{"read", 3, 1, func(m *machine, a [4]uint64) int64 { return m.read(a[0], m.memory.bytes(a[1], a[2], true)) }},
-	{"write", 3, 1, func(m *machine, a [4]uint64) int64 { return m.write(a[0], m.memory.bytes(a[1], a[2], false)) }},
+	{"read", 3, 1, func(m *machine, a [4]uint64) int64 { return m.read(a[0], m.bytes(a[1], a[2], true)) }},
+	{"write", 3, 1, func(m *machine, a [4]uint64) int64 { return m.write(a[0], m.bytes(a[1], a[2], false)) }},
 	{"open", 2, 1, func(m *machine, a [4]uint64) int64 { return m.open(m.path(a[0]), a[1]) }},
 	{"close", 1, 1, func(m *machine, a [4]uint64) int64 { return m.close(a[0]) }},
 	{"sync", 1, 1, func(m *machine, a [4]uint64) int64 { return outcome(0, m.files[a[0]].Sync()) }},
@@ -29,12 +29,12 @@ var hostCalls = []hostCall{
 	{"make_directory", 1, 1, func(m *machine, a [4]uint64) int64 { return outcome(0, os.Mkdir(m.path(a[0]), 0o777)) }},
 	{"remove", 2, 1, func(m *machine, a [4]uint64) int64 { return outcome(0, remove(m.path(a[0]), a[1]&1 != 0)) }},
 	{"rename", 2, 1, func(m *machine, a [4]uint64) int64 { return outcome(0, rename(m.path(a[0]), m.path(a[1]))) }},
-	{"next_entry", 3, 1, func(m *machine, a [4]uint64) int64 { return m.nextEntry(a[0], m.memory.bytes(a[1], a[2], true)) }},
-	{"working_directory", 2, 1, func(m *machine, a [4]uint64) int64 { return m.workingDirectory(m.memory.bytes(a[0], a[1], true)) }},
+	{"next_entry", 3, 1, func(m *machine, a [4]uint64) int64 { return m.nextEntry(a[0], m.bytes(a[1], a[2], true)) }},
+	{"working_directory", 2, 1, func(m *machine, a [4]uint64) int64 { return m.workingDirectory(m.bytes(a[0], a[1], true)) }},
 	{"change_directory", 1, 1, func(m *machine, a [4]uint64) int64 { return outcome(0, m.changeDirectory(m.path(a[0]))) }},
 	{"process_id", 0, 1, func(*machine, [4]uint64) int64 { return int64(os.Getpid()) }},
 	{"random", 2, 1, func(m *machine, a [4]uint64) int64 {
-		count, err := rand.Read(m.memory.bytes(a[0], a[1], true))
+		count, err := rand.Read(m.bytes(a[0], a[1], true))
 		return outcome(int64(count), err)
 	}},
 	{"clock", 1, 1, func(m *machine, a [4]uint64) int64 {
@@ -54,7 +54,7 @@ var hostCalls = []hostCall{
 		if a[1] >= uint64(len(words)) {
 			return 0
 		}
-		putText(m.memory.bytes(a[2], a[3], true), words[a[1]])
+		putText(m.bytes(a[2], a[3], true), words[a[1]])
 		return int64(len(words[a[1]])) + 1
 	}},
 	{"map", 1, 1, func(m *machine, a [4]uint64) int64 { return int64(m.allocateBlock(a[0])) }},

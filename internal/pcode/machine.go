@@ -31,11 +31,11 @@ const (
 
 // frame is a call in progress.
 type frame struct {
-	function *function
-	next     int // the index of an instruction
-	base     int // where its locals start among the values; its operands follow them
-	slots    int // where its own start among the task's
-	bytes    int64
+	function  *function
+	next      int // the index of an instruction
+	base      int // where its locals start among the values; its operands follow them
+	firstSlot int // where its own start among the task's
+	bytes     int64
 }
 
 // task is the state of an SECD machine: the stack and the environment in values, the control in frame, and the dump.
@@ -154,7 +154,7 @@ func (m *machine) pop() uint64 {
 // call starts a fresh frame that holds only the arguments.
 func (m *machine) call(callee *function) {
 	m.dump = append(m.dump, m.frame)
-	m.frame = frame{function: callee, base: len(m.values) - callee.params, slots: len(m.task.slots)}
+	m.frame = frame{function: callee, base: len(m.values) - callee.params, firstSlot: len(m.slots)}
 }
 
 func (m *machine) callThrough(pointer uint64, params, results int64) {
@@ -187,7 +187,7 @@ func (m *machine) addSlot(size uint64) uint64 {
 	if pointer == 0 {
 		panic(overflow{})
 	}
-	m.task.slots = append(m.task.slots, pointer)
+	m.slots = append(m.slots, pointer)
 	return pointer
 }
 
@@ -196,10 +196,10 @@ func (m *machine) leave() {
 	if len(m.dump) == 0 {
 		panic(malformed("the first function of a task has returned"))
 	}
-	for _, pointer := range m.task.slots[m.frame.slots:] {
+	for _, pointer := range m.slots[m.firstSlot:] {
 		m.release(pointer)
 	}
-	m.task.slots, m.used, m.room = m.task.slots[:m.frame.slots], m.used-m.frame.bytes, m.room+m.frame.bytes
+	m.slots, m.used, m.room = m.slots[:m.firstSlot], m.used-m.frame.bytes, m.room+m.frame.bytes
 	m.values = append(m.values[:m.base], m.values[len(m.values)-m.function.results:]...)
 	m.frame, m.dump = m.dump[len(m.dump)-1], m.dump[:len(m.dump)-1]
 }

@@ -21,7 +21,7 @@ func (m *machine) step() {
 	case opPush, opPushSymbol:
 		m.push(uint64(operand))
 	case opPushSlot:
-		m.push(m.task.slots[m.frame.slots+int(operand)])
+		m.push(m.slots[m.firstSlot+int(operand)])
 	case opDrop:
 		m.pop()
 	case opJump:
@@ -107,10 +107,10 @@ func (m *machine) control(in *instruction) {
 		m.free(m.pop(), size)
 	case opHeapMove:
 		size, from := m.pop(), m.pop()
-		copy(m.memory.bytes(m.pop(), size, true), m.memory.bytes(from, size, false))
+		copy(m.bytes(m.pop(), size, true), m.bytes(from, size, false))
 	case opHeapFill:
 		size, value := m.pop(), m.pop()
-		bytes := m.memory.bytes(m.pop(), size, true)
+		bytes := m.bytes(m.pop(), size, true)
 		for i := range bytes {
 			bytes[i] = byte(value)
 		}

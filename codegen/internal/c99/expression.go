@@ -89,7 +89,7 @@ func (b *body) spell(e *portable.Expression) string {
 	}
 	rest := b.template(e)
 	if rest == "" {
-		b.err = fmt.Errorf("C has no spelling for %s", e.Op)
+		b.err = fmt.Errorf("there is no spelling in C for %s", e.Op)
 	}
 	var text strings.Builder
 	for {

@@ -27,7 +27,7 @@ type body struct {
 	*writer
 	f        *portable.Function
 	lines    []line
-	closures map[place]bool // those whose captures may follow in this block
+	closures map[place]bool // those that the rest of this block makes, after storing their captures
 	isTidy   bool           // the peephole pass is selected
 }
 
@@ -36,7 +36,7 @@ func (w *writer) writeFunction(f *portable.Function) {
 	b.add(line{opcode: "SSTD_ENTER", operands: fmt.Sprint(len(f.Locals)), pos: f.Source.Pos})
 	for label := range portable.Label(len(f.Blocks)) {
 		block := &f.Blocks[label]
-		if clear(b.closures); block.IsTarget {
+		if b.findClosures(block); block.IsTarget {
 			b.add(line{opcode: "LABEL", operands: fmt.Sprint(label)})
 		}
 		for _, statement := range block.Statements {
@@ -50,6 +50,15 @@ func (w *writer) writeFunction(f *portable.Function) {
 	}
 	b.writeLines()
 	w.WriteString("END\n")
+}
+
+func (b *body) findClosures(block *portable.Block) {
+	clear(b.closures)
+	for _, statement := range block.Statements {
+		if e := statement.Value; e.Op == ssa.OpMakeClosure {
+			b.closures[place{e.Args[0].Op, e.Args[0].Aux}] = true
+		}
+	}
 }
 
 func (b *body) writeLines() {
@@ -112,7 +121,6 @@ func (b *body) statement(s portable.Statement) {
 		if local := s.Results[i]; local == portable.Discarded {
 			b.add(line{opcode: "DROP"})
 		} else {
-			delete(b.closures, place{portable.OpLocal, int64(local)})
 			b.add(line{opcode: "STORE_LOCAL", operands: fmt.Sprint(local)})
 		}
 	}
@@ -153,7 +161,7 @@ func (b *body) expression(e *portable.Expression) {
 		}
 		b.emit(e, opcode, fmt.Sprintf("%s %d", typeName(e.Args[1].Type), e.Aux))
 	case e.Op == ssa.OpMakeClosure:
-		b.closures[place{e.Args[0].Op, e.Args[0].Aux}], b.engines[machine.ClosureEngine] = true, true
+		b.closures[place{e.Args[0].Op, e.Args[0].Aux}], b.engines[machine.ClosureEngine] = false, true
 		b.emit(e, "MAKE_CLOSURE", b.name(ssa.Symbol(e.Aux)))
 	case e.Op == ssa.OpCheck:
 		b.emit(e, "CHECK", b.panicSite(e))

@@ -65,7 +65,7 @@ func (f *folder) movableDefinition(v ssa.Value) int {
 		return -1
 	}
 	moved := f.earlier[start+at].Value
-	if moved.hasEffect() && !(f.inOrder && (moved.Op.IsCall() || moved.Op.HasReason())) {
+	if mayNest := f.inOrder && (moved.Op.IsCall() || moved.Op.HasReason()); moved.hasEffect() && !mayNest {
 		return -1
 	}
 	if slices.ContainsFunc(f.earlier[start+at+1:], func(passed Statement) bool { return conflicts(moved, passed) }) {
