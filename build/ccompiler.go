@@ -47,9 +47,14 @@ func (s *session) compileC() error {
 		err = os.WriteFile(filepath.Join(folder, input), text, 0o600)
 	}
 	if err == nil {
-		command := exec.CommandContext(context.Background(), compiler, words[1:]...)
-		command.Dir = folder
-		printed, err = command.CombinedOutput()
+		arguments := slices.Clone(words[1:])
+		at := slices.Index(arguments, input)
+		arguments[at-1], arguments[at] = filepath.Join(folder, output), filepath.Join(folder, input)
+		// Debug information must name neither the temporary folder nor the current one.
+		if current, err := os.Getwd(); err == nil {
+			arguments = append(arguments, "-fdebug-prefix-map="+current+"="+cmp.Or(s.plan.Profile().SourceRoot, "."), "-fdebug-prefix-map="+folder+"=.")
+		}
+		printed, err = exec.CommandContext(context.Background(), compiler, arguments...).CombinedOutput()
 	}
 	if err == nil {
 		s.Output, err = os.ReadFile(filepath.Join(folder, output))
@@ -76,8 +81,13 @@ func cFlags(plan *platform.Plan) []string {
 	profile := plan.Profile()
 	level := [...]string{platform.OptimizeNone: "-O0", platform.OptimizeSpeed: "-O2", platform.OptimizeSize: "-Os"}[profile.Optimization]
 	flags := []string{"-std=c99", level, "-ffp-contract=off", "-fno-math-errno"}
-	if profile.FullDebug && !profile.Strip {
+	switch {
+	case profile.Strip:
+		flags = append(flags, "-s")
+	case profile.FullDebug:
 		flags = append(flags, "-g")
+	case profile.Debug:
+		flags = append(flags, "-g1")
 	}
 	return append(flags, plan.CompilerFlags()...)
 }

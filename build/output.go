@@ -96,6 +96,10 @@ func (r *Result) Save(name string) bool {
 		r.failToWrite(name, errNotGenerated)
 		return false
 	}
+	if slices.ContainsFunc(r.intermediates, func(step intermediate) bool { return step.extension == cExtension }) && isUsersC(name+cExtension) {
+		r.failToWrite(name+cExtension, errNotGenerated)
+		return false
+	}
 	failed, err := name, r.save(name, mode, r.Output)
 	if info, missing := os.Stat(name); missing == nil && info.Mode().IsRegular() {
 		if err == nil && len(r.Header) > 0 {
@@ -109,7 +113,7 @@ func (r *Result) Save(name string) bool {
 		for _, step := range r.intermediates {
 			if err == nil {
 				failed = name + step.extension
-				err = r.saveIntermediate(failed, step)
+				err = r.save(failed, 0o666, step.data)
 			}
 		}
 	}
@@ -124,13 +128,6 @@ func (r *Result) Save(name string) bool {
 func (r *Result) failToWrite(name string, err error) {
 	r.fail(&diag.Diagnostic{ID: diag.UnwritableOutput, Message: fmt.Sprintf("cannot write `%s`: %s", name, reason(err)),
 		Help: []string{"choose another file with `-o`"}})
-}
-
-func (r *Result) saveIntermediate(name string, step intermediate) error {
-	if step.extension == cExtension && isUsersC(name) {
-		return errNotGenerated
-	}
-	return r.save(name, 0o666, step.data)
 }
 
 var errNotGenerated = errors.New("it is not a C file that secc wrote")

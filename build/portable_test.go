@@ -150,6 +150,24 @@ func TestCIsCleanUnderWarningsAndSanitizers(t *testing.T) {
 	})
 }
 
+func TestCFlushesItsStreamsAndProbesItsFrames(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "deep.sec")
+	text := "module main\nextern \"C\" fn putchar(code: int32) int32\nfn Deep() int {\nlet mut large: byte[200_000_000]\nlarge[5] = 1\nreturn int(large[5])\n}\n" +
+		"fn main() int {\nunsafe { discard putchar(65) }\nreturn Deep()\n}\n"
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	options := build.Options{Path: path, Platform: platform.Request{Backend: "c"}, CC: testtool.Need(t, "gcc")}
+	built := mustCompile(t, options)
+	if status, stdout, stderr := runAnywhere(t, built); status != panicStatus || stdout != "A" || stderr != "panic: stack overflow\n" {
+		t.Errorf("status %d, %q and %q", status, stdout, stderr)
+	}
+	if string(built.Output) != string(mustCompile(t, options).Output) {
+		t.Error("two builds differ")
+	}
+}
+
 func TestCForMacOS(t *testing.T) {
 	t.Parallel()
 	clang := testtool.Need(t, "clang")
