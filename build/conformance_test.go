@@ -100,7 +100,9 @@ func TestConformance(t *testing.T) {
 			for j, profile := range profiles {
 				// The sample is two builds of each case: the first target's, and one of the others in turn.
 				sampled := i == 0 && j == number%len(profiles) || i == 1+number%(len(targets)-1) && j == (number+1)%len(profiles)
-				if !c.appliesTo(t, target) || !thorough && !sampled && c.headers("target") == nil {
+				// CI has every target, the first in both profiles and the others in one.
+				sampled = sampled || *everyCase || thorough && (i == 0 || j == (number+i)%len(profiles))
+				if !c.appliesTo(t, target) || !sampled && c.headers("target") == nil {
 					continue
 				}
 				name := filepath.Base(filepath.Dir(path)) + "/" + strings.TrimSuffix(filepath.Base(path), ".sec")

@@ -16,7 +16,7 @@ import (
 	"github.com/secc-lang/secc/platform"
 )
 
-var everyCase = flag.Bool("every-case", false, "run every conformance case on the portable back ends, not a sample")
+var everyCase = flag.Bool("every-case", false, "run every conformance case on every target, profile and back end, not a sample")
 
 // runnableCases calls test with one in so many of the cases that run anywhere, and with its number.
 func runnableCases(t *testing.T, oneIn int, test func(t *testing.T, c program, number int)) {
