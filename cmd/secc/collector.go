@@ -10,7 +10,7 @@ import (
 const (
 	firstCollectionPercent = 6400      // Go first collects at 4 MB times the percentage, which makes this 256 MB
 	roomyHeap              = 640 << 20 // up to which a build trades memory for time
-	leastPercent           = 15
+	leastPercent           = 25
 	mostPercent            = 200
 )
 
