@@ -1,8 +1,8 @@
 package build
 
 import (
-	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/codegen"
+	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secc-lang/secc/check"
-	"github.com/secc-lang/secc/parse"
+	"github.com/secc-lang/secc/internal/check"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/platform"
 )
 

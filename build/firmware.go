@@ -11,16 +11,16 @@ import (
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
-	"github.com/secc-lang/secc/runtime"
 )
 
 // startUp assembles the run time's assembly files, and for firmware its vectors.
 func (s *session) startUp(objects []*obj.File) (assembled []*obj.File, err error) {
-	files, facts := runtime.Assembly(s.plan.Layers()), s.startUpFacts(objects)
+	files, facts := layers.Assembly(s.plan.Layers()), s.startUpFacts(objects)
 	if s.plan.IsFirmware() {
 		files = append(files, s.vectors(objects))
 	}

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/codegen"
+	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/paniccode"
 	"github.com/secc-lang/secc/internal/stackbound"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
-	"github.com/secc-lang/secc/runtime"
 )
 
 // Symbols of the run time.
@@ -78,7 +78,7 @@ type protector struct {
 }
 
 func (p *protector) assemble(name string) *obj.File {
-	file, found := runtime.Shim(name, p.plan.Layers())
+	file, found := layers.Shim(name, p.plan.Layers())
 	if !found {
 		p.err = fmt.Errorf("the run time of %s has no %s", p.plan.Name(), name)
 		return nil

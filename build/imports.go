@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/runtime"
 )
 
 // standardModules are the paths of Sec's standard library, whether or not secc has them yet.
@@ -99,7 +99,7 @@ func (l *loader) checkStandardImport(from, target *module, at source.Span) {
 	switch _, restricted := internalOwner(target.Path); {
 	case restricted:
 		problem = l.refuse(diag.ForbiddenImport, at, "`%s` is internal to the library", target.Path)
-	case !l.plan.IsFirmware() && len(runtime.Sources(target.Path, l.plan.OwnLayers())) == 0:
+	case !l.plan.IsFirmware() && len(layers.Sources(target.Path, l.plan.OwnLayers())) == 0:
 		problem = l.refuse(diag.MissingPlatformImplementation, at, "the library does not implement `%s` for %s", target.Path, l.plan.Name()).Categorize()
 	case target.Path == corePath:
 		problem = l.refuse(diag.ForbiddenImport, at, "`core` is visible everywhere, and is never imported")

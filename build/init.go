@@ -14,8 +14,8 @@ import (
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/manifest"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 // InitKind is what Init makes.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/descriptor"
+	"github.com/secc-lang/secc/internal/lower"
 	"github.com/secc-lang/secc/platform"
-	"github.com/secc-lang/secc/ssa/lower"
 )
 
 // Capabilities says what each back end makes and lacks, from the table that the compiler consults.

@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/secc-lang/secc/check"
+	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/manifest"

@@ -6,14 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/inspect"
 	"github.com/secc-lang/secc/internal/instrument"
+	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/runtime"
 )
 
 const (
@@ -218,7 +218,7 @@ func (l *loader) openStandard(importPath string) *module {
 
 // addLibrary gives a module the embedded files of an import path, and reports whether there are any.
 func (l *loader) addLibrary(m *module, importPath string) bool {
-	for _, from := range runtime.Sources(importPath, l.plan.Layers()) {
+	for _, from := range layers.Sources(importPath, l.plan.Layers()) {
 		l.addSource(m, libraryPrefix+from.Name, libraryPrefix+from.Name, from.Text)
 	}
 	return len(m.sources) > 0

@@ -1,10 +1,10 @@
 package build
 
 import (
-	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 // outline is all that the module graph needs to know of a file that the plan selects.

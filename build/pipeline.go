@@ -7,11 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/cheader"
+	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/instrument"
+	"github.com/secc-lang/secc/internal/lower"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/mir"
@@ -19,7 +20,6 @@ import (
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/lower"
 	"github.com/secc-lang/secc/ssa/opt"
 )
 

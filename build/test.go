@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/testrun"

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secc-lang/secc/check"
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/inspect"
+	"github.com/secc-lang/secc/internal/lower"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
-	"github.com/secc-lang/secc/ssa/lower"
 )
 
 // unit is a compilation that an editor repeats. Diagnostics and questions each have their own

@@ -8,11 +8,11 @@ import (
 
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
-	"github.com/secc-lang/secc/runtime"
 )
 
 // Symbols of the run time's layers for processors.
@@ -23,8 +23,8 @@ const (
 )
 
 // vectors returns the assembly through which the processor enters handlers.
-func (s *session) vectors(objects []*obj.File) runtime.File {
-	file := runtime.File{Name: "vectors.s"}
+func (s *session) vectors(objects []*obj.File) layers.File {
+	file := layers.File{Name: "vectors.s"}
 	switch s.plan.Execution().Controller {
 	case platform.NVIC:
 		file.Text = vectorTable(s.plan.Vectors(), s.handlers, refersTo(objects, clockStart))

@@ -11,7 +11,7 @@ import (
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/inspect"
 	"github.com/secc-lang/secc/internal/manifest"
-	"github.com/secc-lang/secc/parse"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/platform"
 )
 

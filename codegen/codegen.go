@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"

@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,12 +16,27 @@ import (
 
 var update = flag.Bool("update", false, "rewrite api.txt")
 
-// promised are the packages of api.md.
-var promised = []string{"asm", "build", "check", "codegen", "link", "obj", "parse", "platform", "runtime", "ssa", "ssa/interp", "ssa/opt"}
+// promised returns every package that another module can import.
+func promised(t *testing.T) (folders []string) {
+	err := fs.WalkDir(os.DirFS(".."), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir():
+			return err
+		case slices.Contains([]string{".git", "cmd", "internal", "testdata"}, entry.Name()):
+			return fs.SkipDir
+		}
+		folders = append(folders, name)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return folders
+}
 
 func TestTheAPIIsAsListed(t *testing.T) {
 	var exported []string
-	for _, folder := range promised {
+	for _, folder := range promised(t) {
 		names, _ := filepath.Glob(filepath.Join("..", folder, "*.go")) // the pattern is sound
 		for _, name := range names {
 			if strings.HasSuffix(name, "_test.go") {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/secc-lang/secc/asm"
-	"github.com/secc-lang/secc/asm/amd64"
+	"github.com/secc-lang/secc/internal/asm"
+	"github.com/secc-lang/secc/internal/asm/amd64"
 	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/arch/arm64/arm64asm"
 
-	"github.com/secc-lang/secc/asm/arm64"
-	"github.com/secc-lang/secc/asm/riscv"
-	"github.com/secc-lang/secc/asm/thumb"
+	"github.com/secc-lang/secc/internal/asm/arm64"
+	"github.com/secc-lang/secc/internal/asm/riscv"
+	"github.com/secc-lang/secc/internal/asm/thumb"
 )
 
 // decoder returns the text and length of the instruction at the start of code, which is not empty.

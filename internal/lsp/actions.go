@@ -10,8 +10,8 @@ import (
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/inspect"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 // The text at the cursor seldom parses. So the server puts a made-up name there, mends the line in

@@ -8,8 +8,8 @@ import (
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/inspect"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 // A rename is tried out before it is offered. It must add no error in any variant, and afterwards

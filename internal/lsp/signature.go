@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/inspect"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 // enclosingCall finds the name before the innermost open `(` that has one, and counts the arguments since.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/inspect"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/parse"
 )
 
 // tokenType is an index into the legend.

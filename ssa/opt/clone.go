@@ -3,8 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // cloner duplicates regions of a function. A pass calls beginCloning, clones regions that do

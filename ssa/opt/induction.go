@@ -1,8 +1,8 @@
 package opt
 
 import (
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // induction is a phi of a loop with one latch that moves by a constant in each pass, modulo its width.

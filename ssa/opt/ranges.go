@@ -3,8 +3,8 @@ package opt
 import (
 	"math/bits"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // rangeAnalysis walks the dominator tree and learns about integers from their definitions, and

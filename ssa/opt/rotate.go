@@ -3,8 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // rotationBudget is the cost of a loop's test that may be copied.

@@ -3,8 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // selectBudget bounds the cost of both arms and the selects that may replace a branch.

@@ -3,8 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // maxSinkSteps bounds the search for a block to move to.

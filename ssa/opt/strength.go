@@ -1,8 +1,8 @@
 package opt
 
 import (
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // maxLoopPointers bounds the registers that one loop gives to reduced addresses.

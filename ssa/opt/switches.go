@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // minSwitchCases is the shortest chain of comparisons that becomes a switch.

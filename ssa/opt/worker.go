@@ -5,9 +5,9 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // worker optimises one function at a time, and keeps its scratch storage between them.

@@ -3,9 +3,9 @@ package amd64
 import (
 	"math/bits"
 
-	x86 "github.com/secc-lang/secc/asm/amd64"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	x86 "github.com/secc-lang/secc/internal/asm/amd64"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -3,10 +3,10 @@ package amd64
 import (
 	"fmt"
 
-	"github.com/secc-lang/secc/asm"
-	x86 "github.com/secc-lang/secc/asm/amd64"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	x86 "github.com/secc-lang/secc/internal/asm/amd64"
 )
 
 type encoder struct{ *emit.Emitter }

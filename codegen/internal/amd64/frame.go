@@ -1,9 +1,9 @@
 package amd64
 
 import (
-	x86 "github.com/secc-lang/secc/asm/amd64"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	x86 "github.com/secc-lang/secc/internal/asm/amd64"
 )
 
 // Enter emits the prologue.

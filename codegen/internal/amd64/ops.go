@@ -1,8 +1,8 @@
 package amd64
 
 import (
-	x86 "github.com/secc-lang/secc/asm/amd64"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	x86 "github.com/secc-lang/secc/internal/asm/amd64"
 )
 
 // The operations. Where one takes a "source", its Form says what that is.

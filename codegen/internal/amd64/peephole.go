@@ -3,9 +3,9 @@ package amd64
 import (
 	"slices"
 
-	x86 "github.com/secc-lang/secc/asm/amd64"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
+	x86 "github.com/secc-lang/secc/internal/asm/amd64"
 )
 
 var peepholeRules = peephole.Rules{

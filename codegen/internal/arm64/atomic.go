@@ -3,11 +3,11 @@ package arm64
 // Atomic operations: one instruction where the processor has `lse`, and otherwise a loop of exclusives.
 
 import (
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )

@@ -4,9 +4,9 @@ package arm64
 // than turning the flags into a value and back.
 
 import (
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 )
 
 type encoder struct{ *emit.Emitter }

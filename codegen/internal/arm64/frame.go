@@ -5,10 +5,10 @@ package arm64
 import (
 	"slices"
 
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 )
 
 // A save is one register, or two of a class, in the save area.

@@ -5,9 +5,9 @@ package arm64
 import (
 	"math/bits"
 
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -1,8 +1,8 @@
 package arm64
 
 import (
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 )
 
 // The operations, grouped by their shape.

@@ -5,12 +5,12 @@
 package arm64
 
 import (
-	isa "github.com/secc-lang/secc/asm/arm64"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/arm64"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strconv"
 
-	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
 )

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/internal/debuginfo"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"

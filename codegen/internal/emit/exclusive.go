@@ -1,7 +1,7 @@
 package emit
 
 import (
-	"github.com/secc-lang/secc/asm"
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
 )
 
 // On a machine whose calls do not touch the stack, a function may leave UnprobedBytes untouched, and

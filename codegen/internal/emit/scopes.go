@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/internal/debuginfo"
 	"github.com/secc-lang/secc/ssa"
 )

@@ -3,8 +3,8 @@ package emit
 import (
 	"slices"
 
-	"github.com/secc-lang/secc/asm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/internal/debuginfo"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // NewState returns a worker's state.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // Prepare rewrites, ahead of the legaliser, what is simpler to do in SSA than in every target:

@@ -3,8 +3,8 @@ package isel
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // SeparateEarlyReturns gives each path that returns before any call a return of its own, so that

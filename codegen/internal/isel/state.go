@@ -9,9 +9,9 @@ package isel
 
 import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // Rule selects v: it emits instructions, in order, of which one defines s.Reg(v), or it calls Alias.

@@ -3,8 +3,8 @@ package portable
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // This is register allocation for a machine with any number of registers. In SSA, a value's

@@ -1,8 +1,8 @@
 package portable
 
 import (
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // movePhis ends a block with the assignments that the phis of its successor stand for. They happen

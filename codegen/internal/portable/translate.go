@@ -3,9 +3,9 @@ package portable
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
-	"github.com/secc-lang/secc/ssa/analysis"
 )
 
 // translator takes one legal function out of SSA.

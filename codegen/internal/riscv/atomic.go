@@ -4,11 +4,11 @@ package riscv
 // or a halfword is changed under a mask, in the word that holds it.
 
 import (
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/riscv"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/riscv"
 )
 
 func (e *encoder) jump(to asm.Label) {

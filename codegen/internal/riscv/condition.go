@@ -5,9 +5,9 @@ package riscv
 import (
 	"math/bits"
 
-	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/riscv"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/riscv"
 	"github.com/secc-lang/secc/obj"
 )
 

@@ -3,10 +3,10 @@ package riscv
 // Prologues and epilogues. Float registers are saved highest, where they are aligned.
 
 import (
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/riscv"
 )
 
 // firstStep returns how far the stack pointer moves before registers are saved: over the whole frame

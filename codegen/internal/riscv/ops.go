@@ -1,8 +1,8 @@
 package riscv
 
 import (
-	isa "github.com/secc-lang/secc/asm/riscv"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/riscv"
 )
 
 // The operations, grouped by their shape.

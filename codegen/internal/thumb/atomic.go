@@ -3,11 +3,11 @@ package thumb
 // Atomic operations: plain or exclusive accesses between barriers. Only exclusives move two words at once.
 
 import (
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -7,9 +7,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
 func (e *encoder) label(label asm.Label) []byte { return e.Names.AppendLabel(nil, label) }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
 type encoder struct {

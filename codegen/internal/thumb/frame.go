@@ -5,10 +5,10 @@ package thumb
 import (
 	"math/bits"
 
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
 const stackAlignment = 8

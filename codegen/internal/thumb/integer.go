@@ -5,9 +5,9 @@ package thumb
 import (
 	"math/bits"
 
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/ssa"
 )
 

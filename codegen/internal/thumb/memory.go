@@ -3,9 +3,9 @@ package thumb
 // Selection of loads and stores. The encoder reaches any offset, so these rules only weigh costs.
 
 import (
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/ssa"
 )
 

@@ -6,9 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
 var peepholeRules = peephole.Rules{

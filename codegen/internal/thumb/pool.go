@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/secc-lang/secc/asm"
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/asm"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/platform"
 )
 

@@ -3,9 +3,9 @@ package thumb
 // The table of selection rules, and the flexible second operand that most of them share.
 
 import (
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/ssa"
 )
 

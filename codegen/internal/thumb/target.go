@@ -9,12 +9,12 @@ package thumb
 import (
 	"slices"
 
-	isa "github.com/secc-lang/secc/asm/thumb"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
