@@ -10,8 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/manifest"
-	"github.com/secc-lang/secc/platform"
+	"github.com/secc-lang/secc/internal/state"
 )
 
 // Batch is the outcome of several compilations, which fail independently.
@@ -68,8 +69,7 @@ func CheckAll(options Options) (*Batch, error) {
 }
 
 func (b *batch) checkUnreached(all []Options) {
-	host, reached, known := systemOf(platform.Request{}), map[string]bool{}, 0
-	variant := all[max(0, slices.IndexFunc(all, func(each Options) bool { return ownPlatform(each.Platform) == host }))].Platform.Variant
+	variant, reached, known := preferNative(all).Platform.Variant, map[string]bool{}, 0
 	for _, importPath := range b.tree.Modules() {
 		for ; known < len(b.Results); known++ {
 			if result := b.Results[known]; result.plan == nil && !result.skipped {
@@ -154,10 +154,9 @@ func (o Options) listsOutputOf(other Options) bool {
 	if target == nil || producer == nil || target == producer {
 		return false
 	}
-	folder, _ := filepath.Abs(filepath.Join(o.place.root, manifest.OutputFolder, producer.Key)) // this worked when the root was found
+	folder := disk.Absolute(filepath.Join(o.place.root, manifest.OutputFolder, producer.Key))
 	return slices.ContainsFunc(target.Inputs(o.Platform.Variant), func(input manifest.Input) bool {
-		name, _ := filepath.Abs(input.Path)
-		return strings.HasPrefix(name, folder+string(filepath.Separator))
+		return strings.HasPrefix(disk.Absolute(input.Path), folder+string(filepath.Separator))
 	})
 }
 
@@ -235,9 +234,9 @@ func (b *batch) save(result *Result) {
 			result.failToWrite(name, err)
 			return
 		}
-		if err := recordOutputs(b.root, func() []savedFile { result.Save(name); return result.written }); err != nil {
+		if err := state.Record(b.root, func() []state.Output { result.Save(name); return result.written }); err != nil {
 			result.fail(&diag.Diagnostic{ID: diag.UntrackedFile, Severity: diag.Warning,
-				Message: "cannot record `" + name + "`, so `secc clean` will not remove it: " + reason(err)})
+				Message: "cannot record `" + name + "`, so `secc clean` will not remove it: " + disk.Reason(err)})
 		}
 	}
 }

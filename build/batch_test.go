@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/build"
+	"github.com/secc-lang/secc/project"
 )
 
 // Progress names each variant once and in order, however many are built at once, and goes on after a failure.
@@ -12,9 +13,9 @@ func TestProgressOfSeveralVariants(t *testing.T) {
 	root := t.TempDir()
 	variants := []string{"linux-arm64", "windows-amd64", "linux-riscv32"}
 	for _, variant := range variants {
-		result, err := build.Init(build.InitOptions{Folder: root, Name: "app", Platform: variant})
-		if err != nil || result.Diagnostics.Failed() {
-			t.Fatal(err, result.Diagnostics)
+		result := project.Init(project.InitOptions{Folder: root, Name: "app", Platform: variant})
+		if result.Diagnostics.Failed() {
+			t.Fatal(result.Diagnostics)
 		}
 	}
 	var seen []build.Progress

@@ -15,35 +15,10 @@ import (
 	"time"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/state"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
-
-// Emit is a kind of output.
-type Emit uint8
-
-// The kinds of output.
-const (
-	Executable    Emit = iota
-	Object             // one relocatable object with all that the program needs
-	Assembly           // a listing of the generated code
-	IR                 // the optimised IR, in the text form that Compile also reads
-	StaticLibrary      // an archive of the exported functions with all that they need, for C programs
-	Map                // the address and origin of every section and symbol of the executable
-	Library            // a .seclib, which is also what Executable gives for a target of kind `library`
-	Binary             // the bytes of firmware, as they lie in the device's code memory
-	IntelHex           // the same with their addresses, as text
-	Evidence           // what has been proved of each access under the target's access plan, as JSON
-	CSource            // the C file of the back end `c`
-)
-
-// IsText reports whether the output is for people to read.
-func (e Emit) IsText() bool { return e == Assembly || e == IR || e == Map }
-
-func (e Emit) isFlat() bool { return e == Binary || e == IntelHex }
-
-// isLinked reports whether the output is made from a whole program's image.
-func (e Emit) isLinked() bool { return e == Executable || e == Map || e.isFlat() }
 
 // Options describe a build.
 type Options struct {
@@ -121,7 +96,7 @@ type Result struct {
 	reached       []string // the import paths of the project's modules among them
 	intermediates []intermediate
 	evidence      []byte // nil without an access plan
-	written       []savedFile
+	written       []state.Output
 	skipped       bool
 	sourceRoot    string // absolute
 	runningFile   string // where Command has put the output

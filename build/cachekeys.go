@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/platform"
 )
@@ -95,7 +96,7 @@ func (s *session) outputKey(withCode bool) memo.Key {
 	}
 	memo.Number(key, &s.options.Emit)
 	addTexts(key, s.plan.BuildKey(), s.programName(), s.plan.Profile().Name) // `secc size` reads that name from an image
-	inputs, borrowed := s.listedInputs(true)
+	inputs, borrowed := s.listedInputs(nativeObjects)
 	key.Flag(&borrowed)
 	for _, input := range inputs {
 		text, err := s.readInput(input.Path)
@@ -103,7 +104,7 @@ func (s *session) outputKey(withCode bool) memo.Key {
 			return memo.Key{}
 		}
 		sum := sumOf(text)
-		addTexts(key, shown(input.Path))
+		addTexts(key, disk.Shown(input.Path))
 		key.Key(&sum)
 	}
 	return key.Sum()
@@ -114,7 +115,7 @@ func (s *session) shelfKey(withCode bool) memo.Key {
 	key := memo.NewKey("shelf")
 	entry := s.loaded[len(s.loaded)-1]
 	for _, file := range entry.sources[:min(len(entry.sources), 1)] {
-		name, _ := filepath.Abs(s.shownAs[file])
+		name := disk.Absolute(s.shownAs[file])
 		if filepath.Ext(s.options.Path) != sourceExtension {
 			name = filepath.Dir(name)
 		}

@@ -67,10 +67,10 @@ func (s *session) explainModules(all bool) {
 	}
 	s.Reuse = append(s.Reuse, fmt.Sprintf("reused the checks of %d of %d modules", reused, total))
 	for _, reason := range reasons {
-		const shown = 5
+		const most = 5
 		names := modules[reason]
-		if len(names) > shown+1 {
-			names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
+		if len(names) > most+1 {
+			names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 		}
 		s.Reuse = append(s.Reuse, fmt.Sprintf("checked %s: %s", strings.Join(names, ", "), reason))
 	}

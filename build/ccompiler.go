@@ -12,57 +12,83 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
 )
 
-const cExtension = ".c"
+const (
+	cExtension = ".c"
+	cProgram   = "program" // the name of the executable, and with the extension of its source, in a temporary folder
+)
 
 // compileC replaces the C in Output with the executable that the user's compiler makes of it. The
 // C is kept as an intermediate, and ends with the command.
 func (s *session) compileC() error {
+	compiler := s.findCompiler()
+	if compiler == nil {
+		return nil
+	}
+	text, shown := s.Output, s.compilerCommand(compiler, "")
+	// A line comment ends with its line, so no word can close it.
+	kept := fmt.Appendf(slices.Clip(text), "\n// Compiled, as %s, by %q.\n", cProgram+cExtension, shown)
+	s.intermediates = append(s.intermediates, intermediate{cExtension, kept})
+	if printed, err := s.runCompiler(compiler, text); err != nil {
+		s.reportCompiler(shown, printed, err)
+	}
+	return nil
+}
+
+// findCompiler returns the compiler's name and flags, or reports that there is none and returns nil.
+func (s *session) findCompiler() []string {
 	named := cmp.Or(s.options.CC, os.Getenv("CC"), "cc")
 	words := []string{named}
 	if _, err := exec.LookPath(named); err != nil && strings.TrimSpace(named) != "" {
 		words = strings.Fields(named)
 	}
-	compiler, err := exec.LookPath(words[0])
-	if err == nil {
-		compiler, err = filepath.Abs(compiler)
-	}
-	if err != nil {
+	if _, err := exec.LookPath(words[0]); err != nil {
 		s.diagnostics.Platformf(diag.MissingToolchain, source.Span{}, "the back end `c` needs a C compiler, but there is no `%s`", words[0]).
 			Helpf("name a GCC-compatible one with `--cc` or $CC, or write only the C with `--emit c`")
 		return nil
 	}
-	const input, output = "program.c", "program"
-	words = slices.Concat(words, cFlags(s.plan), []string{"-o", output, input}, s.objectPaths(), []string{"-lm"})
-	text := s.Output
-	// A line comment ends with its line, so no word can close it.
-	s.intermediates = append(s.intermediates, intermediate{cExtension, fmt.Appendf(slices.Clip(text), "\n// Compiled, as %s, by %q.\n", input, words)})
-	var printed []byte
+	return words
+}
+
+// compilerCommand returns the words that compile the program in a folder.
+func (s *session) compilerCommand(compiler []string, folder string) []string {
+	program := filepath.Join(folder, cProgram)
+	words := slices.Concat(compiler, cFlags(s.plan), []string{"-o", program, program + cExtension})
+	objects, _ := s.listedInputs(nativeObjects)
+	for _, object := range objects {
+		words, s.inputs = append(words, asOperand(disk.Shown(object.Path))), append(s.inputs, object.Path)
+	}
+	return append(words, "-lm")
+}
+
+// asOperand keeps a compiler from taking the name of a file for a flag, or for a file of flags.
+func asOperand(name string) string {
+	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "@") {
+		return "." + string(filepath.Separator) + name
+	}
+	return name
+}
+
+func (s *session) runCompiler(compiler []string, text []byte) (printed []byte, err error) {
 	folder, err := os.MkdirTemp("", "secc-c-")
-	if err == nil {
-		defer func() { _ = os.RemoveAll(folder) }() // the system clears its temporary files in the end
-		err = os.WriteFile(filepath.Join(folder, input), text, 0o600)
-	}
-	if err == nil {
-		arguments := slices.Clone(words[1:])
-		at := slices.Index(arguments, input)
-		arguments[at-1], arguments[at] = filepath.Join(folder, output), filepath.Join(folder, input)
-		// Debug information must name neither the temporary folder nor the current one.
-		if current, err := os.Getwd(); err == nil {
-			arguments = append(arguments, "-fdebug-prefix-map="+current+"="+cmp.Or(s.plan.Profile().SourceRoot, "."), "-fdebug-prefix-map="+folder+"=.")
-		}
-		printed, err = exec.CommandContext(context.Background(), compiler, arguments...).CombinedOutput()
-	}
-	if err == nil {
-		s.Output, err = os.ReadFile(filepath.Join(folder, output))
-	}
 	if err != nil {
-		s.reportCompiler(words, printed, err)
+		return nil, err
 	}
-	return nil
+	defer func() { _ = os.RemoveAll(folder) }() // the system clears its temporary files in the end
+	if err := os.WriteFile(filepath.Join(folder, cProgram+cExtension), text, 0o600); err != nil {
+		return nil, err
+	}
+	// Debug information must name neither the temporary folder nor the current one.
+	words := append(s.compilerCommand(compiler, folder),
+		"-fdebug-prefix-map="+disk.Absolute(".")+"="+cmp.Or(s.plan.Profile().SourceRoot, "."), "-fdebug-prefix-map="+folder+"=.")
+	if printed, err = exec.CommandContext(context.Background(), words[0], words[1:]...).CombinedOutput(); err == nil {
+		s.Output, err = os.ReadFile(filepath.Join(folder, cProgram))
+	}
+	return printed, err
 }
 
 func (s *session) reportCompiler(words []string, printed []byte, err error) {
@@ -90,15 +116,4 @@ func cFlags(plan *platform.Plan) []string {
 		flags = append(flags, "-g1")
 	}
 	return append(flags, plan.CompilerFlags()...)
-}
-
-// objectPaths returns the `objects` of the manifest, as seen from any folder.
-func (s *session) objectPaths() (paths []string) {
-	inputs, _ := s.listedInputs(true)
-	for _, input := range inputs {
-		if absolute, err := filepath.Abs(input.Path); err == nil {
-			paths, s.inputs = append(paths, absolute), append(s.inputs, input.Path)
-		}
-	}
-	return paths
 }

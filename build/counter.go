@@ -4,15 +4,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
-
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/manifest"
+	"github.com/secc-lang/secc/internal/state"
 )
 
 // counters holds the project's lock from before a counted build reads its numbers until it has
-// written the new ones. The system releases the lock of a build that is killed.
+// written the new ones.
 type counters struct {
 	unlock   func()
 	reserved map[string]manifest.Counter // by the key of a target
@@ -37,16 +37,12 @@ func (b *batch) failToCount(at config.Place, format string, args ...any) {
 
 // lockCounters waits for the lock, and returns nil if it cannot be had.
 func lockCounters(b *batch) *counters {
-	c := &counters{}
-	name, err := statePath(b.root, "manifest.lock")
-	if err == nil {
-		c.unlock, err = lockedfile.MutexAt(name).Lock()
-	}
+	unlock, err := state.LockCounters(b.root)
 	if err != nil {
-		b.failToCount(config.Place{}, "cannot lock `%s` to count the build: %s", name, reason(err))
+		b.failToCount(config.Place{}, "%v", err)
 		return nil
 	}
-	return c
+	return &counters{unlock: unlock}
 }
 
 // reserve gives each counted compilation the next number, and reports whether there is one.
@@ -84,7 +80,7 @@ func (c *counters) advance(b *batch) {
 			changes = append(changes, *now.Counter)
 		}
 	}
-	if err := editFile(name, current.Advanced(changes)); err != nil {
-		b.failToCount(config.Place{}, "cannot write the build number to `%s`: %s", name, reason(err))
+	if err := disk.Edit(name, current.Advanced(changes)); err != nil {
+		b.failToCount(config.Place{}, "cannot write the build number to `%s`: %s", name, disk.Reason(err))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/build"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/project"
 )
 
 func TestEditsDuringACountedBuildSurvive(t *testing.T) {
@@ -19,8 +20,8 @@ func TestEditsDuringACountedBuildSurvive(t *testing.T) {
 		{"build = 50", "build = 50", diag.BuildCounter},
 	} {
 		root := t.TempDir()
-		if result, err := build.Init(build.InitOptions{Folder: root, Name: "app"}); err != nil || result.Diagnostics.Failed() {
-			t.Fatal(err, result.Diagnostics)
+		if result := project.Init(project.InitOptions{Folder: root, Name: "app"}); result.Diagnostics.Failed() {
+			t.Fatal(result.Diagnostics)
 		}
 		name := filepath.Join(root, ".sec", "sec.toml")
 		data, err := os.ReadFile(name)

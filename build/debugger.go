@@ -3,14 +3,10 @@ package build
 import (
 	"context"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 
 	"github.com/secc-lang/secc/internal/emulator"
 )
-
-// entriesOfStacks are the run time's functions that a switch enters on a new stack, with no caller.
-var entriesOfStacks = []string{"secc_run_task", "secc_run_thread"}
 
 // StartForDebugger starts the latest command from Command with the program held before its first
 // instruction, and returns the words of a gdb command that attaches to it. It opens no network port.
@@ -32,9 +28,4 @@ func (r *Result) StartForDebugger(ctx context.Context, command *exec.Cmd) (attac
 	// Once gdb holds the program, that must forget having been stopped, or it would stop again.
 	process := strconv.Itoa(command.Process.Pid)
 	return append(attach, "-p", process, "-ex", "handle SIGCONT nostop noprint", "-ex", "shell kill -CONT "+process), nil
-}
-
-// noteSourceRoot keeps the folder that the names of source files start from.
-func (s *session) noteSourceRoot(root string) {
-	s.sourceRoot, _ = filepath.Abs(root) // without it, a debugger looks in its own folder
 }

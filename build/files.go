@@ -2,66 +2,47 @@ package build
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
 )
 
 const (
 	sourceExtension = manifest.SourceExtension
-	testSuffix      = manifest.TestSuffix
 	irExtension     = ".ssa"
-
-	maxTextBytes   = 64 << 20  // of one file of Sec or IR
-	maxSourceBytes = 256 << 20 // of all the inputs of a build together
 )
 
-// reason returns what the system said, without the operation and path that Go adds.
-func reason(err error) string {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err.Error()
-}
-
-// shown returns a path as diagnostics give it: relative, if it lies below the current folder.
-func shown(name string) string {
-	if absolute, err := filepath.Abs(name); err == nil {
-		if current, err := os.Getwd(); err == nil {
-			if relative, err := filepath.Rel(current, absolute); err == nil && filepath.IsLocal(relative) {
-				return relative
-			}
-		}
-	}
-	return filepath.Clean(name)
-}
+var (
+	errSourceTooLarge = fmt.Errorf("a source file is limited to %d MiB", disk.MaxTextBytes>>20)
+	errInputsTooLarge = fmt.Errorf("the inputs of a build are limited to %d MiB together", disk.MaxInputBytes>>20)
+)
 
 // readInput returns the text of an input file.
 func (s *session) readInput(name string) (string, error) {
 	if e := s.options.editing; e != nil {
-		if text, isUnsaved := e.unsaved[absolute(name)]; isUnsaved && s.sourceBytes+int64(len(text)) <= maxSourceBytes {
+		if text, isUnsaved := e.unsaved[absolute(name)]; isUnsaved && s.sourceBytes+int64(len(text)) <= disk.MaxInputBytes {
 			s.inputs, s.sourceBytes = append(s.inputs, name), s.sourceBytes+int64(len(text))
 			return text, nil
 		}
 	}
-	switch info, err := os.Stat(name); {
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular():
-		return "", errors.New("it is not a regular file")
-	case info.Size() > maxTextBytes && slices.Contains([]string{sourceExtension, irExtension}, filepath.Ext(name)):
-		return "", errors.New("a source file is limited to 64 MiB")
-	case s.sourceBytes+info.Size() > maxSourceBytes:
-		return "", errors.New("the inputs of a build are limited to 256 MiB together")
+	limit, tooLarge := disk.MaxInputBytes-s.sourceBytes, errInputsTooLarge
+	if extension := filepath.Ext(name); limit > disk.MaxTextBytes && (extension == sourceExtension || extension == irExtension) {
+		limit, tooLarge = disk.MaxTextBytes, errSourceTooLarge
 	}
-	data, err := os.ReadFile(name)
+	data, err := disk.Read(name, limit)
+	if errors.Is(err, disk.ErrTooLarge) {
+		return "", tooLarge
+	} else if err != nil {
+		return "", err
+	}
 	s.inputs, s.sourceBytes = append(s.inputs, name), s.sourceBytes+int64(len(data))
-	return string(data), err
+	return string(data), nil
 }
 
 // read returns the text of an input file, or reports why it cannot.
@@ -70,7 +51,7 @@ func (s *session) read(name string) (string, bool) {
 	if err == nil {
 		return text, true
 	}
-	problem := s.diagnostics.Errorf(diag.UnreadableSource, source.Span{}, "cannot read `%s`: %s", name, reason(err))
+	problem := s.diagnostics.Errorf(diag.UnreadableSource, source.Span{}, "cannot read `%s`: %s", name, disk.Reason(err))
 	if errors.Is(err, fs.ErrNotExist) {
 		folder, base := filepath.Split(name)
 		siblings := (&manifest.Tree{Root: filepath.Join(folder, ".")}).List("").Sources
@@ -81,4 +62,32 @@ func (s *session) read(name string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// inputKind is one of the two lists of files that a target has.
+type inputKind bool
+
+const (
+	secLibraries  inputKind = false
+	nativeObjects inputKind = true
+)
+
+// listedInputs returns the `libraries` or the `objects` of the target, each once. A module that is no
+// target's entry borrows those of all targets, and takes of them whatever it can use.
+func (s *session) listedInputs(kind inputKind) (inputs []manifest.Input, borrowed bool) {
+	var targets []*manifest.Target
+	if at := s.options.place; at.target != nil {
+		targets = append(targets, at.target)
+	} else if at.project != nil {
+		targets, borrowed = at.project.Targets, true
+	}
+	seen := map[string]bool{}
+	for _, target := range targets {
+		for _, input := range target.Inputs(s.Variant) {
+			if inputKind(input.IsObject) == kind && !seen[input.Path] {
+				seen[input.Path], inputs = true, append(inputs, input)
+			}
+		}
+	}
+	return inputs, borrowed
 }

@@ -99,10 +99,10 @@ func fuzzObjects(f *testing.F) {
 		}
 		result, err := build.Link([]string{path}, "", build.Options{Workers: 1})
 		requireAnswer(t, result, err)
-		if _, err = build.Disassemble(build.Options{Path: path, Workers: 1}); err != nil {
+		if _, err = build.Disassemble(path); err != nil {
 			t.Fatal(err)
 		}
-		if _, err = build.Size(build.Options{Path: path}); err != nil {
+		if _, err = build.Size(path); err != nil {
 			t.Fatal(err)
 		}
 	})

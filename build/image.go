@@ -3,10 +3,10 @@ package build
 import (
 	"bytes"
 	"debug/elf"
-	"errors"
 	"slices"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
@@ -57,17 +57,17 @@ func (s *session) link(objects []*obj.File) error {
 
 // addNativeInputs adds the `objects` of the manifest. One that is borrowed is linked only if needed.
 func (s *session) addNativeInputs(request *link.Request) {
-	inputs, borrowed := s.listedInputs(true)
+	inputs, borrowed := s.listedInputs(nativeObjects)
 	machine := elf.Machine(request.Image.ELFMachine)
 	for _, input := range inputs {
-		name := shown(input.Path)
+		name := disk.Shown(input.Path)
 		text, unreadable := s.readInput(input.Path)
 		files, isArchive, invalid := decodeObjects(name, []byte(text))
 		foreign := slices.IndexFunc(files, func(file *obj.File) bool { return file.Machine != machine })
 		switch {
 		case borrowed && (invalid != nil || foreign >= 0):
 		case unreadable != nil:
-			s.problems.Errorf(diag.InvalidObject, input.At, "cannot read `%s`: %s", name, reason(unreadable))
+			s.problems.Errorf(diag.InvalidObject, input.At, "cannot read `%s`: %s", name, disk.Reason(unreadable))
 		case invalid != nil:
 			s.problems.Errorf(diag.InvalidObject, input.At, "%v", invalid)
 		case foreign >= 0:
@@ -162,24 +162,14 @@ func (s *session) linkImage(request link.Request) ([]byte, error) {
 	return image, err
 }
 
-// reportSymbols makes diagnostics of the linker's errors that a program can cause, and returns the rest.
-func (s *session) reportSymbols(err error) error {
-	switch err := err.(type) {
-	case *link.UndefinedError:
-		s.diagnostics.Errorf(diag.LinkFailure, s.externs[err.Symbol], "%v", err).
-			Note("secc links no C library; a target's `objects` can supply the symbol, and `--emit obj` leaves it to another linker")
-	case *link.OverflowError:
-		s.reportOverflow(err)
-	case *link.DuplicateError:
-		s.diagnostics.Errorf(diag.LinkFailure, source.Span{}, "%v", err)
-	case interface{ Unwrap() []error }:
-		var rest []error
-		for _, each := range err.Unwrap() {
-			rest = append(rest, s.reportSymbols(each))
-		}
-		return errors.Join(rest...)
-	default:
-		return err
+// flatten turns the linked image into the output that was asked for.
+func (s *session) flatten() error {
+	if !s.options.Emit.isFlat() || s.Output == nil {
+		return nil
 	}
-	return nil
+	flat, err := link.Flatten(s.Output)
+	if s.Output = flat.Bytes; s.options.Emit == IntelHex {
+		s.Output = flat.IntelHex()
+	}
+	return err
 }

@@ -7,16 +7,11 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/source"
 )
-
-// standardModules are the paths of Sec's standard library, whether or not secc has them yet.
-var standardModules = []string{
-	"collections", "fmt", "io", "io/stdio", "math", "os/env", "os/process", "platform",
-	"platform/cpu", "platform/irq", "platform/mmio", "random", "str", "temporal/clock",
-}
 
 // omittedLibraries are the first components of the paths of the parts of Sec's library that secc lacks.
 var omittedLibraries = []string{"encoding", "hw", "log", "net", "temporal", "unicode"}
@@ -101,20 +96,20 @@ func (l *loader) checkStandardImport(from, target *module, at source.Span) {
 		problem = l.refuse(diag.ForbiddenImport, at, "`%s` is internal to the library", target.Path)
 	case !l.plan.IsFirmware() && len(layers.Sources(target.Path, l.plan.OwnLayers())) == 0:
 		problem = l.refuse(diag.MissingPlatformImplementation, at, "the library does not implement `%s` for %s", target.Path, l.plan.Name()).Categorize()
-	case target.Path == corePath:
+	case target.Path == layers.Core:
 		problem = l.refuse(diag.ForbiddenImport, at, "`core` is visible everywhere, and is never imported")
 	case hides:
 		problem = l.diagnostics.Warningf(diag.ModuleHidden, at, "this imports the library's `%s`, not the folder of that name", target.Path)
 	}
 	if hides {
-		problem.Helpf("rename the folder `%s` to import it", shown(filepath.Join(l.root, target.Path)))
+		problem.Helpf("rename the folder `%s` to import it", disk.Shown(filepath.Join(l.root, target.Path)))
 	}
 }
 
 // reportUnknown leaves the checker to go on: it treats the import's qualifier as already reported.
 func (l *loader) reportUnknown(from *module, importPath string, at source.Span) {
-	if slices.Contains(standardModules, importPath) {
-		l.diagnostics.Errorf(diag.UnknownModule, at, "the library module `%s` is not implemented yet", importPath)
+	if slices.Contains(layers.StandardModules(), importPath) {
+		l.diagnostics.Errorf(diag.UnknownModule, at, "the library has no module `%s` for %s", importPath, l.plan.Name())
 		return
 	}
 	if from.archive != nil {
@@ -145,7 +140,7 @@ func (l *loader) reportUnknown(from *module, importPath string, at source.Span) 
 	case manifest.IsWithin(importPath, "platform"):
 		problem.Note("paths that start with `platform` belong to the compiler")
 	default:
-		problem.Note("it is not in the library, and there is no folder `%s`", shown(filepath.Join(l.root, importPath)))
+		problem.Note("it is not in the library, and there is no folder `%s`", disk.Shown(filepath.Join(l.root, importPath)))
 	}
 }
 
@@ -154,7 +149,7 @@ func (l *loader) suggestModule(from *module, importPath string) string {
 	if relative := path.Join(from.location, importPath); l.tree.HasModule(relative) {
 		return relative
 	}
-	known := slices.Clone(standardModules)
+	known := layers.StandardModules()
 	for _, library := range l.archives {
 		known = append(known, library.paths()...)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
@@ -27,7 +28,7 @@ func (s *session) readIR() *ssa.Module {
 	if !ok {
 		return nil
 	}
-	module, err := ssa.Parse(shown(s.options.Path), text)
+	module, err := ssa.Parse(disk.Shown(s.options.Path), text)
 	if err != nil {
 		s.diagnostics.Errorf(diag.InvalidIR, source.Span{}, "%v", err)
 		return nil
@@ -182,14 +183,6 @@ func forwardMain(support *ssa.Module, signature ssa.Signature) error {
 	}
 	support.Symbols[own].Func = b.Finish()
 	return nil
-}
-
-func defines(objects []*obj.File, name string) bool {
-	return slices.ContainsFunc(objects, func(object *obj.File) bool {
-		return slices.ContainsFunc(object.Symbols, func(symbol obj.Symbol) bool {
-			return symbol.Name == name && symbol.Section != obj.Undefined && symbol.Binding != elf.STB_LOCAL
-		})
-	})
 }
 
 // hideHelpers lets several objects from secc meet in one link, each with its own helpers.

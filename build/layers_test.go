@@ -17,8 +17,9 @@ const modulePath = "github.com/secc-lang/secc/"
 // its path starts with. Every part may import itself and those of everywhere.
 var (
 	mayImport = map[string][]string{
-		"cmd/secc":   {"build", "internal/lsp"},
+		"cmd/secc":   {"build", "project", "internal/lsp"},
 		"build":      {"internal/parse", "internal/check", "ssa", "internal/lower", "ssa/opt", "ssa/interp", "codegen", "obj", "link", "internal/layers", "internal", "internal/cache", "internal/stored", "internal/disasm", "internal/stackbound", "internal/footprint", "internal/svd", "internal/instrument", "internal/pcode"},
+		"project":    {"internal/parse", "internal/layers", "internal/svd", "internal"},
 		"ssa/opt":    {"ssa", "internal/analysis", "internal/stored"},
 		"ssa/interp": {"ssa"},
 		"ssa":        {},
@@ -51,7 +52,7 @@ var (
 		"internal/disasm":     {"internal/asm", "obj"},
 		"internal/irtest":     {"ssa", "ssa/interp"},
 	}
-	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/version", "internal/debuginfo"}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/version", "internal/disk", "internal/entrypoint", "internal/debuginfo"}
 )
 
 func partOf(packagePath string) string {

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/seclib"
-	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -40,29 +39,9 @@ func tagOf(plan *platform.Plan) seclib.Tag {
 	return seclib.Tag{Platform: plan.Name(), Layout: fingerprints.Layout, ABI: fingerprints.ABI}
 }
 
-// listedInputs returns the `libraries` or the `objects` of the target, each once. A module that is no
-// target's entry borrows those of all targets, and takes of them whatever it can use.
-func (s *session) listedInputs(objects bool) (inputs []manifest.Input, borrowed bool) {
-	var targets []*manifest.Target
-	if at := s.options.place; at.target != nil {
-		targets = append(targets, at.target)
-	} else if at.project != nil {
-		targets, borrowed = at.project.Targets, true
-	}
-	seen := map[string]bool{}
-	for _, target := range targets {
-		for _, input := range target.Inputs(s.Variant) {
-			if input.IsObject == objects && !seen[input.Path] {
-				seen[input.Path], inputs = true, append(inputs, input)
-			}
-		}
-	}
-	return inputs, borrowed
-}
-
 // openArchives reads the libraries of the target, and refuses those that are for another plan.
 func (l *loader) openArchives() {
-	inputs, borrowed := l.listedInputs(false)
+	inputs, borrowed := l.listedInputs(secLibraries)
 	for _, input := range inputs {
 		library, problem := l.readLibrary(input)
 		if problem != nil {
@@ -73,7 +52,7 @@ func (l *loader) openArchives() {
 			continue
 		}
 		a := &archive{
-			shownAs: shown(input.Path), prefix: "<" + library.Name + ">/", plan: l.plan.WithParameters(library.Parameters),
+			shownAs: disk.Shown(input.Path), prefix: "<" + library.Name + ">/", plan: l.plan.WithParameters(library.Parameters),
 			stored: map[string]seclib.Module{}, opened: map[string]*module{},
 		}
 		if a.prefix == libraryPrefix || slices.ContainsFunc(l.archives, func(other *archive) bool { return other.prefix == a.prefix }) {
@@ -87,10 +66,10 @@ func (l *loader) openArchives() {
 }
 
 func (l *loader) readLibrary(input manifest.Input) (*seclib.Library, *config.Problem) {
-	name := shown(input.Path)
+	name := disk.Shown(input.Path)
 	text, err := l.readInput(input.Path)
 	if err != nil {
-		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot read the library `%s`: %s", name, reason(err))
+		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot read the library `%s`: %s", name, disk.Reason(err))
 	}
 	library, err := seclib.Read([]byte(text))
 	if err != nil {
@@ -109,8 +88,8 @@ func (l *loader) readLibrary(input manifest.Input) (*seclib.Library, *config.Pro
 			l.sourceBytes += int64(len(file.Text))
 		}
 	}
-	if l.sourceBytes > maxSourceBytes {
-		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot use `%s`: a program's source is limited to 1 GiB", name)
+	if l.sourceBytes > disk.MaxInputBytes {
+		return nil, config.Errorf(diag.InvalidLibrary, input.At, "cannot use `%s`: %v", name, errInputsTooLarge)
 	}
 	return library, nil
 }
@@ -153,47 +132,4 @@ func (l *loader) openArchived(from *module, imported word) *module {
 // isLibraryWarning reports whether a diagnostic is advice on source that the user cannot change.
 func (s *session) isLibraryWarning(d *diag.Diagnostic) bool {
 	return d.Severity != diag.Error && s.archived[s.files.File(d.Span.Start)]
-}
-
-// compileLibrary checks the entry module, and packs it with the project's modules that it reaches.
-func (s *session) compileLibrary() error {
-	if err := s.checkOnly(); err != nil {
-		return err
-	}
-	return s.stage("pack", func() (err error) {
-		library := &seclib.Library{Name: s.programName(), Version: s.Version, Tag: tagOf(s.plan), ABI: s.plan.Machine().ABI, Parameters: s.plan.Parameters()}
-		if project := s.options.place.project; project != nil {
-			library.Project = project.UUID
-		}
-		if library.Modules = s.storedModules(); s.diagnostics.ErrorCount() > 0 {
-			return nil
-		}
-		if s.Output, err = seclib.Write(library); err != nil {
-			s.diagnostics.Errorf(diag.InvalidLibrary, source.Span{}, "cannot pack `%s`: %v", library.Name, err)
-		}
-		return nil
-	})
-}
-
-func (s *session) storedModules() (modules []seclib.Module) {
-	for _, m := range s.loaded {
-		if !m.inProject() {
-			continue
-		}
-		if len(m.outlines) == 0 {
-			s.diagnostics.Errorf(diag.UnreadableSource, source.Span{}, "`@target` excludes all of `%s` for %s", s.options.Path, s.plan.Name())
-			continue
-		}
-		// The root module and a single file have no path, and are imported by their names.
-		name := m.outlines[0].name
-		stored := seclib.Module{Path: cmp.Or(m.Path, name.text)}
-		if m.Path == "" && slices.ContainsFunc(modules, func(other seclib.Module) bool { return other.Path == stored.Path }) {
-			s.diagnostics.Errorf(diag.InvalidLibrary, name.at, "this module would be imported as `%s`, which is the path of a module that it uses", name.text)
-		}
-		for _, file := range m.outlines {
-			stored.Files = append(stored.Files, seclib.File{Name: path.Base(file.file.Name), Text: file.file.Text})
-		}
-		modules = append(modules, stored)
-	}
-	return modules
 }

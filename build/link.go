@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/secc-lang/secc/internal/diag"
-	"github.com/secc-lang/secc/internal/disasm"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
@@ -61,7 +61,7 @@ func (s *session) readObjects(paths []string, request *link.Request) {
 		if !ok {
 			continue
 		}
-		switch files, isArchive, err := decodeObjects(shown(name), []byte(text)); {
+		switch files, isArchive, err := decodeObjects(disk.Shown(name), []byte(text)); {
 		case err != nil:
 			s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "%v", err)
 		case isArchive:
@@ -73,22 +73,4 @@ func (s *session) readObjects(paths []string, request *link.Request) {
 	if len(request.Objects)+len(request.Members) == 0 && s.diagnostics.ErrorCount() == 0 {
 		s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "there is no object to link")
 	}
-}
-
-// Disassemble lists the code of the ELF executable, object or archive at options.Path, whose
-// header says what machine it is for. The result is never nil.
-func Disassemble(options Options) (*Result, error) {
-	options.Emit = Assembly
-	return begin(options, func(s *session) error {
-		return s.stage("disasm", func() (err error) {
-			text, ok := s.read(options.Path)
-			if !ok {
-				return nil
-			}
-			if s.Output, err = disasm.List(shown(options.Path), []byte(text)); err != nil {
-				s.diagnostics.Errorf(diag.InvalidObject, source.Span{}, "%v", err)
-			}
-			return nil
-		})
-	})
 }

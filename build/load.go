@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/inspect"
 	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/layers"
@@ -17,7 +18,6 @@ import (
 )
 
 const (
-	corePath    = "core"
 	harnessPath = "internal/testing" // what test files use without an import
 	entryName   = "main"
 
@@ -67,11 +67,11 @@ func (s *session) load(openEntry func(*loader) *module, executable bool) ([]*che
 	l := &loader{session: s, place: s.options.place, standard: map[string]*module{}, own: map[string]*module{}}
 	l.tree = manifest.Tree{Root: l.root, Unsaved: s.options.editing.unsavedFiles()}
 	entry := openEntry(l)
-	s.noteSourceRoot(l.root)
+	s.sourceRoot = disk.Absolute(l.root)
 	if l.unsound {
 		return nil, errReported
 	}
-	roots := []*module{l.openStandard(corePath)}
+	roots := []*module{l.openStandard(layers.Core)}
 	if s.options.Tests {
 		roots = append(roots, l.openStandard(harnessPath))
 	}
@@ -173,7 +173,7 @@ func (l *loader) add(m *module) *module {
 func (l *loader) addFolder(m *module, withTests bool) {
 	folder, listed := filepath.Join(l.root, m.location), l.tree.List(m.location)
 	if listed.Err != nil {
-		l.refuse(diag.UnreadableSource, source.Span{}, "cannot read the folder `%s`: %s", shown(folder), reason(listed.Err))
+		l.refuse(diag.UnreadableSource, source.Span{}, "cannot read the folder `%s`: %s", disk.Shown(folder), disk.Reason(listed.Err))
 	}
 	for _, name := range listed.Sources {
 		if withTests || !manifest.IsTestFile(name) {
@@ -189,7 +189,7 @@ func (l *loader) addFile(m *module, name string) {
 		l.unsound = true
 		return
 	}
-	l.addSource(m, path.Join(m.location, filepath.Base(name)), shown(name), text)
+	l.addSource(m, path.Join(m.location, filepath.Base(name)), disk.Shown(name), text)
 }
 
 func (l *loader) addSource(m *module, name, shownAs, text string) {
@@ -284,4 +284,12 @@ func (l *loader) checkName(m *module, name, origin string) {
 			problem.Helpf("`%s` is not an identifier, so rename the folder to `%s`", name, file.name.text)
 		}
 	}
+}
+
+// openNamed returns a module that the plan names, and that nothing need import.
+func (l *loader) openNamed(importPath string) *module {
+	if importPath == "" || importPath == entryName || manifest.PathProblem(importPath) != "" {
+		return nil
+	}
+	return l.openProject(importPath)
 }

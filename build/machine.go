@@ -9,7 +9,6 @@ import (
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/pcode"
-	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -24,32 +23,20 @@ type Process struct {
 // RunPCode verifies a P-code file, and runs it in this process. If the file is malformed, the
 // diagnostics say where, and the status means nothing. The result is never nil.
 func RunPCode(path string, process Process) (status int, result *Result, err error) {
-	result, err = begin(Options{Path: path}, func(s *session) error {
-		return s.stage("run", func() error {
-			text, ok := s.read(path)
-			if !ok {
-				return nil
-			}
-			program, problem := pcode.Read(text)
-			if problem == nil {
-				status, problem = program.Run(pcode.Options{
-					Arguments: append([]string{path}, process.Arguments...), Environment: process.Environment,
-					Input: process.Input, Output: process.Output, Errors: process.Errors,
-				})
-			}
-			if problem != nil {
-				s.diagnostics.Errorf(diag.InvalidPCode, s.lineOf(path, text, problem.Line), "%s", problem.Message)
-			}
-			return nil
-		})
+	result, err = withFile(path, "run", func(s *session, text string) error {
+		program, problem := pcode.Read(text)
+		if problem == nil {
+			status, problem = program.Run(pcode.Options{
+				Arguments: append([]string{path}, process.Arguments...), Environment: process.Environment,
+				Input: process.Input, Output: process.Output, Errors: process.Errors,
+			})
+		}
+		if problem != nil {
+			s.diagnostics.Errorf(diag.InvalidPCode, s.lineOf(path, text, problem.Line), "%s", problem.Message)
+		}
+		return nil
 	})
 	return status, result, err
-}
-
-// lineOf returns the start of a line in a file that is not source.
-func (s *session) lineOf(path, text string, line int) source.Span {
-	at := s.files.Add(shown(path), text).PosAt(line, 1)
-	return source.Span{Start: at, End: at}
 }
 
 const commandPath = "github.com/secc-lang/secc/cmd/secc"

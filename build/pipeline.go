@@ -11,6 +11,7 @@ import (
 	"github.com/secc-lang/secc/internal/cheader"
 	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/lower"
 	"github.com/secc-lang/secc/internal/manifest"
@@ -34,7 +35,7 @@ func (s *session) checkFrom(openEntry func(*loader) *module, wanted purpose) err
 }
 
 func (s *session) compile() error {
-	if filepath.Ext(s.options.Path) == irExtension && !isFolder(s.options.Path) {
+	if filepath.Ext(s.options.Path) == irExtension && !disk.IsFolder(s.options.Path) {
 		var module *ssa.Module
 		if err := s.stage("parse", func() error { module = s.readIR(); return nil }); err != nil {
 			return err
@@ -208,9 +209,16 @@ func (s *session) optimise(module *ssa.Module) error {
 func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.File, err error) {
 	err = s.stage("codegen", func() (err error) {
 		code, err = codegen.Compile(module, s.plan, codegen.Options{
-			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Outermost: entriesOfStacks, Stored: s.storedForm(module),
+			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Outermost: []string{taskEntry, threadEntry}, Stored: s.storedForm(module),
 		})
-		return s.reportLargeCode(err)
+		return s.reportRefusal(err)
 	})
 	return code, err
+}
+
+func (s *session) checkerInput(modules []*check.Module, evaluator *lower.Lowerer, diagnostics *diag.List) check.Input {
+	return check.Input{
+		Plan: s.plan, Files: &s.files, Modules: modules, Evaluator: evaluator,
+		Assembler: assembler{s.plan.StandIn()}, Diagnostics: diagnostics,
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 )
 
 // Command puts an executable output in a temporary folder, and returns the command that runs it:
@@ -38,7 +39,7 @@ func (r *Result) Command(ctx context.Context, arguments ...string) (command *exe
 	if r.plan.IsVirtual() {
 		program += r.plan.Extension()
 	}
-	if err := createFile(program, 0o700, r.Output); err != nil {
+	if err := disk.Create(program, 0o700, r.Output); err != nil {
 		remove()
 		r.failToRun(err)
 		return nil, nil
@@ -79,10 +80,7 @@ func (r *Result) findEmulator(name string) (string, bool) {
 }
 
 func (r *Result) failForTool(need, remedy string) {
-	const category = "missing-toolchain"
-	r.fail(&diag.Diagnostic{
-		ID: diag.MissingToolchain, Category: category, Message: category + ": " + need + ", which is not on the PATH", Help: []string{remedy},
-	})
+	r.fail((&diag.Diagnostic{ID: diag.MissingToolchain, Message: need + ", which is not on the PATH", Help: []string{remedy}}).Categorize())
 }
 
 func (r *Result) failToRun(err error) {

@@ -69,7 +69,7 @@ func TestFeatures(t *testing.T) {
 				request := c.request
 				request.Profile = profile
 				program := save(t, mustCompile(t, build.Options{Path: "testdata/features.sec", Platform: request, Verify: true}), "features")
-				listing, err := build.Disassemble(build.Options{Path: program})
+				listing, err := build.Disassemble(program)
 				uses := func(names string) bool { return regexp.MustCompile(`  (` + names + `)\s`).Match(listing.Output) }
 				if err != nil || c.present != "" && !uses(c.present) || c.forbidden != "" && uses(c.forbidden) {
 					t.Errorf("the code should have %q but not %q: %v", c.present, c.forbidden, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/testrun"
 )
@@ -107,7 +108,7 @@ func (t *Tests) choose(s *session, entry *module, built *suite) {
 	}
 	built.IsVirtual = s.plan.IsVirtual()
 	built.Command, built.Module = built.command, s.options.place.module
-	wholeModule := isFolder(s.options.Path)
+	wholeModule := disk.IsFolder(s.options.Path)
 	for _, file := range entry.trees {
 		if built.Module == "" {
 			built.Module = file.Module.Text

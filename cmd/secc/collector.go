@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 )
 
 const (
@@ -26,9 +25,7 @@ func relaxCollector() {
 // adjustAfterCollection leaves less slack the more memory is in use.
 func adjustAfterCollection() {
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		percent := 100*roomyHeap/max(int64(live[0].Value.Uint64()), 1) - 100
+		percent := 100*roomyHeap/max(int64(liveHeap()), 1) - 100
 		debug.SetGCPercent(int(min(max(percent, leastPercent), mostPercent)))
 		adjustAfterCollection()
 	}, struct{}{})

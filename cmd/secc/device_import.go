@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/secc-lang/secc/build"
+	"github.com/secc-lang/secc/project"
 )
 
 func newImportCommand() *cobra.Command {
-	var options build.ImportOptions
-	var reporting compileFlags
+	var options project.ImportOptions
+	var reporting reporter
 	command := &cobra.Command{
 		Use:   "import FILE.svd",
 		Short: "Write a device file and register types from a vendor's CMSIS-SVD file",
@@ -32,8 +32,8 @@ func newImportCommand() *cobra.Command {
 		},
 		RunE: func(_ *cobra.Command, paths []string) error {
 			options.File = paths[0]
-			result, err := build.ImportDevice(options)
-			if err = reporting.report(result.Diagnostics, os.Stderr, err); err != nil {
+			result := project.ImportDevice(options)
+			if err := reporting.report(result.Diagnostics, os.Stderr, nil); err != nil {
 				return err
 			}
 			return written(printImport(result))
@@ -51,7 +51,7 @@ func newImportCommand() *cobra.Command {
 	return command
 }
 
-func printImport(result *build.DeviceImport) error {
+func printImport(result *project.DeviceImport) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "imported %s (peripherals: %d, registers: %d, interrupts: %d)\n", result.Device, result.Peripherals, result.Registers, result.Interrupts)
 	fmt.Fprintf(&text, "  device file  %s\n  modules      %s%c\n", result.DeviceFile, result.Folder, filepath.Separator)

@@ -3,14 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/secc-lang/secc/build"
 )
@@ -46,10 +44,10 @@ const maxWorkers = 1024
 
 // compileFlags are the flags of every command that compiles.
 type compileFlags struct {
-	noCache          bool
+	reporter
 	options          build.Options
-	release, verbose bool
-	format           choice
+	noCache, release bool
+	stopWatch        func() // of the memory
 }
 
 func (f *compileFlags) addTo(command *cobra.Command) {
@@ -85,8 +83,7 @@ func (f *compileFlags) addLinkingTo(command *cobra.Command) {
 	flags.StringVar(&request.Features, "features", "", "a `list` of changes to the CPU's features, such as +popcnt,-bmi2")
 	flags.StringVar(&request.ABI, "abi", "", "the `name` of the C ABI (default: the widest that the features allow)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print the time of each stage, what the cache reused, and the names of diagnostics")
-	f.format.words = []string{"human", "json"}
-	f.format.addTo(command, "diagnostic-format", "how errors and warnings are printed")
+	f.addFormatTo(command)
 }
 
 // settle checks the flags against each other.
@@ -105,55 +102,40 @@ func (f *compileFlags) settle(hasJobs bool) error {
 		f.options.Cache = build.DefaultCache()
 	}
 	f.options.Verify = os.Getenv("SECC_VERIFY") == "1"
+	f.stopWatch = watchMemory(f.reportExhaustion)
 	return nil
 }
 
 // optionsFor returns the options for the first of paths, or for the current project or folder.
 func (f *compileFlags) optionsFor(paths []string) build.Options {
 	options := f.options
-	if len(paths) > 0 {
-		options.Path = paths[0]
-	}
+	options.Path = first(paths)
 	return options
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-// takesEscapes reports whether standard error can be coloured and overwritten.
-func takesEscapes() bool { return isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" }
-
-// report prints diagnostics, and returns the error that ends the command if there is one.
-func (f *compileFlags) report(diagnostics build.Diagnostics, jsonStream io.Writer, bug error) error {
-	var err error
-	if f.format.String() == "json" {
-		err = diagnostics.WriteJSON(jsonStream)
-	} else {
-		color := takesEscapes() && os.Getenv("NO_COLOR") == ""
-		err = diagnostics.JoinVariants().WriteText(os.Stderr, build.Style{Color: color, Names: f.verbose})
+// expandGlobs expands the patterns that a shell has left alone.
+func expandGlobs(patterns []string) (paths []string) {
+	for _, pattern := range patterns {
+		matches, _ := filepath.Glob(pattern)
+		if _, err := os.Lstat(pattern); err == nil || len(matches) == 0 {
+			matches = []string{pattern}
+		}
+		paths = append(paths, matches...)
 	}
-	switch {
-	case bug != nil:
-		return bug
-	case diagnostics.Failed():
-		return exitError{statusFailure}
-	}
-	return written(err)
+	return paths
 }
 
-func (f *compileFlags) printTimings(timings []build.Timing, reuse ...string) {
-	if !f.verbose {
-		return
+func atMostOnePath(_ *cobra.Command, paths []string) error {
+	if len(paths) > 1 {
+		return errors.New("name one file, folder or target; to build several files together, name their folder")
 	}
-	line := func(stage string, duration time.Duration) {
-		fmt.Fprintf(os.Stderr, "%-9s %9.2f ms\n", stage, duration.Seconds()*1000)
+	return nil
+}
+
+// first returns "" if there are no words.
+func first(words []string) string {
+	if len(words) == 0 {
+		return ""
 	}
-	var total time.Duration
-	for _, timing := range timings {
-		line(timing.Stage, timing.Duration)
-		total += timing.Duration
-	}
-	line("total", total)
-	for _, sentence := range reuse {
-		fmt.Fprintln(os.Stderr, "cache:", sentence)
-	}
+	return words[0]
 }

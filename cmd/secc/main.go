@@ -61,12 +61,3 @@ func reportBug(bug *build.InternalError) int {
 	}
 	return statusInternal
 }
-
-// written turns a failure to write to a standard stream into an exit status.
-func written(err error) error {
-	if err == nil {
-		return nil
-	}
-	fmt.Fprintf(os.Stderr, "secc: %v\n", err)
-	return exitError{statusFailure}
-}

@@ -26,9 +26,8 @@ func newLinkCommand() *cobra.Command {
 			} else if output == "" {
 				return errors.New("name the executable with `-o`")
 			}
-			return flags.produce(options, output, func(options build.Options) (*build.Result, error) {
-				return build.Link(paths, entry, options)
-			})
+			link := func() (*build.Result, error) { return build.Link(paths, entry, options) }
+			return flags.produce(link, destination{output, options.Emit.IsText()})
 		},
 	}
 	flags.addLinkingTo(command)
@@ -39,14 +38,14 @@ func newLinkCommand() *cobra.Command {
 }
 
 func newDisasmCommand() *cobra.Command {
-	flags := plainFlags()
+	var flags reporter
 	var output string
 	command := &cobra.Command{
 		Use:   "disasm FILE",
 		Short: "List the machine code of an ELF executable, object or archive",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			return flags.produce(build.Options{Path: paths[0], Emit: build.Assembly}, output, build.Disassemble)
+			return flags.produce(onFile(build.Disassemble, paths[0]), destination{file: output, isText: true})
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default: standard output)")

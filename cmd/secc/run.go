@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -33,10 +32,12 @@ func newRunCommand() *cobra.Command {
 				return fmt.Errorf("`run` takes one path; the program's own arguments go after `--`, as in `secc run %s -- %s`", paths[0], paths[1])
 			}
 			if len(paths) == 1 && filepath.Ext(paths[0]) == ".pcode" {
+				flags.stopWatch()
 				return flags.runPCode(paths[0], arguments)
 			}
 			flags.options.Platform.Runs = true
 			result, err := build.Compile(flags.optionsFor(paths))
+			flags.stopWatch()
 			flags.printTimings(result.Timings, result.Reuse...)
 			if forDebugger && result.Output != nil && result.Plan().IsPortable() {
 				return errors.New("--gdb needs the native back end")
@@ -44,7 +45,7 @@ func newRunCommand() *cobra.Command {
 			if result.Output == nil {
 				return flags.report(result.Diagnostics, os.Stderr, err)
 			}
-			end, err := runProgram(command, &flags, result, arguments, forDebugger)
+			end, err := runProgram(command, &flags.reporter, result, arguments, forDebugger)
 			if err != nil {
 				return err
 			}
@@ -67,14 +68,8 @@ func (f *compileFlags) runPCode(path string, arguments []string) error {
 	return exitError{status}
 }
 
-// ending is how a program ended.
-type ending struct {
-	status int
-	cause  syscall.Signal // 0 if it exited
-}
-
 // runProgram prints the build's diagnostics, and runs its output to the end.
-func runProgram(command *cobra.Command, flags *compileFlags, result *build.Result, arguments []string, forDebugger bool) (ending, error) {
+func runProgram(command *cobra.Command, flags *reporter, result *build.Result, arguments []string, forDebugger bool) (ending, error) {
 	signals := make(chan os.Signal, 8)
 	for _, relayed := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM} {
 		// One that is ignored, as under nohup, must stay so for the program.
@@ -125,55 +120,4 @@ func startForDebugger(command *cobra.Command, result *build.Result, program *exe
 	}
 	fmt.Fprintf(os.Stderr, "secc: the program is waiting for a debugger; attach with\n  %s\n", strings.Join(attach, " "))
 	return nil
-}
-
-// wait relays signals until the program ends. Any of them is the end of a program that takes none: the
-// emulator of firmware would exit as if that had succeeded, and a debugger's program may be stopped.
-func wait(program *exec.Cmd, signals <-chan os.Signal, takesNone bool) (ending, error) {
-	var err error
-	ended := make(chan struct{})
-	go func() {
-		err = program.Wait()
-		close(ended)
-	}()
-	for {
-		select {
-		case received := <-signals:
-			if cause, ok := received.(syscall.Signal); ok && takesNone {
-				_ = program.Process.Kill() // it may have just ended
-				<-ended
-				return ending{cause: cause}, nil
-			}
-			_ = program.Process.Signal(received) // likewise
-		case <-ended:
-			if program.ProcessState == nil {
-				return ending{}, written(err)
-			}
-			if takesNone && len(signals) > 0 {
-				cause, _ := (<-signals).(syscall.Signal)
-				return ending{cause: cause}, nil
-			}
-			if status, ok := program.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-				return ending{cause: status.Signal()}, nil
-			}
-			return ending{status: program.ProcessState.ExitCode()}, nil
-		}
-	}
-}
-
-// passStatus returns the status that a shell would give the program. If a request to stop killed
-// the program, secc dies of the same signal, so that a script around it stops too.
-func passStatus(end ending) int {
-	switch end.cause {
-	case 0:
-		return end.status
-	case syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL:
-		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(end.cause) == nil {
-			time.Sleep(100 * time.Millisecond) // another thread may be the one to take it
-		}
-	case syscall.SIGPIPE:
-	default:
-		fmt.Fprintf(os.Stderr, "secc: the program was killed by a signal: %v\n", end.cause)
-	}
-	return 128 + int(end.cause)
 }

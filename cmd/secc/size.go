@@ -7,7 +7,7 @@ import (
 )
 
 func newSizeCommand() *cobra.Command {
-	flags := plainFlags()
+	var flags reporter
 	var page string
 	command := &cobra.Command{
 		Use:   "size FILE [--html OUT]",
@@ -16,13 +16,12 @@ func newSizeCommand() *cobra.Command {
 			"against the device's budgets, by module and function.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			options := build.Options{Path: paths[0], Emit: build.Map}
 			if page != "" {
-				if err := flags.produce(options, page, build.SizePage); err != nil || page == build.Unsaved {
+				if err := flags.produce(onFile(build.SizePage, paths[0]), destination{file: page, isText: true}); err != nil || page == build.Unsaved {
 					return err
 				}
 			}
-			return flags.produce(options, "", build.Size)
+			return flags.produce(onFile(build.Size, paths[0]), destination{isText: true})
 		},
 	}
 	command.Flags().StringVar(&page, "html", "", "also write a page with a treemap to this `file`, or only that to standard output with -")

@@ -88,7 +88,7 @@ func (f *testFlags) execute(ctx context.Context, paths []string) (err error) {
 
 // runTests prints warnings before the results, unless they are JSON: that is one document, so it comes last.
 func (f *testFlags) runTests(ctx context.Context, tests *build.Tests) error {
-	early := f.format.String() != "json" && !tests.Diagnostics.Failed()
+	early := !f.printsJSON() && !tests.Diagnostics.Failed()
 	if early {
 		if err := f.report(tests.Diagnostics, os.Stderr, nil); err != nil {
 			return err

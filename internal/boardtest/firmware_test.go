@@ -261,7 +261,7 @@ func TestNothingAssumesAnEmulator(t *testing.T) {
 	for device, call := range map[string]string{"mps2-an385": "bkpt", "sifive_e": "ebreak"} {
 		for file, isWanted := range map[string]bool{device: true, derived(t, device, `\[termination\]\naction = .*`, ""): false} {
 			image := save(t, "image.elf", Firmware{Source: panicking, Device: file}.Build(t).Output)
-			listing, err := build.Disassemble(build.Options{Path: image})
+			listing, err := build.Disassemble(image)
 			if err != nil || bytes.Contains(listing.Output, []byte(call)) != isWanted {
 				t.Errorf("%s: want a `%s`: %v; %v", file, call, isWanted, err)
 			}
