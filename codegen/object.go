@@ -1,11 +1,8 @@
 package codegen
 
 import (
-	"cmp"
 	"debug/elf"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/obj"
@@ -62,15 +59,13 @@ func (w *objectWriter) addSymbol(symbol obj.Symbol) obj.SymbolIndex {
 }
 
 // define adds a section, all of which is one symbol.
-func (w *objectWriter) define(number obj.SymbolIndex, kind elf.SymType, exported bool, section obj.Section) *obj.Symbol {
+func (w *objectWriter) define(number obj.SymbolIndex, kind elf.SymType, exported bool, section obj.Section) {
 	symbol := &w.file.Symbols[number]
-	section.Name += symbol.Name
 	symbol.Type, symbol.Section, symbol.Size = kind, obj.SectionIndex(len(w.file.Sections)), section.Len()
 	if !exported {
 		symbol.Binding = elf.STB_LOCAL
 	}
 	w.file.Sections = append(w.file.Sections, section)
-	return symbol
 }
 
 func (w *objectWriter) addFunction(symbol ssa.Symbol) {
@@ -92,28 +87,25 @@ func (w *objectWriter) addFunction(symbol ssa.Symbol) {
 			*target = firstTable + obj.SymbolIndex(ref.Index())
 		}
 	}
-	alignment := max(u.code.Alignment, uint64(emission.Dialect.InstructionAlignment))
+	definition, alignment := &w.module.Symbols[symbol], emission.Dialect.InstructionAlignment
 	if w.plan.Profile().Optimization == platform.OptimizeSpeed && !u.thunk {
-		alignment = max(alignment, uint64(emission.FunctionAlignment))
+		alignment = max(alignment, emission.FunctionAlignment)
 	}
-	w.define(number, elf.STT_FUNC, w.module.Symbols[symbol].Exported, obj.Section{
-		Name: ".text.", Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Alignment: alignment,
-		Data: u.code.Bytes, Relocations: u.code.Relocations, DataRanges: u.code.DataRanges,
-	}).Value = emission.Dialect.FunctionTag
+	w.define(number, elf.STT_FUNC, definition.Exported, u.code.Section(definition.Name, alignment))
+	w.file.Symbols[number].Value = emission.Dialect.FunctionTag
 	use := u.code.Stack
-	use.Function, use.Groups = number, w.module.Symbols[symbol].Signature.Groups
+	use.Function, use.Groups = number, definition.Signature.Groups
 	w.file.Stacks = append(w.file.Stacks, use)
 }
 
 func (w *objectWriter) addTable(function ssa.Symbol, index int, offsets []int) {
-	word := w.module.WordBytes
+	name, word := fmt.Sprintf("%s.table%d", w.module.Symbols[function].Name, index), w.module.WordBytes
 	section := obj.Section{
-		Name: ".rodata.", Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC, Alignment: uint64(word), Data: make([]byte, word*len(offsets)),
+		Name: ".rodata." + name, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC, Alignment: uint64(word), Data: make([]byte, word*len(offsets)),
 	}
 	for i, offset := range offsets {
 		section.Relocations = append(section.Relocations, w.addressAt(int64(i*word), function, int64(offset)))
 	}
-	name := fmt.Sprintf("%s.table%d", w.module.Symbols[function].Name, index)
 	w.define(w.addSymbol(obj.Symbol{Name: name}), elf.STT_OBJECT, false, section)
 }
 
@@ -139,6 +131,7 @@ func (w *objectWriter) addData(symbol ssa.Symbol) error {
 		section.Data = make([]byte, data.Size)
 		copy(section.Data, data.Bytes)
 	}
+	section.Name += definition.Name
 	w.dataBytes += int64(len(section.Data))
 	for _, address := range data.Addresses {
 		section.Relocations = append(section.Relocations, w.addressAt(address.Offset, address.Symbol, address.Addend))
@@ -154,48 +147,4 @@ func allZero(bytes []byte) bool {
 		}
 	}
 	return true
-}
-
-// producer starts as it does because on amd64, gdb steps to the marked end of a prologue only in such units.
-const producer = "clang compatible (secc)"
-
-func (w *objectWriter) debugInformation() *obj.Debug {
-	debug := &obj.Debug{
-		Name: "program", Directory: w.plan.Profile().SourceRoot, Producer: producer, Frames: w.backend.Emission.Unwinding.Convention(&w.backend.Target),
-		Types: w.module.Types, Globals: w.module.Globals, Callees: make([]string, len(w.units)),
-	}
-	for index := range w.module.Files {
-		debug.Files = append(debug.Files, w.module.FileName(int32(index)))
-	}
-	if len(debug.Files) == 0 {
-		debug.Files = []string{debug.Name}
-	}
-	// The library's files come first, and a debugger takes this name for that of the program.
-	debug.Name = debug.Files[max(slices.IndexFunc(debug.Files, func(name string) bool { return !strings.HasPrefix(name, "<") }), 0)]
-	for symbol := range w.units {
-		u, definition := &w.units[symbol], &w.module.Symbols[symbol]
-		if debug.Callees[symbol] = cmp.Or(definition.SourceName, definition.Name); !u.reached || definition.Func == nil {
-			continue
-		}
-		declared, frame := definition.Func.Positions[definition.Func.Pos], u.code.Frame
-		if slices.Contains(w.options.Outermost, definition.Name) {
-			frame = withoutCaller(frame, debug.Frames.ReturnAddress)
-		}
-		debug.Functions = append(debug.Functions, obj.DebugFunction{
-			Name: debug.Callees[symbol], Symbol: w.numbers[symbol], File: declared.File, Line: declared.Line,
-			Lines: u.code.Lines, Frame: frame, Scopes: u.code.Scopes,
-		})
-	}
-	return debug
-}
-
-// withoutCaller returns the rules for a frame at which backtraces end.
-func withoutCaller(rules []obj.FrameRule, returnAddress uint16) []obj.FrameRule {
-	kept := []obj.FrameRule{{Op: obj.FrameUndefine, Register: returnAddress}}
-	for _, rule := range rules {
-		if rule.Register != returnAddress || rule.Op != obj.FrameSave && rule.Op != obj.FrameRestore {
-			kept = append(kept, rule)
-		}
-	}
-	return kept
 }

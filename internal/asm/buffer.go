@@ -30,7 +30,6 @@ type item struct {
 	addend       int32
 	operand      uint32
 	alignment    int32
-	limit        int32
 	padding      Padding
 }
 
@@ -100,19 +99,13 @@ func (b *Buffer) Mark() Label {
 
 // Align pads to a multiple of alignment, a power of two.
 func (b *Buffer) Align(alignment int, padding Padding) {
-	b.AlignWithin(alignment, alignment-1, padding)
-}
-
-// AlignWithin is Align, but does nothing if that would take more than limit bytes.
-func (b *Buffer) AlignWithin(alignment, limit int, padding Padding) {
 	if alignment <= 0 || alignment > maxAlignment || alignment&(alignment-1) != 0 {
 		b.fail(fmt.Errorf("alignment %d is not a power of two up to %d", alignment, maxAlignment))
 		return
 	}
-	limit = max(0, min(limit, alignment-1))
 	b.alignment = max(b.alignment, alignment)
-	b.maxGrowth += int64(limit)
-	b.items = append(b.items, item{at: b.here().at, alignment: int32(alignment), limit: int32(limit), padding: padding})
+	b.maxGrowth += int64(alignment - 1)
+	b.items = append(b.items, item{at: b.here().at, alignment: int32(alignment), padding: padding})
 }
 
 // Fixup appends the bytes of a form, or of a longer one, that refer to target. The form's Patch

@@ -109,29 +109,27 @@ func TestTablesAndPools(t *testing.T) {
 	b.Emit16(0x0201)
 	b.Fixup(&literal, pool, 0)
 	b.Emit(3)
-	b.AlignWithin(16, 4, nil)
 	b.Align(4, func(gap []byte) { gap[0] = 9 })
 	b.BeginData()
 	b.Bind(pool)
 	b.Difference(EntryInt32, start, pool)
 	b.Difference(EntryHalvedUint16, end, pool)
-	b.Difference(EntryHalvedUint8, end, start)
 	b.EndData()
-	b.Emit(4)
+	b.Emit(5, 4)
 	b.Bind(end)
 	code := mustFinish(t, &b)
-	want := []byte{1, 2, 2, 4, 3, 9, 0, 0, 0xF8, 0xFF, 0xFF, 0xFF, 4, 0, 8, 4}
-	if !slices.Equal(code.Bytes, want) || code.Alignment != 16 || !slices.Equal(code.DataRanges, []obj.Range{{Start: 8, End: 15}}) {
+	want := []byte{1, 2, 2, 4, 3, 9, 0, 0, 0xF8, 0xFF, 0xFF, 0xFF, 4, 0, 5, 4}
+	if !slices.Equal(code.Bytes, want) || code.Alignment != 4 || !slices.Equal(code.DataRanges, []obj.Range{{Start: 8, End: 14}}) {
 		t.Errorf("got %+v", code)
 	}
 }
 
 func TestRanges(t *testing.T) {
-	for distance, fits := range map[int]bool{510: true, 512: false, 3: false} {
+	for distance, fits := range map[int]bool{131070: true, 131072: false, 3: false} {
 		var b Buffer
 		start, end := b.Mark(), b.NewLabel()
-		b.Difference(EntryHalvedUint8, end, start)
-		b.Emit(make([]byte, distance-1)...)
+		b.Difference(EntryHalvedUint16, end, start)
+		b.Emit(make([]byte, distance-2)...)
 		b.Bind(end)
 		_, err := b.Finish()
 		if _, outOfRange := errors.AsType[*RangeError](err); outOfRange == fits {

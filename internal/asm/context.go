@@ -140,13 +140,25 @@ func (c *Context) Symbol(name string) (obj.SymbolIndex, error) {
 	return c.file.symbol(name), nil
 }
 
-// Address is Symbol for `name` or `name + bytes`.
+// Address is Symbol for `name`, `name + bytes` or `name - bytes`.
 func (c *Context) Address(operand string) (symbol obj.SymbolIndex, addend int64, err error) {
-	name, bytes, hasAddend := strings.Cut(operand, "+")
-	if symbol, err = c.Symbol(strings.TrimSpace(name)); err == nil && hasAddend {
-		addend, err = ParseInteger(strings.TrimSpace(bytes))
+	name, rest := cutAddend(operand)
+	if symbol, err = c.Symbol(name); err != nil || rest == "" {
+		return symbol, 0, err
+	}
+	addend, err = ParseInteger(strings.TrimSpace(rest[1:]))
+	if rest[0] == '-' {
+		addend = -addend
 	}
 	return symbol, addend, err
+}
+
+// cutAddend splits an operand before its first sign.
+func cutAddend(operand string) (name, rest string) {
+	if at := strings.IndexAny(operand, "+-"); at >= 0 {
+		operand, rest = operand[:at], operand[at:]
+	}
+	return strings.TrimSpace(operand), rest
 }
 
 func (c *Context) define(digits string) {

@@ -113,11 +113,7 @@ func (a *fileAssembler) endFunction() error {
 	symbol := &a.object.Symbols[a.function]
 	symbol.Type, symbol.Section = elf.STT_FUNC, obj.SectionIndex(len(a.object.Sections))
 	symbol.Value, symbol.Size = a.dialect.FunctionTag, uint64(len(code.Bytes))
-	a.object.Sections = append(a.object.Sections, obj.Section{
-		Name: ".text." + symbol.Name, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR,
-		Alignment: max(code.Alignment, uint64(a.dialect.FunctionAlignment)),
-		Data:      code.Bytes, Relocations: code.Relocations, DataRanges: code.DataRanges,
-	})
+	a.object.Sections = append(a.object.Sections, code.Section(symbol.Name, a.dialect.FunctionAlignment))
 	return nil
 }
 

@@ -51,7 +51,6 @@ type Entry uint8
 // The formats.
 const (
 	EntryInt32        Entry = iota // four bytes, signed
-	EntryHalvedUint8               // one byte, counting in twos
 	EntryHalvedUint16              // two bytes, counting in twos
 )
 
@@ -59,10 +58,6 @@ var entryForms = [...]Form{
 	EntryInt32: {
 		Name: "table entry", Size: 4, Min: math.MinInt32, Max: math.MaxInt32,
 		Patch: func(code []byte, _ uint32, distance int64) { binary.LittleEndian.PutUint32(code, uint32(distance)) },
-	},
-	EntryHalvedUint8: {
-		Name: "table entry", Size: 1, Max: 2 * math.MaxUint8, Multiple: 2,
-		Patch: func(code []byte, _ uint32, distance int64) { code[0] = byte(distance / 2) },
 	},
 	EntryHalvedUint16: {
 		Name: "table entry", Size: 2, Max: 2 * math.MaxUint16, Multiple: 2,

@@ -10,6 +10,7 @@ package asm
 // that costs a few bytes in contrived code and bounds the rounds by a logarithm.
 
 import (
+	"debug/elf"
 	"fmt"
 	"slices"
 
@@ -24,6 +25,14 @@ type Code struct {
 	Relocations []obj.Relocation
 	DataRanges  []obj.Range // for obj.Section
 	Alignment   uint64      // the largest that was asked for, and at least 1; the section needs it too
+}
+
+// Section returns the code as the section of a function, aligned at least as asked.
+func (c *Code) Section(function string, alignment int) obj.Section {
+	return obj.Section{
+		Name: ".text." + function, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR,
+		Alignment: max(c.Alignment, uint64(alignment)), Data: c.Bytes, Relocations: c.Relocations, DataRanges: c.DataRanges,
+	}
 }
 
 // Finish lays the buffer out and returns its code. An unreachable label gives a *RangeError.
@@ -110,8 +119,8 @@ func (b *Buffer) place() {
 		it := &b.items[i]
 		if it.form != nil {
 			growth += int64(it.form.Size)
-		} else if gap := -(int64(it.at) + growth) & int64(it.alignment-1); gap <= int64(it.limit) {
-			growth += gap
+		} else {
+			growth += -(int64(it.at) + growth) & int64(it.alignment-1)
 		}
 		b.growth = append(b.growth, growth)
 	}

@@ -6,10 +6,9 @@ import (
 	"github.com/secc-lang/secc/obj"
 )
 
-// Names gives a listing the names of symbols and labels. A nil function leaves them numbered.
+// Names gives a listing the names of symbols. Without Symbol they are numbered, as labels are.
 type Names struct {
 	Symbol func(obj.SymbolIndex) string
-	Label  func(Label) string
 }
 
 // AppendSymbol appends the name of a symbol.
@@ -20,11 +19,8 @@ func (n Names) AppendSymbol(text []byte, symbol obj.SymbolIndex) []byte {
 	return strconv.AppendInt(append(text, "symbol"...), int64(symbol), 10)
 }
 
-// AppendLabel appends the name of a label, by default `.L` and its number.
-func (n Names) AppendLabel(text []byte, label Label) []byte {
-	if n.Label != nil {
-		return append(text, n.Label(label)...)
-	}
+// AppendLabel appends the name of a label: `.L` and its number.
+func (Names) AppendLabel(text []byte, label Label) []byte {
 	return strconv.AppendInt(append(text, ".L"...), int64(label), 10)
 }
 

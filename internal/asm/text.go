@@ -187,7 +187,7 @@ func (c *Context) data(s Statement, size int) error {
 	}
 	c.Buffer.BeginData()
 	for _, operand := range s.Operands {
-		if name, _, _ := strings.Cut(operand, "+"); size == addressBytes && IsSymbol(strings.TrimSpace(name)) {
+		if name, _ := cutAddend(operand); size == addressBytes && IsSymbol(name) {
 			symbol, addend, err := c.Address(operand)
 			if err != nil {
 				return err

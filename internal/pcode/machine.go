@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/secc-lang/secc/internal/entrypoint"
 )
 
 // Options are the surroundings of a run.
@@ -263,7 +265,7 @@ func (m *machine) switchTo(saved, handle uint64) {
 
 func (m *machine) prepareTask(handle uint64) {
 	if m.program.task == nil || !m.program.engines[TaskEngine] || m.room < objectOverhead {
-		panic(malformed(fmt.Sprintf("a task needs the engine %s, the function %q, and memory", TaskEngine, taskFunction)))
+		panic(malformed(fmt.Sprintf("a task needs the engine %s, the function %q, and memory", TaskEngine, entrypoint.Task)))
 	}
 	m.forgetTask(handle)
 	m.tasks[handle], m.room = &task{frame: frame{function: m.program.task}, used: objectOverhead}, m.room-objectOverhead

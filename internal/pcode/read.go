@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/secc-lang/secc/internal/entrypoint"
 )
 
 // Error is a fault in a file.
@@ -335,8 +337,8 @@ func (r *reader) findEntries() {
 		}
 		return f
 	}
-	p.start, p.fault, p.task, p.panic = find(startFunction, 0), find(faultFunction, 1), find(taskFunction, 0), find(panicFunction, len(panicSite))
+	p.start, p.fault, p.task, p.panic = find(entrypoint.Start, 0), find(entrypoint.Fault, 1), find(entrypoint.Task, 0), find(panicFunction, len(panicSite))
 	if p.start == nil {
-		r.fail("there is no function %q to start at", startFunction)
+		r.fail("there is no function %q to start at", entrypoint.Start)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/portable"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -142,8 +143,8 @@ func (w *writer) declare(symbol ssa.Symbol) {
 
 // writeMain enters the run time, unless the file is a library.
 func (w *writer) writeMain() {
-	start, isProgram := w.Module.Lookup(portable.Entry)
-	fault, _ := w.Module.Lookup(portable.FaultEntry)
+	start, isProgram := w.Module.Lookup(entrypoint.Start)
+	fault, _ := w.Module.Lookup(entrypoint.Fault)
 	if isProgram && w.Function(start) != nil {
 		w.printf("\nint main(int count, char **arguments, char **variables) {\n    %s((u32)count, (ptr)arguments, (ptr)variables, (ptr)&%s);\n}\n",
 			w.name(start), w.name(fault))

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/codegen/internal/jvm/classfile"
-	"github.com/secc-lang/secc/codegen/internal/portable"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -101,7 +101,7 @@ func (w *writer) writeEntries() error {
 	size.Do("lreturn")
 	size.MaxStack = 2
 	err := size.Finish()
-	for _, entry := range [][2]string{{"start", portable.Entry}, {"fault", portable.FaultEntry}} {
+	for _, entry := range [][2]string{{"start", entrypoint.Start}, {"fault", entrypoint.Fault}} {
 		symbol, _ := w.Module.Lookup(entry[1])
 		m := w.program.NewMethod(entry[0], w.methods[symbol].Descriptor)
 		forward(m, 0, &w.Module.Symbols[symbol].Signature, w.methods[symbol])

@@ -6,12 +6,6 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-// The functions at which a back end enters the run time: to run the program, and after a fault.
-const (
-	Entry      = "secc_start"
-	FaultEntry = "secc_fault"
-)
-
 // lackingPrefix marks the undefined functions that stand for what no portable back end can do. The
 // rest of the name says what, with `_` for a dot.
 const lackingPrefix = "secc_lacks_"

@@ -73,7 +73,7 @@ func (e *encoder) ordered(op isa.Op, acquires, releases bool, args ...isa.Operan
 	e.put(in)
 }
 
-func (e *encoder) atomic(instr *mach.Instr, o []isa.Reg) {
+func (e *encoder) atomic(instr *mach.Instr, o []isa.Register) {
 	switch a, size := ssa.UnpackAtomic(instr.Imm), instr.Size; {
 	case a.Op == ssa.OpFence:
 		e.fence(a.Order)
@@ -86,21 +86,21 @@ func (e *encoder) atomic(instr *mach.Instr, o []isa.Reg) {
 		e.memory(accessOp(opStore, o[1], size), o[1], o[0], 0)
 		e.fenceIf(a.Order == ssa.Sequential, ssa.Sequential)
 	case size == 4 && a.Op != ssa.OpAtomicCompareSwap:
-		e.ordered(atomicForms[a.Op].single, a.Order.Acquires(), a.Order.Releases(), isa.Register(o[0]), isa.Register(o[2]), isa.Memory(o[1], 0))
+		e.ordered(atomicForms[a.Op].single, a.Order.Acquires(), a.Order.Releases(), isa.Reg(o[0]), isa.Reg(o[2]), isa.Mem(o[1], 0))
 	default:
 		e.exclusiveAtomic(a, size < 4, o)
 	}
 }
 
-func (e *encoder) exclusiveAtomic(a ssa.Atomic, isMasked bool, o []isa.Reg) {
-	old, memory, value, mask := o[0], isa.Memory(o[1], 0), o[2], o[len(o)-1]
+func (e *encoder) exclusiveAtomic(a ssa.Atomic, isMasked bool, o []isa.Register) {
+	old, memory, value, mask := o[0], isa.Mem(o[1], 0), o[2], o[len(o)-1]
 	next := value
-	differences := func(from isa.Reg) {
+	differences := func(from isa.Register) {
 		e.registers(isa.XOR, scratch, from, old)
 		e.registers(isa.AND, scratch, scratch, mask)
 	}
 	e.ExclusiveLoop(a.Op, emit.Exclusives{
-		Load: func() { e.ordered(isa.LRW, a.Order.Acquires(), a.Order == ssa.Sequential, isa.Register(old), memory) },
+		Load: func() { e.ordered(isa.LRW, a.Order.Acquires(), a.Order == ssa.Sequential, isa.Reg(old), memory) },
 		Compare: func(leave asm.Label) {
 			if next = o[3]; isMasked {
 				differences(value)
@@ -119,7 +119,7 @@ func (e *encoder) exclusiveAtomic(a ssa.Atomic, isMasked bool, o []isa.Reg) {
 				next = scratch
 				e.registers(isa.XOR, next, next, old)
 			}
-			e.ordered(isa.SCW, false, a.Order.Releases(), isa.Register(scratch), isa.Register(next), memory)
+			e.ordered(isa.SCW, false, a.Order.Releases(), isa.Reg(scratch), isa.Reg(next), memory)
 			e.branch(isa.BNE, scratch, isa.Zero, retry)
 		},
 	})

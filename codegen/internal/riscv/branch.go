@@ -17,14 +17,14 @@ func (e *encoder) jump(to asm.Label) {
 	}
 }
 
-func (e *encoder) branch(op isa.Op, x, y isa.Reg, to asm.Label) {
+func (e *encoder) branch(op isa.Op, x, y isa.Register, to asm.Label) {
 	if e.isa.Branch(&e.Buffer, op, x, y, to, scratch); e.Listing {
 		e.List(fmt.Sprintf("%s %s, %s, %s", op, x, y, e.Names.AppendLabel(nil, to)))
 	}
 }
 
 // test jumps if a condition holds for two registers, or for two high halves and then two low ones.
-func (e *encoder) test(condition mach.Condition, o []isa.Reg, to asm.Label) {
+func (e *encoder) test(condition mach.Condition, o []isa.Register, to asm.Label) {
 	op := branchOf(condition)
 	if len(o) == 2 {
 		e.branch(op, o[0], o[1], to)
@@ -34,7 +34,7 @@ func (e *encoder) test(condition mach.Condition, o []isa.Reg, to asm.Label) {
 	if op == isa.BLT || op == isa.BLTU {
 		e.branch(op, o[0], o[1], to)
 	} else {
-		e.branch(op.Inverse(), o[1], o[0], to)
+		e.branch(op.Negate(), o[1], o[0], to)
 		low = isa.BGEU
 	}
 	e.branch(isa.BNE, o[0], o[1], decided)
@@ -42,7 +42,7 @@ func (e *encoder) test(condition mach.Condition, o []isa.Reg, to asm.Label) {
 	e.Bind(decided)
 }
 
-func (e *encoder) lessPair(instr *mach.Instr, o []isa.Reg) {
+func (e *encoder) lessPair(instr *mach.Instr, o []isa.Register) {
 	high, decided := isa.SLTU, e.Buffer.NewLabel()
 	if branchOf(instr.Condition) == isa.BLT {
 		high = isa.SLT
@@ -54,7 +54,7 @@ func (e *encoder) lessPair(instr *mach.Instr, o []isa.Reg) {
 }
 
 // choose expands opSelect into a branch around a move, which cores turn into a conditional one.
-func (e *encoder) choose(instr *mach.Instr, o []isa.Reg) {
+func (e *encoder) choose(instr *mach.Instr, o []isa.Register) {
 	result, kept, other, tested := o[0], o[1], o[2], o[3:]
 	condition, done := instr.Condition, e.Buffer.NewLabel()
 	if result == other {
@@ -71,7 +71,7 @@ func (e *encoder) choose(instr *mach.Instr, o []isa.Reg) {
 	e.move(result, holder, instr.Size)
 }
 
-func (e *encoder) jumpTable(index, temporary isa.Reg, table mach.Ref) {
+func (e *encoder) jumpTable(index, temporary isa.Register, table mach.Ref) {
 	e.immediate(isa.SLLI, temporary, index, 2)
 	e.relocated(isa.LUI, scratch, isa.Zero, table, 0)
 	e.registers(isa.ADD, scratch, scratch, temporary)

@@ -55,7 +55,7 @@ func addTest(s *isel.State, b *isel.Builder, v ssa.Value) mach.Condition {
 		b.AddZero()
 	}
 	if negated {
-		branch = branch.Inverse()
+		branch = branch.Negate()
 	}
 	return conditionOf(branch)
 }
@@ -70,11 +70,11 @@ func addComparison(s *isel.State, b *isel.Builder, v ssa.Value) isa.Op {
 	case signed && rightIsConstant && right == 1: // x < 1 is 0 >= x
 		b.AddZero()
 		b.Add(s.Use(x))
-		return branch.Inverse()
+		return branch.Negate()
 	case signed && leftIsConstant && left == -1: // -1 < y is y >= 0
 		b.Add(s.Use(y))
 		b.AddZero()
-		return branch.Inverse()
+		return branch.Negate()
 	case unsigned && rightIsConstant && right == 1: // x < 1 is x == 0
 		b.Add(s.Use(x))
 		b.AddZero()
@@ -82,10 +82,10 @@ func addComparison(s *isel.State, b *isel.Builder, v ssa.Value) isa.Op {
 	case unsigned && s.IsZero(x): // 0 < y is y != 0, which can be compressed
 		b.Add(s.Use(y))
 		b.AddZero()
-		return (branch - isa.BLTU + isa.BEQ).Inverse()
+		return (branch - isa.BLTU + isa.BEQ).Negate()
 	case !signed && !unsigned && s.IsZero(y) && s.Foldable(x, ssa.OpAnd):
 		if word, mask := s.ConstantLast(x); addHighBitTest(s, b, word, mask) {
-			return (branch - isa.BEQ + isa.BLT).Inverse()
+			return (branch - isa.BEQ + isa.BLT).Negate()
 		}
 	}
 	b.AddOrZero(s, x)

@@ -19,7 +19,7 @@ type encoder struct {
 	floatBytes uint8
 }
 
-func (e *encoder) encode(encoder isa.Encoder, in isa.Inst) {
+func (e *encoder) encode(encoder isa.Encoder, in isa.Instruction) {
 	code, err := encoder.Encode(in)
 	if feature := in.Op.Feature(); feature != "" && !e.Plan.Has(feature) {
 		err = fmt.Errorf("`%s` needs the feature `%s`", in, feature)
@@ -30,32 +30,32 @@ func (e *encoder) encode(encoder isa.Encoder, in isa.Inst) {
 	code.Emit(&e.Buffer)
 }
 
-func (e *encoder) put(in isa.Inst) {
+func (e *encoder) put(in isa.Instruction) {
 	if e.encode(e.isa, in); e.Listing {
 		e.List(in.String())
 	}
 }
 
-func (e *encoder) registers(op isa.Op, result, x, y isa.Reg) {
-	e.put(isa.New(op, isa.Register(result), isa.Register(x), isa.Register(y)))
+func (e *encoder) registers(op isa.Op, result, x, y isa.Register) {
+	e.put(isa.New(op, isa.Reg(result), isa.Reg(x), isa.Reg(y)))
 }
 
-func (e *encoder) immediate(op isa.Op, result, x isa.Reg, value int32) {
-	e.put(isa.New(op, isa.Register(result), isa.Register(x), isa.Immediate(value)))
+func (e *encoder) immediate(op isa.Op, result, x isa.Register, value int32) {
+	e.put(isa.New(op, isa.Reg(result), isa.Reg(x), isa.Imm(value)))
 }
 
-func (e *encoder) memory(op isa.Op, data, base isa.Reg, offset int32) {
-	e.put(isa.New(op, isa.Register(data), isa.Memory(base, offset)))
+func (e *encoder) memory(op isa.Op, data, base isa.Register, offset int32) {
+	e.put(isa.New(op, isa.Reg(data), isa.Mem(base, offset)))
 }
 
 // relocated emits LUI with the upper bits of an address, or ADDI, a load or a store with the lower ones.
-func (e *encoder) relocated(op isa.Op, r, base isa.Reg, ref mach.Ref, offset int32) {
-	in, kind, text := isa.New(op, isa.Register(r), isa.Memory(base, 0)), elf.R_RISCV_LO12_I, "%lo(@)(^)"
+func (e *encoder) relocated(op isa.Op, r, base isa.Register, ref mach.Ref, offset int32) {
+	in, kind, text := isa.New(op, isa.Reg(r), isa.Mem(base, 0)), elf.R_RISCV_LO12_I, "%lo(@)(^)"
 	switch op {
 	case isa.LUI:
-		in.Args[1], kind, text = isa.Immediate(0), elf.R_RISCV_HI20, "%hi(@)"
+		in.Operands[1], kind, text = isa.Imm(0), elf.R_RISCV_HI20, "%hi(@)"
 	case isa.ADDI:
-		in.Args[1], in.Args[2], text = isa.Register(base), isa.Immediate(0), "^, %lo(@)"
+		in.Operands[1], in.Operands[2], text = isa.Reg(base), isa.Imm(0), "^, %lo(@)"
 	case isa.SB, isa.SH, isa.SW, isa.FSW, isa.FSD:
 		kind = elf.R_RISCV_LO12_S
 	}
@@ -72,7 +72,7 @@ func (e *encoder) relocated(op isa.Op, r, base isa.Reg, ref mach.Ref, offset int
 // Encode emits an instruction.
 func (e *encoder) Encode(instr *mach.Instr) {
 	var places [8]mach.Phys
-	var room [8]isa.Reg
+	var room [8]isa.Register
 	o := room[:0]
 	for _, p := range e.Func.AppendPlaces(places[:0], instr) {
 		o = append(o, register(p))
@@ -91,7 +91,7 @@ func (e *encoder) Encode(instr *mach.Instr) {
 	}
 }
 
-func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Reg) {
+func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Register) {
 	switch instr.Op {
 	case mach.OpMove:
 		e.move(o[0], o[1], instr.Size)
@@ -137,54 +137,54 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Reg) {
 }
 
 // float emits an operation, which is named by its form for singles, with the operands that it implies.
-func (e *encoder) float(single isa.Op, size uint8, o ...isa.Reg) {
-	in := isa.Inst{Op: single}
+func (e *encoder) float(single isa.Op, size uint8, o ...isa.Register) {
+	in := isa.Instruction{Op: single}
 	if size == 8 && single == isa.FCVTSD {
 		in.Op = isa.FCVTDS
 	} else if size == 8 {
 		in.Op += isa.FLD - isa.FLW
 	}
 	for i, r := range o {
-		in.Args[i] = isa.Register(r)
+		in.Operands[i] = isa.Reg(r)
 	}
 	switch {
 	case single >= isa.FSGNJS && single <= isa.FSGNJXS:
-		in.Args[2] = in.Args[1]
+		in.Operands[2] = in.Operands[1]
 	case single == isa.FCVTWS || single == isa.FCVTWUS:
-		in.Args[2] = isa.Rounded(isa.TowardZero)
+		in.Operands[2] = isa.Rounded(isa.TowardZero)
 	case single <= isa.FSQRTS || single >= isa.FCVTSW && size == 4:
-		in.Args[len(o)] = isa.Rounded(isa.Dynamic)
+		in.Operands[len(o)] = isa.Rounded(isa.Dynamic)
 	}
 	e.put(in)
 }
 
-func (e *encoder) move(to, from isa.Reg, size uint8) {
+func (e *encoder) move(to, from isa.Register, size uint8) {
 	switch {
 	case to == from:
 	case to >= isa.F0 && from >= isa.F0:
 		e.float(isa.FSGNJS, min(size, e.floatBytes), to, from)
 	case to >= isa.F0:
-		e.put(isa.New(isa.FMVWX, isa.Register(to), isa.Register(from)))
+		e.put(isa.New(isa.FMVWX, isa.Reg(to), isa.Reg(from)))
 	case from >= isa.F0:
-		e.put(isa.New(isa.FMVXW, isa.Register(to), isa.Register(from)))
+		e.put(isa.New(isa.FMVXW, isa.Reg(to), isa.Reg(from)))
 	default:
 		e.immediate(isa.ADDI, to, from, 0)
 	}
 }
 
 // word loads a constant into an integer register.
-func (e *encoder) word(r isa.Reg, value int32) {
+func (e *encoder) word(r isa.Register, value int32) {
 	upper, lower := isa.Split(value)
 	if upper == 0 {
 		e.immediate(isa.ADDI, r, isa.Zero, lower)
 		return
 	}
-	if e.put(isa.New(isa.LUI, isa.Register(r), isa.Immediate(upper))); lower != 0 {
+	if e.put(isa.New(isa.LUI, isa.Reg(r), isa.Imm(upper))); lower != 0 {
 		e.immediate(isa.ADDI, r, r, lower)
 	}
 }
 
-func (e *encoder) constant(r isa.Reg, size uint8, bits int64) {
+func (e *encoder) constant(r isa.Register, size uint8, bits int64) {
 	switch {
 	case r < isa.F0:
 		e.word(r, int32(bits))
@@ -200,7 +200,7 @@ func (e *encoder) constant(r isa.Reg, size uint8, bits int64) {
 	}
 }
 
-func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
+func (e *encoder) address(r isa.Register, ref mach.Ref, offset int32) {
 	if ref.InFrame() {
 		base, displacement := e.Func.FrameAddress(ref, offset)
 		e.addConstant(r, register(base), displacement)
@@ -211,7 +211,7 @@ func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
 }
 
 // addConstant sets a register to base + value, in a single step.
-func (e *encoder) addConstant(to, base isa.Reg, value int64) {
+func (e *encoder) addConstant(to, base isa.Register, value int64) {
 	if !isSmall(value) {
 		e.word(scratch, int32(value))
 		e.registers(isa.ADD, to, base, scratch)
@@ -221,7 +221,7 @@ func (e *encoder) addConstant(to, base isa.Reg, value int64) {
 }
 
 // accessOp returns the instruction that moves size bytes of a register.
-func accessOp(op mach.Op, r isa.Reg, size uint8) isa.Op {
+func accessOp(op mach.Op, r isa.Register, size uint8) isa.Op {
 	forms := [...]isa.Op{1: isa.LBU, 2: isa.LHU, 4: isa.LW, 5: isa.FLW, 9: isa.FLD}
 	switch op {
 	case opLoadSigned:
@@ -232,7 +232,7 @@ func accessOp(op mach.Op, r isa.Reg, size uint8) isa.Op {
 	return forms[size+uint8(r/isa.F0)]
 }
 
-func (e *encoder) access(instr *mach.Instr, o []isa.Reg) {
+func (e *encoder) access(instr *mach.Instr, o []isa.Register) {
 	op, base, offset := accessOp(instr.Op, o[0], instr.Size), o[len(o)-1], int64(instr.Offset)
 	if instr.Ref.IsSymbol() {
 		e.relocated(op, o[0], base, instr.Ref, instr.Offset)

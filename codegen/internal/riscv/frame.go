@@ -64,7 +64,7 @@ func (e *encoder) SetLimit(bytes int64) mach.Phys {
 func (e *encoder) RepeatAboveLimit(again asm.Label) { e.branch(isa.BNE, isa.SP, scratch, again) }
 
 // allocate expands mach.OpStackAlloc.
-func (e *encoder) allocate(result isa.Reg, bytes int64) {
+func (e *encoder) allocate(result isa.Register, bytes int64) {
 	if e.LowerStack(e, bytes, emit.AfterPrologue); bytes > 0 {
 		e.Probe()
 	}

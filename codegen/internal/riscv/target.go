@@ -96,7 +96,7 @@ func legalRules(plan *platform.Plan) legalize.Rules {
 
 func describe(plan *platform.Plan) mach.Target {
 	var names []string
-	for r := range isa.Reg(mach.PhysCount) {
+	for r := range isa.Register(mach.PhysCount) {
 		names = append(names, r.String())
 	}
 	// The first arguments and the first kept registers are those that compressed instructions reach.
@@ -134,9 +134,9 @@ func describe(plan *platform.Plan) mach.Target {
 	}
 }
 
-func register(p mach.Phys) isa.Reg {
+func register(p mach.Phys) isa.Register {
 	if p == mach.NoPhys {
 		return isa.Zero
 	}
-	return isa.Reg(p)
+	return isa.Register(p)
 }

@@ -48,11 +48,11 @@ func (e *encoder) atomic(instr *mach.Instr, o operands) {
 	switch {
 	case a.Op == ssa.OpFence:
 	case a.Op == ssa.OpAtomicLoad && size == 8:
-		e.op(isa.LDREXD, o.at(0), o.at(1), isa.Memory(o.reg(2), 0))
+		e.op(isa.LDREXD, o.at(0), o.at(1), isa.Mem(o.reg(2), 0))
 	case a.Op == ssa.OpAtomicLoad:
-		e.op(accessOps[opLoad][size], o.at(0), isa.Memory(o.reg(1), 0))
+		e.op(accessOps[opLoad][size], o.at(0), isa.Mem(o.reg(1), 0))
 	case a.Op == ssa.OpAtomicStore && size < 8:
-		e.op(accessOps[opStore][size], o.at(1), isa.Memory(o.reg(0), 0))
+		e.op(accessOps[opStore][size], o.at(1), isa.Mem(o.reg(0), 0))
 	default:
 		e.exclusiveAtomic(a.Op, size, o)
 	}
@@ -65,7 +65,7 @@ func (e *encoder) exclusiveAtomic(op ssa.Op, size uint8, o operands) {
 	if op.Combines() {
 		next, rest = rest[:words], rest[words:]
 	}
-	memory, value, status := isa.Memory(rest.reg(0), 0), rest[1:], isa.Register(scratch)
+	memory, value, status := isa.Mem(rest.reg(0), 0), rest[1:], isa.Reg(scratch)
 	access := func(op isa.Op, data operands, args ...isa.Operand) {
 		for i := range data {
 			args = append(args, data.at(i))
@@ -96,7 +96,7 @@ func (e *encoder) exclusiveAtomic(op ssa.Op, size uint8, o operands) {
 		},
 		Store: func(retry asm.Label) {
 			access(exclusiveStores[size], next, status)
-			e.op(isa.CMP, status, isa.Immediate(0))
+			e.op(isa.CMP, status, isa.Imm(0))
 			e.branch(isa.NE, retry)
 		},
 	})

@@ -14,7 +14,7 @@ import (
 
 func (e *encoder) label(label asm.Label) []byte { return e.Names.AppendLabel(nil, label) }
 
-func (e *encoder) branch(cond isa.Cond, to asm.Label) {
+func (e *encoder) branch(cond isa.Condition, to asm.Label) {
 	if isa.Branch(&e.Buffer, cond, to); e.Listing {
 		e.List(fmt.Sprintf("b%s %s", cond, e.label(to)))
 	}
@@ -32,12 +32,12 @@ func (e *encoder) test(instr *mach.Instr, o operands) {
 	if instr.Form&formTested != 0 {
 		return
 	}
-	unwanted := isa.Register(scratch)
+	unwanted := isa.Reg(scratch)
 	switch test := instr.Form & testMask; test {
 	case testOr:
 		e.put(isa.New(isa.ORR, unwanted, o.at(0), o.second(instr, 1)).With(isa.SetFlags))
 	case testSingle, testDouble:
-		size, second := uint8(4)<<(test-testSingle), isa.Immediate(0)
+		size, second := uint8(4)<<(test-testSingle), isa.Imm(0)
 		if instr.Mode&modeImmediate == 0 {
 			second = o.sized(1, size)
 		}
@@ -77,21 +77,21 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
 
 // choose expands opSelect into an IT block of the moves that change something.
 func (e *encoder) choose(instr *mach.Instr, o operands) {
-	op, size, parts := isa.MOV, instr.Size, isa.Reg(1)
+	op, size, parts := isa.MOV, instr.Size, isa.Register(1)
 	if o[0].Phys >= firstFloat {
 		if op = isa.VMOV; size == 8 && !e.hasDoubles {
 			size, parts = 4, 2
 		}
 	}
-	var moves [4]isa.Inst
-	var conds [4]isa.Cond
+	var moves [4]isa.Instruction
+	var conds [4]isa.Condition
 	count, next := 0, 1
-	for half, cond := range [...]isa.Cond{condOf(instr).Inverse(), condOf(instr)} {
+	for half, cond := range [...]isa.Condition{condOf(instr).Negate(), condOf(instr)} {
 		isImmediate := instr.Form&(formFalseImmediate<<half) != 0
 		for part := range parts {
-			result, source := isa.Register(register(o[0].Phys, size)+part), isa.Immediate(int32(int16(instr.Offset>>(16*half))))
+			result, source := isa.Reg(register(o[0].Phys, size)+part), isa.Imm(int32(int16(instr.Offset>>(16*half))))
 			if !isImmediate {
-				source = isa.Register(register(o[next].Phys, size) + part)
+				source = isa.Reg(register(o[next].Phys, size) + part)
 			}
 			if source != result {
 				moves[count], conds[count] = isa.New(op, result, source).If(cond), cond
@@ -148,14 +148,14 @@ func irregularBytes(f *mach.Func) (bytes int64, bounded bool) {
 
 // jumpTable jumps to one of labels. A table in the code only reaches forward, and not far, so an
 // earlier label gets a jump after the table, and a large function a table of addresses.
-func (e *encoder) jumpTable(index isa.Reg, labels []asm.Label) {
+func (e *encoder) jumpTable(index isa.Register, labels []asm.Label) {
 	if !e.compact {
 		e.address(scratch, e.AddressTable(labels), 0)
-		e.op(isa.LDR, isa.Register(scratch), isa.Indexed(scratch, index, 2))
-		e.op(isa.MOV, isa.Register(isa.PC), isa.Register(scratch))
+		e.op(isa.LDR, isa.Reg(scratch), isa.MemIndexed(scratch, index, 2))
+		e.op(isa.MOV, isa.Reg(isa.PC), isa.Reg(scratch))
 		return
 	}
-	e.op(isa.TBH, isa.Indexed(isa.PC, index, 1))
+	e.op(isa.TBH, isa.MemIndexed(isa.PC, index, 1))
 	start := e.Buffer.NewLabel()
 	e.Bind(start)
 	e.Buffer.BeginData()

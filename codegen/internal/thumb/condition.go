@@ -14,7 +14,7 @@ import (
 
 // comparisons holds, for each operation that a test computes, the condition under which it is true,
 // and that for exchanged operands. After a float comparison, a NaN gives none of them but NE.
-var comparisons = [ssa.OpCount]struct{ cond, exchanged isa.Cond }{
+var comparisons = [ssa.OpCount]struct{ cond, exchanged isa.Condition }{
 	ssa.OpEq: {isa.EQ, isa.EQ}, ssa.OpNe: {isa.NE, isa.NE},
 	ssa.OpLessS: {isa.LT, isa.GT}, ssa.OpLessEqS: {isa.LE, isa.GE},
 	ssa.OpLessU: {isa.LO, isa.HI}, ssa.OpLessEqU: {isa.LS, isa.HS},
@@ -42,7 +42,7 @@ func comparesWithImmediate(s *isel.State, v ssa.Value) bool {
 }
 
 // test adds a test of the i1 v, and returns the condition under which v is true.
-func (b *builder) test(s *isel.State, v ssa.Value) isa.Cond {
+func (b *builder) test(s *isel.State, v ssa.Value) isa.Condition {
 	v, negated := s.WithoutNegations(v)
 	cond := isa.NE
 	if isComparison(s, v) && (s.Near(v) || comparesWithImmediate(s, v)) {
@@ -51,13 +51,13 @@ func (b *builder) test(s *isel.State, v ssa.Value) isa.Cond {
 		b.testZero(s, v)
 	}
 	if negated {
-		return cond.Inverse()
+		return cond.Negate()
 	}
 	return cond
 }
 
 // compare adds the test that computes the comparison v.
-func (b *builder) compare(s *isel.State, v ssa.Value) isa.Cond {
+func (b *builder) compare(s *isel.State, v ssa.Value) isa.Condition {
 	op := s.Op(v)
 	x, y := s.Args(v)
 	conds, exchanged := comparisons[op], false
@@ -66,7 +66,7 @@ func (b *builder) compare(s *isel.State, v ssa.Value) isa.Cond {
 		exchanged = b.testFloats(s, x, y)
 	case ssa.OpLessPairS, ssa.OpLessPairU:
 		if b.testLessPair(s, v) {
-			return conds.cond.Inverse()
+			return conds.cond.Negate()
 		}
 	case ssa.OpMulOverflowsS, ssa.OpMulOverflowsU:
 		return b.testProduct(s, v, s.Temp(mach.Word), op == ssa.OpMulOverflowsS)
@@ -177,7 +177,7 @@ func selectBranch(s *isel.State, v ssa.Value) {
 	b := build(opBranch)
 	cond := b.test(s, s.Arg(v, 0))
 	if s.Op(v) == ssa.OpCheck {
-		cond = cond.Inverse()
+		cond = cond.Negate()
 	}
 	b.exit(s.Exit(v), cond)
 	b.Emit(s)
@@ -209,7 +209,7 @@ func selectNegation(s *isel.State, v ssa.Value) {
 		return
 	}
 	b := truth(s, v)
-	b.Condition = conditionOf(b.compare(s, x).Inverse())
+	b.Condition = conditionOf(b.compare(s, x).Negate())
 	b.Emit(s)
 }
 

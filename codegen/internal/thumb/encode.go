@@ -21,20 +21,20 @@ type encoder struct {
 // operands are those of an allocated instruction.
 type operands []mach.Operand
 
-func (o operands) reg(index int) isa.Reg { return isa.Reg(o[index].Phys) }
+func (o operands) reg(index int) isa.Register { return isa.Register(o[index].Phys) }
 
 // at returns an operand that is a core register.
-func (o operands) at(index int) isa.Operand { return isa.Register(o.reg(index)) }
+func (o operands) at(index int) isa.Operand { return isa.Reg(o.reg(index)) }
 
 // sized returns an operand that may be a float of size bytes.
 func (o operands) sized(index int, size uint8) isa.Operand {
-	return isa.Register(register(o[index].Phys, size))
+	return isa.Reg(register(o[index].Phys, size))
 }
 
 // second returns the operand at index, or the constant that stands in its place.
 func (o operands) second(instr *mach.Instr, index int) isa.Operand {
 	if instr.Mode&modeImmediate != 0 {
-		return isa.Immediate(int32(instr.Imm))
+		return isa.Imm(int32(instr.Imm))
 	}
 	return isa.Shifted(o.reg(index), isa.Shift(instr.Mode&3), int32(instr.Shift))
 }
@@ -42,12 +42,12 @@ func (o operands) second(instr *mach.Instr, index int) isa.Operand {
 // secondHigh returns the high half of a second pair, which is the last operand unless it is a constant.
 func (o operands) secondHigh(instr *mach.Instr) isa.Operand {
 	if instr.Mode&modeHighImmediate != 0 {
-		return isa.Immediate(int32(instr.Imm >> 32))
+		return isa.Imm(int32(instr.Imm >> 32))
 	}
 	return o.at(len(o) - 1)
 }
 
-func (e *encoder) put(in isa.Inst) {
+func (e *encoder) put(in isa.Instruction) {
 	code, err := isa.Encode(in)
 	if err != nil {
 		e.Fail(err)
@@ -65,7 +65,7 @@ func (e *encoder) op(op isa.Op, args ...isa.Operand) { e.put(isa.New(op, args...
 func (e *encoder) Encode(instr *mach.Instr) {
 	e.keepPoolInReach()
 	o, d := operands(e.Func.Operands(instr)), &ops[instr.Op]
-	in := isa.Inst{Op: d.op, Flags: isa.AnyFlags}
+	in := isa.Instruction{Op: d.op, Flags: isa.AnyFlags}
 	switch d.shape {
 	case shapeOwn:
 		e.encodeOwn(instr, o)
@@ -80,29 +80,29 @@ func (e *encoder) Encode(instr *mach.Instr) {
 		in = flexibleInst(instr, o)
 	case shapePlain:
 		for i := range o {
-			in.Args[i] = o.sized(i, instr.Size)
+			in.Operands[i] = o.sized(i, instr.Size)
 		}
 	case shapeAccumulate:
-		in.Args = [4]isa.Operand{o.sized(0, instr.Size), o.sized(2, instr.Size), o.sized(3, instr.Size)}
+		in.Operands = [4]isa.Operand{o.sized(0, instr.Size), o.sized(2, instr.Size), o.sized(3, instr.Size)}
 	case shapeConvert:
-		in.Args = [4]isa.Operand{o.sized(0, instr.Size), o.sized(1, uint8(instr.Imm))}
+		in.Operands = [4]isa.Operand{o.sized(0, instr.Size), o.sized(1, uint8(instr.Imm))}
 	case shapeExtract:
-		in.Args = [4]isa.Operand{o.at(0), o.at(1), isa.Immediate(int32(instr.Shift)), isa.Immediate(int32(instr.Imm))}
+		in.Operands = [4]isa.Operand{o.at(0), o.at(1), isa.Imm(int32(instr.Shift)), isa.Imm(int32(instr.Imm))}
 	}
 	e.put(in)
 	e.exit(instr)
 }
 
-func flexibleInst(instr *mach.Instr, o operands) isa.Inst {
-	in := isa.Inst{Op: ops[instr.Op].op, Flags: flagsFor(instr)}
+func flexibleInst(instr *mach.Instr, o operands) isa.Instruction {
+	in := isa.Instruction{Op: ops[instr.Op].op, Flags: flagsFor(instr)}
 	last := len(o)
 	if instr.Mode&modeImmediate == 0 {
 		last--
 	}
 	for i := range last {
-		in.Args[i] = o.at(i)
+		in.Operands[i] = o.at(i)
 	}
-	in.Args[last] = o.second(instr, last)
+	in.Operands[last] = o.second(instr, last)
 	return in
 }
 
@@ -134,15 +134,15 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
 	case mach.OpCallIndirect:
 		e.op(isa.BLX, o.at(len(o)-1))
 	case mach.OpPush:
-		e.op(isa.STR, o.at(0), isa.PreIndexed(isa.SP, -stackAlignment))
+		e.op(isa.STR, o.at(0), isa.MemPre(isa.SP, -stackAlignment))
 	case mach.OpPop:
-		e.op(isa.LDR, o.at(0), isa.PostIndexed(isa.SP, stackAlignment))
+		e.op(isa.LDR, o.at(0), isa.MemPost(isa.SP, stackAlignment))
 	case mach.OpJump:
 		e.branch(isa.Always, e.Destination())
 	case mach.OpReturn:
 		e.leave()
 	case mach.OpTrap:
-		e.op(isa.UDF, isa.Immediate(trapNumber))
+		e.op(isa.UDF, isa.Imm(trapNumber))
 	case opPackSingles: // the upper half first, as it holds neither source
 		e.move(register(o[0].Phys, 4)+1, register(o[2].Phys, 4), isa.Always)
 		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4), isa.Always)
@@ -162,7 +162,7 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
 }
 
 // move copies a register, and keeps the flags.
-func (e *encoder) move(to, from isa.Reg, cond isa.Cond) {
+func (e *encoder) move(to, from isa.Register, cond isa.Condition) {
 	op := isa.MOV
 	if max(to, from) >= isa.S0 {
 		op = isa.VMOV
@@ -170,11 +170,11 @@ func (e *encoder) move(to, from isa.Reg, cond isa.Cond) {
 	switch {
 	case to == from:
 	case to >= isa.D0 && !e.hasDoubles:
-		for half := range isa.Reg(2) {
+		for half := range isa.Register(2) {
 			e.move(isa.S0+2*(to-isa.D0)+half, isa.S0+2*(from-isa.D0)+half, cond)
 		}
 	default:
-		e.put(isa.New(op, isa.Register(to), isa.Register(from)).If(cond))
+		e.put(isa.New(op, isa.Reg(to), isa.Reg(from)).If(cond))
 	}
 }
 
@@ -186,15 +186,15 @@ func (e *encoder) pair(instr *mach.Instr, o operands) {
 	if o.at(0) == o.at(3) || o.at(0) == o.secondHigh(instr) {
 		low = scratch // its register still holds a high half
 	}
-	e.put(isa.New(ops[instr.Op].op, isa.Register(low), o.at(1), o.second(instr, 4)).With(isa.SetFlags))
+	e.put(isa.New(ops[instr.Op].op, isa.Reg(low), o.at(1), o.second(instr, 4)).With(isa.SetFlags))
 	e.put(isa.New(highOp, o.at(2), o.at(3), o.secondHigh(instr)).With(flagsFor(instr)))
 	e.move(o.reg(0), low, isa.Always)
 	e.exit(instr)
 }
 
 // word loads a constant into a core register.
-func (e *encoder) word(r isa.Reg, value int32) {
-	if in := isa.New(isa.MOV, isa.Register(r), isa.Immediate(value)).With(isa.AnyFlags); isa.Size(in) != 0 {
+func (e *encoder) word(r isa.Register, value int32) {
+	if in := isa.New(isa.MOV, isa.Reg(r), isa.Imm(value)).With(isa.AnyFlags); isa.Size(in) != 0 {
 		e.put(in)
 		return
 	}
@@ -202,11 +202,11 @@ func (e *encoder) word(r isa.Reg, value int32) {
 		e.loadLiteral(r, literal{value: value})
 		return
 	}
-	e.op(isa.MOV, isa.Register(r), isa.Immediate(value&0xffff))
-	e.op(isa.MOVT, isa.Register(r), isa.Immediate(value>>16&0xffff))
+	e.op(isa.MOV, isa.Reg(r), isa.Imm(value&0xffff))
+	e.op(isa.MOVT, isa.Reg(r), isa.Imm(value>>16&0xffff))
 }
 
-func (e *encoder) constant(r isa.Reg, bits int64) {
+func (e *encoder) constant(r isa.Register, bits int64) {
 	if r < isa.S0 {
 		e.word(r, int32(bits))
 		return
@@ -217,7 +217,7 @@ func (e *encoder) constant(r isa.Reg, bits int64) {
 		single = float32(double)
 		exact = e.hasDoubles && float64(single) == double
 	}
-	switch in := isa.New(isa.VMOV, isa.Register(r), isa.Float(single)); {
+	switch in := isa.New(isa.VMOV, isa.Reg(r), isa.Float(single)); {
 	case exact && isa.Size(in) != 0:
 		e.put(in)
 	case r < isa.D0:
@@ -225,17 +225,17 @@ func (e *encoder) constant(r isa.Reg, bits int64) {
 		e.move(r, scratch, isa.Always)
 	case int32(bits) == int32(bits>>32):
 		e.word(scratch, int32(bits))
-		e.op(isa.VMOV, isa.Register(r), isa.Register(scratch), isa.Register(scratch))
+		e.op(isa.VMOV, isa.Reg(r), isa.Reg(scratch), isa.Reg(scratch))
 	default:
 		e.address(scratch, e.Func.Literal(8, uint64(bits), 0), 0)
-		e.op(isa.VLDR, isa.Register(r), isa.Memory(scratch, 0))
+		e.op(isa.VLDR, isa.Reg(r), isa.Mem(scratch, 0))
 	}
 }
 
-func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
+func (e *encoder) address(r isa.Register, ref mach.Ref, offset int32) {
 	if ref.InFrame() {
 		base, displacement := e.Func.FrameAddress(ref, offset)
-		e.addConstant(r, isa.Reg(base), int32(displacement))
+		e.addConstant(r, isa.Register(base), int32(displacement))
 		return
 	}
 	if e.pool.inUse && r != scratch {
@@ -259,12 +259,12 @@ func (e *encoder) address(r isa.Reg, ref mach.Ref, offset int32) {
 }
 
 // addConstant sets a register to base + value. The stack pointer changes in a single step.
-func (e *encoder) addConstant(to, base isa.Reg, value int32) {
-	sum := func(base isa.Reg, value int32) isa.Inst {
+func (e *encoder) addConstant(to, base isa.Register, value int32) {
+	sum := func(base isa.Register, value int32) isa.Instruction {
 		if value < 0 {
-			return isa.New(isa.SUB, isa.Register(to), isa.Register(base), isa.Immediate(-value)).With(isa.AnyFlags)
+			return isa.New(isa.SUB, isa.Reg(to), isa.Reg(base), isa.Imm(-value)).With(isa.AnyFlags)
 		}
-		return isa.New(isa.ADD, isa.Register(to), isa.Register(base), isa.Immediate(value)).With(isa.AnyFlags)
+		return isa.New(isa.ADD, isa.Reg(to), isa.Reg(base), isa.Imm(value)).With(isa.AnyFlags)
 	}
 	switch low := value & 0xfff; {
 	case value == 0:
@@ -276,7 +276,7 @@ func (e *encoder) addConstant(to, base isa.Reg, value int32) {
 		e.put(sum(to, low))
 	default:
 		e.word(scratch, value)
-		e.op(isa.ADD, isa.Register(to), isa.Register(base), isa.Register(scratch))
+		e.op(isa.ADD, isa.Reg(to), isa.Reg(base), isa.Reg(scratch))
 	}
 }
 
@@ -290,11 +290,11 @@ var accessOps = [opCount][5]isa.Op{
 }
 
 func (e *encoder) access(instr *mach.Instr, o operands) {
-	in := isa.Inst{Args: [4]isa.Operand{o.sized(0, instr.Size)}}
+	in := isa.Instruction{Operands: [4]isa.Operand{o.sized(0, instr.Size)}}
 	at, nearMask := 1, int32(0x3fc) // where the address goes, and the offsets that go with it
 	switch {
 	case instr.Op == opLoadPair || instr.Op == opStorePair:
-		in.Op, in.Args[1], at = ops[instr.Op].op, o.at(1), 2
+		in.Op, in.Operands[1], at = ops[instr.Op].op, o.at(1), 2
 	case o[0].Phys < firstFloat:
 		in.Op, nearMask = accessOps[instr.Op][instr.Size], 0xfff
 	case o[0].Role == mach.RoleUse:
@@ -304,23 +304,23 @@ func (e *encoder) access(instr *mach.Instr, o operands) {
 	}
 	switch instr.Form {
 	case formIndexed:
-		in.Args[at] = isa.Indexed(o.reg(at), o.reg(at+1), int32(instr.Shift))
+		in.Operands[at] = isa.MemIndexed(o.reg(at), o.reg(at+1), int32(instr.Shift))
 	case formPostIndexed:
-		in.Args[at] = isa.PostIndexed(o.reg(at), instr.Offset)
+		in.Operands[at] = isa.MemPost(o.reg(at), instr.Offset)
 	default:
 		base, offset := e.base(instr, o[at:])
-		if in.Args[at] = isa.Memory(base, offset); !reaches(offset, nearMask != 0xfff) {
+		if in.Operands[at] = isa.Mem(base, offset); !reaches(offset, nearMask != 0xfff) {
 			e.addConstant(scratch, base, offset&^nearMask)
-			in.Args[at] = isa.Memory(scratch, offset&nearMask)
+			in.Operands[at] = isa.Mem(scratch, offset&nearMask)
 		}
 	}
 	e.put(in)
 }
 
-func (e *encoder) base(instr *mach.Instr, address operands) (base isa.Reg, offset int32) {
+func (e *encoder) base(instr *mach.Instr, address operands) (base isa.Register, offset int32) {
 	if instr.Ref == 0 {
 		return address.reg(0), instr.Offset
 	}
 	pointer, displacement := e.Func.FrameAddress(instr.Ref, instr.Offset)
-	return isa.Reg(pointer), int32(displacement)
+	return isa.Register(pointer), int32(displacement)
 }

@@ -53,11 +53,11 @@ func (e *encoder) Enter() {
 	}
 	e.LowerStack(e, frame.Size, frame.SaveBytes)
 	if frame.HasPointer || frame.Realigns {
-		e.move(isa.Reg(framePointer), isa.SP, isa.Always)
+		e.move(isa.Register(framePointer), isa.SP, isa.Always)
 		e.Unwind(emit.FrameAt, framePointer, depth+frame.Size)
 	}
 	if frame.Realigns {
-		e.op(isa.BIC, isa.Register(scratch), isa.Register(isa.Reg(framePointer)), isa.Immediate(stackAlignment-1))
+		e.op(isa.BIC, isa.Reg(scratch), isa.Reg(isa.Register(framePointer)), isa.Imm(stackAlignment-1))
 		e.move(isa.SP, scratch, isa.Always)
 	}
 }
@@ -78,7 +78,7 @@ func (e *encoder) pushed(registers mach.RegSet, size, depth int64) int64 {
 func (e *encoder) Lower(bytes int64) { e.addConstant(isa.SP, isa.SP, int32(-bytes)) }
 
 // Probe touches the top of the stack.
-func (e *encoder) Probe() { e.op(isa.STR, isa.Register(isa.R0), isa.Memory(isa.SP, 0)) }
+func (e *encoder) Probe() { e.op(isa.STR, isa.Reg(isa.R0), isa.Mem(isa.SP, 0)) }
 
 // SetLimit puts the address some bytes below the stack pointer in the scratch register.
 func (e *encoder) SetLimit(bytes int64) mach.Phys {
@@ -88,17 +88,17 @@ func (e *encoder) SetLimit(bytes int64) mach.Phys {
 
 // RepeatAboveLimit jumps unless the stack pointer has reached that address.
 func (e *encoder) RepeatAboveLimit(again asm.Label) {
-	e.op(isa.CMP, isa.Register(isa.SP), isa.Register(scratch))
+	e.op(isa.CMP, isa.Reg(isa.SP), isa.Reg(scratch))
 	e.branch(isa.NE, again)
 }
 
 // allocate expands mach.OpStackAlloc, whose block is aligned more than the stack is.
-func (e *encoder) allocate(result isa.Reg, bytes int64) {
+func (e *encoder) allocate(result isa.Register, bytes int64) {
 	const alignment, slack = 16, 16 - stackAlignment
 	e.LowerStack(e, bytes+slack, emit.AfterPrologue)
 	e.Probe()
 	e.addConstant(result, isa.SP, int32(e.Func.Frame.OutgoingBytes+slack))
-	e.op(isa.BIC, isa.Register(result), isa.Register(result), isa.Immediate(alignment-1))
+	e.op(isa.BIC, isa.Reg(result), isa.Reg(result), isa.Imm(alignment-1))
 }
 
 // leave emits the epilogue.
@@ -109,7 +109,7 @@ func (e *encoder) leave() {
 	if unwinds {
 		e.Unwind(emit.Remember, 0, 0)
 		if frame.HasPointer {
-			e.move(isa.SP, isa.Reg(framePointer), isa.Always)
+			e.move(isa.SP, isa.Register(framePointer), isa.Always)
 		}
 		e.addConstant(isa.SP, isa.SP, int32(frame.Size))
 		e.Unwind(emit.FrameAt, stackPointer, frame.SaveBytes)
@@ -121,7 +121,7 @@ func (e *encoder) leave() {
 	if core != 0 {
 		e.op(isa.POP, isa.List(uint16(core&^link.Set())|1<<isa.PC))
 	} else {
-		e.op(isa.BX, isa.Register(isa.LR))
+		e.op(isa.BX, isa.Reg(isa.LR))
 	}
 	if unwinds {
 		e.Unwind(emit.Restore, 0, 0)

@@ -229,7 +229,7 @@ func selectSignExtend(s *isel.State, v ssa.Value) {
 	}
 }
 
-func selectChecked(op mach.Op, fails isa.Cond) isel.Rule {
+func selectChecked(op mach.Op, fails isa.Condition) isel.Rule {
 	reversed := op
 	if op == opSub {
 		reversed = opReverseSub
@@ -249,7 +249,7 @@ func selectMulChecked(s *isel.State, v ssa.Value) {
 }
 
 // testProduct emits the product of the arguments of v into low, and adds the test for its overflow.
-func (b *builder) testProduct(s *isel.State, v ssa.Value, low mach.Reg, signed bool) isa.Cond {
+func (b *builder) testProduct(s *isel.State, v ssa.Value, low mach.Reg, signed bool) isa.Condition {
 	x, y := s.ConstantLast(v)
 	wide, shift := opMulWideU, isa.ShiftRight
 	if signed {
@@ -274,7 +274,7 @@ func (b *builder) testProduct(s *isel.State, v ssa.Value, low mach.Reg, signed b
 }
 
 // selectPair selects a sum or a difference of pairs, which panics on a condition other than Always.
-func selectPair(op mach.Op, fails isa.Cond) isel.Rule {
+func selectPair(op mach.Op, fails isa.Condition) isel.Rule {
 	return func(s *isel.State, v ssa.Value) {
 		args := s.Source.Args(v)
 		x, y := args[:2], args[2:]

@@ -227,8 +227,8 @@ func opInfos() []mach.OpInfo {
 	return mach.WithSharedOps(infos)
 }
 
-func conditionOf(cond isa.Cond) mach.Condition { return mach.Condition(cond - isa.EQ) }
-func condOf(instr *mach.Instr) isa.Cond        { return isa.EQ + isa.Cond(instr.Condition) }
+func conditionOf(cond isa.Condition) mach.Condition { return mach.Condition(cond - isa.EQ) }
+func condOf(instr *mach.Instr) isa.Condition        { return isa.EQ + isa.Condition(instr.Condition) }
 
 type builder struct{ isel.Builder }
 
@@ -243,7 +243,9 @@ func (b *builder) shifted(r mach.Reg, shift isa.Shift, amount uint8) {
 	b.Add(mach.Use(r))
 }
 
-func (b *builder) exit(exit mach.Exit, cond isa.Cond) { b.Exit, b.Condition = exit, conditionOf(cond) }
+func (b *builder) exit(exit mach.Exit, cond isa.Condition) {
+	b.Exit, b.Condition = exit, conditionOf(cond)
+}
 
 // emitWord emits an operation on words that takes nothing but registers.
 func emitWord(s *isel.State, op mach.Op, operands ...mach.Operand) {

@@ -46,7 +46,7 @@ func (e *encoder) beginPools() {
 	}
 }
 
-func (e *encoder) loadLiteral(r isa.Reg, l literal) {
+func (e *encoder) loadLiteral(r isa.Register, l literal) {
 	p := &e.pool
 	if len(p.literals) == 0 {
 		p.start = e.Buffer.MaxLen()

@@ -51,12 +51,12 @@ func constant(s *isel.State, v ssa.Value) (int32, bool) {
 
 // takesImmediate reports whether a data-processing instruction can hold a constant, perhaps as its opposite.
 func takesImmediate(op isa.Op, flags isa.FlagUse, value int32) bool {
-	r := isa.Register(isa.R8)
+	r := isa.Reg(isa.R8)
 	switch op {
 	case isa.CMP, isa.CMN, isa.TST:
-		return isa.Size(isa.New(op, r, isa.Immediate(value))) != 0
+		return isa.Size(isa.New(op, r, isa.Imm(value))) != 0
 	}
-	return isa.Size(isa.New(op, r, r, isa.Immediate(value)).With(flags)) != 0
+	return isa.Size(isa.New(op, r, r, isa.Imm(value)).With(flags)) != 0
 }
 
 // A shiftedValue is a value that the shifter of another instruction can compute.

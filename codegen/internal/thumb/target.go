@@ -116,14 +116,14 @@ func describe(plan *platform.Plan) mach.Target {
 }
 
 // register names p as the holder of size bytes.
-func register(p mach.Phys, size uint8) isa.Reg {
+func register(p mach.Phys, size uint8) isa.Register {
 	switch {
 	case p < firstFloat:
-		return isa.Reg(p)
+		return isa.Register(p)
 	case size == 8:
-		return isa.D0 + isa.Reg(p-firstFloat)
+		return isa.D0 + isa.Register(p-firstFloat)
 	}
-	return isa.S0 + 2*isa.Reg(p-firstFloat)
+	return isa.S0 + 2*isa.Register(p-firstFloat)
 }
 
 func lookupRegister(name string) (mach.NamedRegister, bool) {

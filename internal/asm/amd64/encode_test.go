@@ -19,7 +19,7 @@ import (
 )
 
 func addressSamples(all bool) []Operand {
-	samples := []Operand{Mem(RBX, 0), MemIndexed(R13, R12, 8, -129), Mem(RIP, math.MaxInt32), Mem(RSP, 127).In(FS)}
+	samples := []Operand{Mem(RBX, 0), MemIndexed(R13, R12, 8, -129), Mem(RIP, math.MaxInt32), Mem(RSP, 127).in(FS)}
 	if !all {
 		return samples
 	}
@@ -33,7 +33,7 @@ func addressSamples(all bool) []Operand {
 	}
 	narrow := MemIndexed(RCX, R9, 2, 1)
 	narrow.narrow = true
-	return append(samples, narrow, Mem(NoRegister, 0x1000).In(GS), Mem(RIP, math.MinInt32))
+	return append(samples, narrow, Mem(NoRegister, 0x1000).in(GS), Mem(RIP, math.MinInt32))
 }
 
 // samples returns operands at the limits of a slot.
@@ -281,4 +281,10 @@ func BenchmarkEncode(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// in returns a memory operand relative to a segment.
+func (o Operand) in(segment Segment) Operand {
+	o.segment = segment
+	return o
 }

@@ -229,12 +229,6 @@ const (
 	GS Segment = 0x65
 )
 
-// In returns a memory operand relative to a segment.
-func (o Operand) In(segment Segment) Operand {
-	o.segment = segment
-	return o
-}
-
 // Prefix is a prefix that is written as a word of its own.
 type Prefix uint8
 

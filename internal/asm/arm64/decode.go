@@ -8,10 +8,10 @@ func DecodeAtomic(word uint32) (Instruction, bool) {
 		base = SP
 	}
 	for op := LDADD; op < opCount; op++ {
-		if ops[op].feature != "lse" {
+		if ops()[op].feature != "lse" {
 			continue
 		}
-		switch f, fixed := &ops[op].forms[0], word&^registerFields; {
+		switch f, fixed := &ops()[op].forms[0], word&^registerFields; {
 		case fixed == f.bits:
 			return New(op, Reg(first, W), Reg(second, W), Mem(base, 0)), true
 		case fixed == f.bits|f.wide && f.slots[0].view == wOrX:

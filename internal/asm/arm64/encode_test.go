@@ -123,7 +123,7 @@ func instructions() []Instruction {
 		}
 	}
 	for op := invalidOp + 1; op < opCount; op++ {
-		for _, f := range ops[op].forms {
+		for _, f := range ops()[op].forms {
 			if slices.ContainsFunc(f.slots[:], func(s slot) bool { return s.kind == targetSlot }) {
 				continue
 			}

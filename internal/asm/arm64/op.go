@@ -290,5 +290,5 @@ func (op Op) info() *opInfo {
 	if op >= opCount {
 		op = invalidOp
 	}
-	return &ops[op]
+	return &ops()[op]
 }

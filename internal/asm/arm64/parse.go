@@ -30,9 +30,9 @@ type parser struct{}
 var spellings = sync.OnceValue(func() map[string]Op {
 	table := map[string]Op{}
 	for op := invalidOp + 1; op < opCount; op++ {
-		table[ops[op].name] = op
+		table[ops()[op].name] = op
 	}
-	delete(table, ops[BCC].name)
+	delete(table, ops()[BCC].name)
 	return table
 })
 
@@ -43,14 +43,14 @@ func (parser) Instruction(c *asm.Context, s asm.Statement) error {
 		return asm.EmitWords(c.Buffer, s.Operands)
 	}
 	op, known := spellings()[s.Mnemonic]
-	if suffix, ok := strings.CutPrefix(s.Mnemonic, ops[BCC].name); ok {
+	if suffix, ok := strings.CutPrefix(s.Mnemonic, ops()[BCC].name); ok {
 		_, known = parseCondition(suffix)
 		op, s.Operands = BCC, append([]string{suffix}, s.Operands...)
 	}
 	if !known {
 		return fmt.Errorf("unknown mnemonic `%s`", s.Mnemonic)
 	}
-	if err := c.Allow(ops[op].traits); err != nil {
+	if err := c.Allow(ops()[op].traits); err != nil {
 		return err
 	}
 	if err := c.Require(op.Feature()); err != nil {
@@ -69,7 +69,7 @@ func (parser) Instruction(c *asm.Context, s asm.Statement) error {
 }
 
 func (in *Instruction) changesStack() bool {
-	return ops[in.Op].flags&keepsFirst == 0 && in.Operands[0].register == SP ||
+	return ops()[in.Op].flags&keepsFirst == 0 && in.Operands[0].register == SP ||
 		slices.ContainsFunc(in.Operands[:], func(o Operand) bool { return o.updatesBase() && o.base == SP })
 }
 
@@ -88,7 +88,7 @@ func parseOperands(c *asm.Context, op Op, texts []string) (Instruction, error) {
 		}
 		var err error
 		if in.Operands[count], err = parseOperand(c, text, func(kind slotKind) bool {
-			return slices.ContainsFunc(ops[op].forms, func(f form) bool { return f.slots[count].kind == kind })
+			return slices.ContainsFunc(ops()[op].forms, func(f form) bool { return f.slots[count].kind == kind })
 		}); err != nil {
 			return in, err
 		}
@@ -165,17 +165,7 @@ func parseOperand(c *asm.Context, text string, wants func(slotKind) bool) (Opera
 }
 
 func parseSymbol(c *asm.Context, text string) (Operand, error) {
-	name, addend := text, int64(0)
-	if i := strings.IndexAny(text, "+-"); i >= 0 {
-		var err error
-		if addend, err = asm.ParseInteger(strings.TrimSpace(text[i+1:])); err != nil {
-			return Operand{}, err
-		}
-		if name = strings.TrimSpace(text[:i]); text[i] == '-' {
-			addend = -addend
-		}
-	}
-	symbol, err := c.Symbol(name)
+	symbol, addend, err := c.Address(text)
 	return ToSymbol(symbol, addend), err
 }
 

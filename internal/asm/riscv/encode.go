@@ -44,7 +44,7 @@ type Encoder struct {
 }
 
 // Encode returns the shortest encoding of an instruction.
-func (e Encoder) Encode(in Inst) (Code, error) {
+func (e Encoder) Encode(in Instruction) (Code, error) {
 	f, code, nearest := e.match(&in)
 	if f == nil {
 		return 0, fmt.Errorf("`%s`: %w", in, explain(in.Op, nearest))
@@ -53,7 +53,7 @@ func (e Encoder) Encode(in Inst) (Code, error) {
 }
 
 // Size returns the length of an instruction's shortest encoding, or 0 if it has none.
-func (e Encoder) Size(in Inst) int {
+func (e Encoder) Size(in Instruction) int {
 	if f, code, _ := e.match(&in); f != nil {
 		return code.Size()
 	}
@@ -61,7 +61,7 @@ func (e Encoder) Size(in Inst) int {
 }
 
 // put writes an instruction that is known to have an encoding, and returns the rest of code.
-func (e Encoder) put(code []byte, in Inst) []byte {
+func (e Encoder) put(code []byte, in Instruction) []byte {
 	_, encoded, _ := e.match(&in)
 	return encoded.put(code)
 }
@@ -76,11 +76,11 @@ const (
 	matched
 )
 
-func (e Encoder) match(in *Inst) (found *form, code Code, result mismatch) {
+func (e Encoder) match(in *Instruction) (found *form, code Code, result mismatch) {
 	if in.Op == Invalid || in.Op >= opCount {
 		return nil, 0, wrongOperands
 	}
-	rows := forms[in.Op]
+	rows := forms()[in.Op]
 	if !e.Compress {
 		rows = rows[len(rows)-1:]
 	}
@@ -92,13 +92,13 @@ func (e Encoder) match(in *Inst) (found *form, code Code, result mismatch) {
 	return nil, 0, result
 }
 
-func (f *form) encode(in *Inst) (Code, mismatch) {
-	a := &in.Args
+func (f *form) encode(in *Instruction) (Code, mismatch) {
+	a := &in.Operands
 	if f.kinds != [5]operandKind{a[0].kind, a[1].kind, a[2].kind, a[3].kind, a[4].kind} ||
 		in.Ordering != 0 && !f.ordered || in.Ordering > Acquire|Release {
 		return 0, wrongOperands
 	}
-	word := f.bits | orderingSpan.scatter(uint32(in.Ordering))
+	word := f.bits | orderingSpan.Scatter(uint32(in.Ordering))
 	for i := range f.fields {
 		bits, result := f.fields[i].encode(a, i)
 		if result != matched {
@@ -121,29 +121,29 @@ func explain(op Op, result mismatch) error {
 
 // Decode reads the instruction at the start of code and returns its length, which is 0 if code is
 // too short. The Op is Invalid for what the table lacks.
-func Decode(code []byte) (in Inst, size int) {
+func Decode(code []byte) (in Instruction, size int) {
 	word, size := fetch(code)
 	if size == 0 {
-		return Inst{}, 0
+		return Instruction{}, 0
 	}
-	for op, rows := range forms {
+	for op, rows := range forms() {
 		for _, f := range rows {
 			if word&f.mask != f.bits || f.alias {
 				continue
 			}
-			in = Inst{Op: Op(op)}
+			in = Instruction{Op: Op(op)}
 			if f.ordered {
-				in.Ordering = Ordering(orderingSpan.gather(word))
+				in.Ordering = Ordering(orderingSpan.Gather(word))
 			}
 			for i := range f.fields {
-				f.fields[i].decode(word, &in.Args, i)
+				f.fields[i].decode(word, &in.Operands, i)
 			}
 			if _, result := f.encode(&in); result == matched {
 				return in, size
 			}
 		}
 	}
-	return Inst{}, size
+	return Instruction{}, size
 }
 
 func fetch(code []byte) (word uint32, size int) {

@@ -13,32 +13,32 @@ import (
 	"github.com/secc-lang/secc/internal/testtool"
 )
 
-// randomInst returns an instruction whose values are at, near or just past the limits of a form.
-func randomInst(op Op, f *form, random *rand.Rand) Inst {
-	in := Inst{Op: op}
+// randomInstruction returns an instruction whose values are at, near or just past the limits of a form.
+func randomInstruction(op Op, f *form, random *rand.Rand) Instruction {
+	in := Instruction{Op: op}
 	if f.ordered {
 		in.Ordering = Ordering(random.IntN(4))
 	}
 	for i, field := range f.fields {
-		arg := &in.Args[i]
+		arg := &in.Operands[i]
 		arg.kind = field.kind
-		for found := field.allowed == 0; !found; found = field.allowed.has(arg.reg) {
-			arg.reg = Reg(random.IntN(regCount))
+		for found := field.allowed == 0; !found; found = field.allowed.Has(arg.reg) {
+			arg.reg = Register(random.IntN(regCount))
 		}
 		if field.tied {
-			arg.reg = in.Args[0].reg
+			arg.reg = in.Operands[0].reg
 		}
 		if n := field.number; n != nil {
-			step := max(n.step, 1)
-			inside := (n.min + random.Int32N(n.max-n.min+1)) & -step
-			arg.value = [...]int32{n.min, n.max, n.min - step, n.max + step, 0, step, inside, inside, inside}[random.IntN(9)]
+			step := max(n.Step, 1)
+			inside := (n.Min + random.Int32N(n.Max-n.Min+1)) & -step
+			arg.value = [...]int32{n.Min, n.Max, n.Min - step, n.Max + step, 0, step, inside, inside, inside}[random.IntN(9)]
 		}
 	}
 	return in
 }
 
 type sample struct {
-	in   Inst
+	in   Instruction
 	form *form
 	code Code
 }
@@ -46,11 +46,11 @@ type sample struct {
 // samples returns instructions that between them use every form that an encoder may.
 func samples(t *testing.T, e Encoder) (all []sample) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for op, rows := range forms {
+	for op, rows := range forms() {
 		for _, f := range rows {
 			used := false
 			for range 120 {
-				in := randomInst(Op(op), f, random)
+				in := randomInstruction(Op(op), f, random)
 				if found, code, _ := e.match(&in); found != nil {
 					all, used = append(all, sample{in, found, code}), used || found == f
 				}

@@ -8,29 +8,30 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/secc-lang/secc/internal/asm"
 )
 
-var registersByName = func() map[string]Reg {
-	byName := map[string]Reg{"fp": S0}
-	for r := range Reg(regCount) {
+var registersByName = sync.OnceValue(func() map[string]Register {
+	byName := map[string]Register{"fp": S0}
+	for r := range Register(regCount) {
 		byName[r.String()] = r
 		byName["xf"[r/F0:][:1]+strconv.Itoa(int(r%F0))] = r
 	}
 	return byName
-}()
+})
 
 // LookupRegister finds a register that inline assembly may name as an operand or a clobber: any
 // but zero, sp, gp and tp, by its ABI name or its number.
-func LookupRegister(name string) (Reg, bool) {
-	r, ok := registersByName[name]
+func LookupRegister(name string) (Register, bool) {
+	r, ok := registersByName()[name]
 	return r, ok && (r == RA || r >= T0) && name != "fp"
 }
 
-func parseRegister(text string) (Reg, error) {
+func parseRegister(text string) (Register, error) {
 	text = strings.TrimSpace(text)
-	if r, ok := registersByName[text]; ok {
+	if r, ok := registersByName()[text]; ok {
 		return r, nil
 	}
 	return 0, fmt.Errorf("`%s` is not a register", text)
@@ -52,10 +53,10 @@ func parseAddress(text string) (Operand, error) {
 	}
 	base, err := parseRegister(inside)
 	if err != nil || before == "" {
-		return Memory(base, 0), err
+		return Mem(base, 0), err
 	}
 	offset, err := parseInteger(before)
-	return Memory(base, offset), err
+	return Mem(base, offset), err
 }
 
 func parseAccesses(text string) (Operand, error) {
@@ -79,7 +80,7 @@ func parseOperand(text string, kind operandKind) (Operand, error) {
 	switch kind {
 	case register:
 		r, err := parseRegister(text)
-		return Register(r), err
+		return Reg(r), err
 	case memory:
 		return parseAddress(text)
 	case accesses:

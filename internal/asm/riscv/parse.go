@@ -35,7 +35,7 @@ func (parser) Boundary() error { return nil }
 func (parser) Instruction(c *asm.Context, s asm.Statement) error {
 	switch s.Mnemonic {
 	case ".inst":
-		return rawInstructions(c, s)
+		return asm.EmitWords(c.Buffer, s.Operands)
 	case "li", "la":
 		return loadConstant(c, s)
 	case "call", "tail":
@@ -48,7 +48,7 @@ func (parser) Instruction(c *asm.Context, s asm.Statement) error {
 	position, relative := in.Op.target()
 	target := texts[position]
 	if relative {
-		in.Args[position], texts[position] = Immediate(0), ""
+		in.Operands[position], texts[position] = Imm(0), ""
 	}
 	code, err := complete(&in, texts)
 	if err != nil {
@@ -68,7 +68,7 @@ func (parser) Instruction(c *asm.Context, s asm.Statement) error {
 }
 
 // spell finds a statement's instruction. Its operands are either set already or returned as text.
-func spell(s asm.Statement) (in Inst, texts [5]string, err error) {
+func spell(s asm.Statement) (in Instruction, texts [5]string, err error) {
 	known := false
 	for i := range pseudos {
 		p := &pseudos[i]
@@ -91,14 +91,14 @@ func spell(s asm.Statement) (in Inst, texts [5]string, err error) {
 	if index <= 0 && known {
 		return in, texts, fmt.Errorf("`%s` does not take %d operands", name, len(s.Operands))
 	} else if index <= 0 {
-		return in, texts, fmt.Errorf("unknown instruction `%s`", s.Mnemonic)
+		return in, texts, fmt.Errorf("unknown mnemonic `%s`", s.Mnemonic)
 	}
 	in.Op = Op(index)
 	fields := in.Op.fullForm().fields
 	count := len(fields)
 	if count == len(s.Operands)+1 && fields[count-1].kind == rounding {
 		count--
-		in.Args[count] = Rounded(Dynamic)
+		in.Operands[count] = Rounded(Dynamic)
 	}
 	if count != len(s.Operands) {
 		return in, texts, fmt.Errorf("`%s` does not take %d operands", name, len(s.Operands))
@@ -107,10 +107,10 @@ func spell(s asm.Statement) (in Inst, texts [5]string, err error) {
 	return in, texts, nil
 }
 
-func (op Op) fullForm() *form { return forms[op][len(forms[op])-1] }
+func (op Op) fullForm() *form { return forms()[op][len(forms()[op])-1] }
 
 // complete parses the operands that are still text, and encodes the instruction.
-func complete(in *Inst, texts [5]string) (Code, error) {
+func complete(in *Instruction, texts [5]string) (Code, error) {
 	for i, text := range texts {
 		if text == "" {
 			continue
@@ -120,7 +120,7 @@ func complete(in *Inst, texts [5]string) (Code, error) {
 			text = "(" + text + ")"
 		}
 		var err error
-		if in.Args[i], err = parseOperand(text, kind); err != nil {
+		if in.Operands[i], err = parseOperand(text, kind); err != nil {
 			return 0, err
 		}
 	}
@@ -131,7 +131,7 @@ func complete(in *Inst, texts [5]string) (Code, error) {
 	return code, nil
 }
 
-func refer(c *asm.Context, in *Inst, target string) error {
+func refer(c *asm.Context, in *Instruction, target string) error {
 	if in.Op == JAL && asm.IsSymbol(target) {
 		symbol, err := c.Symbol(target)
 		if err == nil {
@@ -148,13 +148,13 @@ func refer(c *asm.Context, in *Inst, target string) error {
 	if in.Op == JAL {
 		form = exactJump
 	}
-	c.Buffer.Fixup(form, label, reference{op: in.Op, left: in.Args[0].reg, right: in.Args[1].reg}.pack())
+	c.Buffer.Fixup(form, label, reference{op: in.Op, left: in.Operands[0].reg, right: in.Operands[1].reg}.pack())
 	return nil
 }
 
 // traits finds what an instruction does to the program counter and the stack pointer, and whom it is for.
-func (in *Inst) traits() (traits asm.Trait) {
-	first, second := in.Args[0], in.Args[1]
+func (in *Instruction) traits() (traits asm.Trait) {
+	first, second := in.Operands[0], in.Operands[1]
 	switch {
 	case in.Op == MRET:
 		return asm.Returns | asm.Privileged
@@ -169,7 +169,7 @@ func (in *Inst) traits() (traits asm.Trait) {
 	case second.kind == controlRegister && second.value>>8&3 != 0:
 		traits = asm.Privileged
 	}
-	if first == Register(SP) && in.Op.fullForm().fields[0] == rd {
+	if first == Reg(SP) && in.Op.fullForm().fields[0] == rd {
 		traits |= asm.ChangesStack
 	}
 	return traits
@@ -180,14 +180,14 @@ func loadConstant(c *asm.Context, s asm.Statement) error {
 	if len(s.Operands) != 2 {
 		return fmt.Errorf("`%s` does not take %d operands", s.Mnemonic, len(s.Operands))
 	}
-	add := New(ADDI, Operand{}, Register(Zero), Immediate(0))
+	add := New(ADDI, Operand{}, Reg(Zero), Imm(0))
 	if _, err := complete(&add, [5]string{s.Operands[0]}); err != nil {
 		return err
 	}
 	if err := c.Allow(add.traits()); err != nil {
 		return err
 	}
-	result := add.Args[0]
+	result := add.Operands[0]
 	if s.Mnemonic == "la" {
 		symbol, addend, err := c.Address(s.Operands[1])
 		if err == nil {
@@ -201,10 +201,10 @@ func loadConstant(c *asm.Context, s asm.Statement) error {
 	}
 	upper, lower := Split(int32(value))
 	if upper != 0 {
-		emit(c.Buffer, New(LUI, result, Immediate(upper)))
-		add.Args[1] = result
+		emit(c.Buffer, New(LUI, result, Imm(upper)))
+		add.Operands[1] = result
 	}
-	if add.Args[2] = Immediate(lower); upper == 0 || lower != 0 {
+	if add.Operands[2] = Imm(lower); upper == 0 || lower != 0 {
 		emit(c.Buffer, add)
 	}
 	return nil
@@ -222,18 +222,4 @@ func callSymbol(c *asm.Context, s asm.Statement) error {
 		TailCall(c.Buffer, symbol)
 	}
 	return err
-}
-
-func rawInstructions(c *asm.Context, s asm.Statement) error {
-	if len(s.Operands) == 0 {
-		return errors.New("expected an integer")
-	}
-	for _, operand := range s.Operands {
-		value, err := asm.ParseBits(operand, 32)
-		if err != nil {
-			return err
-		}
-		c.Buffer.Emit32(uint32(value))
-	}
-	return nil
 }

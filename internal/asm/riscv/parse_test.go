@@ -52,7 +52,7 @@ func TestTemplates(t *testing.T) {
 
 func TestRejectedTemplates(t *testing.T) {
 	for text, want := range map[string]string{
-		"frob a0": "unknown instruction", "mv a0": "1 operands", "add a0, a1": "2 operands", "add.aq a0, a0, a0": "does not take",
+		"frob a0": "unknown mnemonic", "mv a0": "1 operands", "add a0, a1": "2 operands", "add.aq a0, a0, a0": "does not take",
 		"addi a0, a0, 2048": "out of range", "slli a0, a0, 32": "out of range", "lw a0, 0xffffffff(a0)": "out of range",
 		"li a0, 0x100000000": "32 bits", "li f0, 1": "registers", "lw a0, a1": "an address", "add a0, a0, r1": "not a register",
 		"beqz a0, 1f;" + strings.Repeat("nop;", 1024) + "1:": "out of range", "j 8": "expected a label", "j main": "symbol",

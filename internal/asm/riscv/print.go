@@ -32,11 +32,11 @@ var (
 const accessLetters = "iorw"
 
 // String returns the register's ABI name.
-func (r Reg) String() string { return registerNames[r%regCount] }
+func (r Register) String() string { return registerNames[r%regCount] }
 
 // String returns the instruction in the standard syntax, as a pseudo-instruction where one fits.
-func (in Inst) String() string {
-	text, operands := in.Op.String()+orderingNames[in.Ordering&3], in.Args[:]
+func (in Instruction) String() string {
+	text, operands := in.Op.String()+orderingNames[in.Ordering&3], in.Operands[:]
 	for i := range pseudos {
 		if short, ok := pseudos[i].abbreviate(in); ok {
 			text, operands = pseudos[i].name, short
@@ -94,7 +94,7 @@ func Disassemble(code []byte, address uint64) (text string, size int) {
 	}
 	text = in.String()
 	if position, ok := in.Op.target(); ok {
-		text = fmt.Sprintf("%s %#x", text[:strings.LastIndexByte(text, ' ')], uint32(address)+uint32(in.Args[position].value))
+		text = fmt.Sprintf("%s %#x", text[:strings.LastIndexByte(text, ' ')], uint32(address)+uint32(in.Operands[position].value))
 	}
 	return text, size
 }

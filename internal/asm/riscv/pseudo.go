@@ -13,15 +13,15 @@ const written operandKind = 0xff
 
 var pseudos = func() []pseudo {
 	a, b, c := Operand{kind: written}, Operand{kind: written, value: 1}, Operand{kind: written, value: 2}
-	zero, ra, all := Register(Zero), Register(RA), Fenced(Inputs|Outputs|Reads|Writes)
+	zero, ra, all := Reg(Zero), Reg(RA), Fenced(Inputs|Outputs|Reads|Writes)
 	type args = [3]Operand
 	return []pseudo{
-		{"nop", ADDI, args{zero, zero, Immediate(0)}, false},
+		{"nop", ADDI, args{zero, zero, Imm(0)}, false},
 		{"li", ADDI, args{a, zero, b}, false},
-		{"mv", ADDI, args{a, b, Immediate(0)}, false},
-		{"not", XORI, args{a, b, Immediate(-1)}, false},
+		{"mv", ADDI, args{a, b, Imm(0)}, false},
+		{"not", XORI, args{a, b, Imm(-1)}, false},
 		{"neg", SUB, args{a, zero, b}, false},
-		{"seqz", SLTIU, args{a, b, Immediate(1)}, false},
+		{"seqz", SLTIU, args{a, b, Imm(1)}, false},
 		{"snez", SLTU, args{a, zero, b}, false},
 		{"sltz", SLT, args{a, b, zero}, false},
 		{"sgtz", SLT, args{a, zero, b}, false},
@@ -39,7 +39,7 @@ var pseudos = func() []pseudo {
 		{"bleu", BGEU, args{b, a, c}, true},
 		{"j", JAL, args{zero, a}, false},
 		{"jal", JAL, args{ra, a}, false},
-		{"ret", JALR, args{zero, Memory(RA, 0)}, false},
+		{"ret", JALR, args{zero, Mem(RA, 0)}, false},
 		{"jr", JALR, args{zero, a}, false},
 		{"jalr", JALR, args{ra, a}, false},
 		{"fence", FENCE, args{all, all}, false},
@@ -68,25 +68,25 @@ func (p *pseudo) operandCount() (count int) {
 	return count
 }
 
-func (p *pseudo) expand(operands []Operand) Inst {
+func (p *pseudo) expand(operands []Operand) Instruction {
 	in := New(p.op, p.args[:]...)
 	for i, arg := range p.args {
 		if arg.kind == written {
-			in.Args[i] = operands[arg.value]
+			in.Operands[i] = operands[arg.value]
 		}
 	}
 	return in
 }
 
 // abbreviate returns the operands with which the pseudo means an instruction, if there are any.
-func (p *pseudo) abbreviate(in Inst) ([]Operand, bool) {
+func (p *pseudo) abbreviate(in Instruction) ([]Operand, bool) {
 	if p.parseOnly || p.op != in.Op {
 		return nil, false
 	}
 	operands := make([]Operand, p.operandCount())
 	for i, arg := range p.args {
 		if arg.kind == written {
-			operands[arg.value] = in.Args[i]
+			operands[arg.value] = in.Operands[i]
 		}
 	}
 	return operands, p.expand(operands) == in

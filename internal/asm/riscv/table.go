@@ -2,7 +2,9 @@ package riscv
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -25,12 +27,12 @@ type form struct {
 	fields  []field
 }
 
-var orderingSpan = span{0, 25, 2}
+var orderingSpan = span(0, 25, 2)
 
 // A table lists the forms of each operation: any compressed ones, and last the full one.
 type table [opCount][]*form
 
-var forms = buildTable()
+var forms = sync.OnceValue(buildTable)
 
 func buildTable() *table {
 	t := new(table)
@@ -51,7 +53,7 @@ func buildTable() *table {
 			f.mask &^= f.fields[i].mask()
 		}
 		if f.ordered {
-			f.mask &^= orderingSpan.scatter(3)
+			f.mask &^= orderingSpan.Scatter(3)
 		}
 	}
 	return t
@@ -94,23 +96,23 @@ var (
 	rd, rs1, rs2      = reg(integerRegs, 7), reg(integerRegs, 15), reg(integerRegs, 20)
 	fd, fs1, fs2, fs3 = reg(floatRegs, 7), reg(floatRegs, 15), reg(floatRegs, 20), reg(floatRegs, 27)
 
-	immediate12  = ranged(-2048, 2047, 0, span{0, 20, 12})
+	immediate12  = ranged(-2048, 2047, 0, span(0, 20, 12))
 	loadAddress  = mem(rs1, immediate12)
-	storeAddress = mem(rs1, ranged(-2048, 2047, 0, span{0, 7, 5}, span{5, 25, 7}))
+	storeAddress = mem(rs1, ranged(-2048, 2047, 0, span(0, 7, 5), span(5, 25, 7)))
 	roundingMode = field{kind: rounding, number: &number{
-		max: int32(Dynamic), spans: []span{{0, 12, 3}},
-		valid: func(mode int32) bool { return mode <= int32(ToNearestAway) || mode == int32(Dynamic) },
+		Number: asm.Number{Max: int32(Dynamic), Spans: []asm.Span{span(0, 12, 3)}},
+		valid:  func(mode int32) bool { return mode <= int32(ToNearestAway) || mode == int32(Dynamic) },
 	}}
 
-	branchDistance      = ranged(-1<<12, 1<<12-2, 2, span{1, 8, 4}, span{5, 25, 6}, span{11, 7, 1}, span{12, 31, 1})
-	jumpDistance        = ranged(-1<<20, 1<<20-2, 2, span{1, 21, 10}, span{11, 20, 1}, span{12, 12, 8}, span{20, 31, 1})
-	shortBranchDistance = ranged(-256, 254, 2, span{1, 3, 2}, span{3, 10, 2}, span{5, 2, 1}, span{6, 5, 2}, span{8, 12, 1})
+	branchDistance      = ranged(-1<<12, 1<<12-2, 2, span(1, 8, 4), span(5, 25, 6), span(11, 7, 1), span(12, 31, 1))
+	jumpDistance        = ranged(-1<<20, 1<<20-2, 2, span(1, 21, 10), span(11, 20, 1), span(12, 12, 8), span(20, 31, 1))
+	shortBranchDistance = ranged(-256, 254, 2, span(1, 3, 2), span(3, 10, 2), span(5, 2, 1), span(6, 5, 2), span(8, 12, 1))
 	shortJumpDistance   = ranged(-2048, 2046, 2,
-		span{1, 3, 3}, span{4, 11, 1}, span{5, 2, 1}, span{6, 7, 1}, span{7, 6, 1}, span{8, 9, 2}, span{10, 8, 1}, span{11, 12, 1})
+		span(1, 3, 3), span(4, 11, 1), span(5, 2, 1), span(6, 7, 1), span(7, 6, 1), span(8, 9, 2), span(10, 8, 1), span(11, 12, 1))
 )
 
 func (t *table) base() {
-	upper, shift := imm(ranged(0, 1<<20-1, 0, span{0, 12, 20})), imm(ranged(0, 31, 0, span{0, 20, 5}))
+	upper, shift := imm(ranged(0, 1<<20-1, 0, span(0, 12, 20))), imm(ranged(0, 31, 0, span(0, 20, 5)))
 	t.row(LUI, 0x37, rd, upper)
 	t.row(AUIPC, 0x17, rd, upper)
 	t.row(JAL, 0x6f, rd, imm(jumpDistance))
@@ -128,7 +130,7 @@ func (t *table) base() {
 
 func (t *table) system() {
 	set := func(at uint8) field {
-		return field{kind: accesses, number: ranged(0, 15, 0, span{0, at, 4}).withoutZero()}
+		return field{kind: accesses, number: ranged(0, 15, 0, span(0, at, 4)).withoutZero()}
 	}
 	t.row(FENCE, 0x0f, set(24), set(20))
 	t.row(FENCEI, 0x100f)
@@ -137,9 +139,9 @@ func (t *table) system() {
 	t.row(MRET, 0x30200073)
 	t.row(WFI, 0x10500073)
 	t.row(UNIMP, 0xc0001073)
-	csr := field{kind: controlRegister, number: ranged(0, 4095, 0, span{0, 20, 12})}
+	csr := field{kind: controlRegister, number: ranged(0, 4095, 0, span(0, 20, 12))}
 	t.rows([]Op{1: CSRRW, CSRRS, CSRRC}, 0x73, rd, csr, rs1)
-	t.rows([]Op{5: CSRRWI, CSRRSI, CSRRCI}, 0x73, rd, csr, imm(ranged(0, 31, 0, span{0, 15, 5})))
+	t.rows([]Op{5: CSRRWI, CSRRSI, CSRRCI}, 0x73, rd, csr, imm(ranged(0, 31, 0, span(0, 15, 5))))
 }
 
 func (t *table) atomic() {
@@ -183,20 +185,20 @@ func (t *table) compressedArithmetic() {
 	result, source := reg(nonZeroRegs, 7), reg(nonZeroRegs, 2)
 	popularResult, popularSource := reg(popularRegs, 7), reg(popularRegs, 2)
 	again := field{kind: register, allowed: integerRegs, tied: true}
-	small := ranged(-32, 31, 0, span{0, 2, 5}, span{5, 12, 1})
-	shift := imm(ranged(0, 31, 0, span{0, 2, 5}).withoutZero())
+	small := ranged(-32, 31, 0, span(0, 2, 5), span(5, 12, 1))
+	shift := imm(ranged(0, 31, 0, span(0, 2, 5)).withoutZero())
 
 	t.row(ADDI, 0x0001, fixed(Zero), fixed(Zero), imm(nil))
 	t.row(ADDI, 0x0000, popularSource, fixed(SP),
-		imm(ranged(0, 1020, 4, span{2, 6, 1}, span{3, 5, 1}, span{4, 11, 2}, span{6, 7, 4}).withoutZero()))
+		imm(ranged(0, 1020, 4, span(2, 6, 1), span(3, 5, 1), span(4, 11, 2), span(6, 7, 4)).withoutZero()))
 	t.row(ADDI, 0x0001, result, again, imm(small.withoutZero()))
 	t.row(ADDI, 0x4001, result, fixed(Zero), imm(small))
 	t.row(ADDI, 0x6101, fixed(SP), fixed(SP),
-		imm(ranged(-512, 496, 16, span{4, 6, 1}, span{5, 2, 1}, span{6, 5, 1}, span{7, 3, 2}, span{9, 12, 1}).withoutZero()))
+		imm(ranged(-512, 496, 16, span(4, 6, 1), span(5, 2, 1), span(6, 5, 1), span(7, 3, 2), span(9, 12, 1)).withoutZero()))
 	t.row(ADDI, 0x8002, result, source, imm(nil))
 	upperResult := reg(nonZeroRegs&^(1<<SP), 7)
-	t.row(LUI, 0x6001, upperResult, imm(ranged(0, 31, 0, span{0, 2, 5}).withoutZero()))
-	t.row(LUI, 0x7001, upperResult, imm(ranged(1<<20-32, 1<<20-1, 0, span{0, 2, 5})))
+	t.row(LUI, 0x6001, upperResult, imm(ranged(0, 31, 0, span(0, 2, 5)).withoutZero()))
+	t.row(LUI, 0x7001, upperResult, imm(ranged(1<<20-32, 1<<20-1, 0, span(0, 2, 5))))
 	t.row(SLLI, 0x0002, result, again, shift)
 	t.row(SRLI, 0x8001, popularResult, again, shift)
 	t.row(SRAI, 0x8401, popularResult, again, shift)
@@ -215,12 +217,12 @@ func (t *table) compressedArithmetic() {
 
 func (t *table) compressedTransfers() {
 	base := reg(popularRegs, 7)
-	word := mem(base, ranged(0, 124, 4, span{2, 6, 1}, span{3, 10, 3}, span{6, 5, 1}))
-	double := mem(base, ranged(0, 248, 8, span{3, 10, 3}, span{6, 5, 2}))
-	loadWord := mem(fixed(SP), ranged(0, 252, 4, span{2, 4, 3}, span{5, 12, 1}, span{6, 2, 2}))
-	loadDouble := mem(fixed(SP), ranged(0, 504, 8, span{3, 5, 2}, span{5, 12, 1}, span{6, 2, 3}))
-	storeWord := mem(fixed(SP), ranged(0, 252, 4, span{2, 9, 4}, span{6, 7, 2}))
-	storeDouble := mem(fixed(SP), ranged(0, 504, 8, span{3, 10, 3}, span{6, 7, 3}))
+	word := mem(base, ranged(0, 124, 4, span(2, 6, 1), span(3, 10, 3), span(6, 5, 1)))
+	double := mem(base, ranged(0, 248, 8, span(3, 10, 3), span(6, 5, 2)))
+	loadWord := mem(fixed(SP), ranged(0, 252, 4, span(2, 4, 3), span(5, 12, 1), span(6, 2, 2)))
+	loadDouble := mem(fixed(SP), ranged(0, 504, 8, span(3, 5, 2), span(5, 12, 1), span(6, 2, 3)))
+	storeWord := mem(fixed(SP), ranged(0, 252, 4, span(2, 9, 4), span(6, 7, 2)))
+	storeDouble := mem(fixed(SP), ranged(0, 504, 8, span(3, 10, 3), span(6, 7, 3)))
 	for _, r := range []struct {
 		load, store                 Op
 		bits                        uint32

@@ -24,8 +24,8 @@ const pcBias = 4
 // A reference is what a fixup needs to build its instruction again, packed into its operand.
 type reference struct {
 	op      Op
-	cond    Cond
-	reg     Reg
+	cond    Condition
+	reg     Register
 	inBlock bool
 }
 
@@ -38,22 +38,22 @@ func (r reference) pack() uint32 {
 }
 
 func unpackReference(packed uint32) reference {
-	return reference{Op(packed), Cond(packed >> 8), Reg(packed >> 16), packed>>24 != 0}
+	return reference{Op(packed), Condition(packed >> 8), Register(packed >> 16), packed>>24 != 0}
 }
 
-func (r reference) inst(width Width, distance int64) Inst {
-	in := Inst{Op: r.op, Cond: r.cond, Width: width, branchInBlock: r.inBlock}
+func (r reference) inst(width Width, distance int64) Instruction {
+	in := Instruction{Op: r.op, Condition: r.cond, Width: width, branchInBlock: r.inBlock}
 	if position, ok := in.target(); ok {
-		in.Args[0] = Register(r.reg)
-		in.Args[position] = Immediate(int32(distance))
+		in.Operands[0] = Reg(r.reg)
+		in.Operands[position] = Imm(int32(distance))
 	} else {
-		in.Args[0], in.Args[1] = Register(r.reg), Memory(PC, int32(distance))
+		in.Operands[0], in.Operands[1] = Reg(r.reg), Mem(PC, int32(distance))
 	}
 	return in
 }
 
 // put writes an instruction that is known to have an encoding, and returns the rest of code.
-func put(code []byte, in Inst) []byte {
+func put(code []byte, in Instruction) []byte {
 	_, encoded, _ := match(&in)
 	return encoded.put(code)
 }
@@ -69,14 +69,14 @@ func skipUnless(code []byte, r reference) reference {
 	case CBNZ:
 		r.op = CBZ
 	default:
-		r.cond = r.cond.Inverse()
+		r.cond = r.cond.Negate()
 	}
 	put(code, r.inst(Narrow, 2))
 	return reference{op: B}
 }
 
 func compareWithZero(code []byte, r reference) reference {
-	put(code, New(CMP, Register(r.reg), Immediate(0)))
+	put(code, New(CMP, Reg(r.reg), Imm(0)))
 	if r.op == CBZ {
 		return reference{op: B, cond: EQ}
 	}
@@ -86,7 +86,7 @@ func compareWithZero(code []byte, r reference) reference {
 func fixupForm(name string, width Width, reach *number, before lead, longer *asm.Form) *asm.Form {
 	form := &asm.Form{
 		Name: name, Size: 2 * int(width), Bias: pcBias, Longer: longer,
-		Min: int64(reach.min), Max: int64(reach.max), Multiple: int(reach.step),
+		Min: int64(reach.Min), Max: int64(reach.Max), Multiple: int(reach.Step),
 	}
 	if before != nil {
 		form.Size, form.Bias = form.Size+2, form.Bias+2
@@ -135,7 +135,7 @@ var (
 )
 
 // Branch appends a branch, outside an IT block, to a label within 16 MiB.
-func Branch(b *asm.Buffer, cond Cond, target asm.Label) {
+func Branch(b *asm.Buffer, cond Condition, target asm.Label) {
 	form := anyBranch
 	if cond == Always {
 		form = jumpForms[Shortest]
@@ -145,7 +145,7 @@ func Branch(b *asm.Buffer, cond Cond, target asm.Label) {
 
 // BranchOnZero appends a branch that is taken if a low register is zero (for EQ) or is not (for NE).
 // It may change the flags.
-func BranchOnZero(b *asm.Buffer, cond Cond, r Reg, target asm.Label) {
+func BranchOnZero(b *asm.Buffer, cond Condition, r Register, target asm.Label) {
 	op := CBNZ
 	if cond == EQ {
 		op = CBZ
@@ -155,7 +155,7 @@ func BranchOnZero(b *asm.Buffer, cond Cond, r Reg, target asm.Label) {
 
 // LoadLiteral appends a load of a register, core or floating-point, from a label that is aligned
 // to four bytes and lies within 1020 of the load.
-func LoadLiteral(b *asm.Buffer, r Reg, literal asm.Label) {
+func LoadLiteral(b *asm.Buffer, r Register, literal asm.Label) {
 	op := LDR
 	if r >= S0 {
 		op = VLDR
@@ -163,7 +163,7 @@ func LoadLiteral(b *asm.Buffer, r Reg, literal asm.Label) {
 	b.Fixup(literalFormFor(op, r, Shortest), literal, reference{op: op, reg: r}.pack())
 }
 
-func literalFormFor(op Op, r Reg, width Width) *asm.Form {
+func literalFormFor(op Op, r Register, width Width) *asm.Form {
 	switch {
 	case op == VLDR:
 		return floatLiteral
@@ -186,7 +186,7 @@ func Jump(b *asm.Buffer, symbol obj.SymbolIndex) {
 }
 
 // LoadAddress appends the pair that puts the address of a symbol, plus addend, in a general register.
-func LoadAddress(b *asm.Buffer, r Reg, symbol obj.SymbolIndex, addend int16) {
+func LoadAddress(b *asm.Buffer, r Register, symbol obj.SymbolIndex, addend int16) {
 	b.Relocate(0, relocationLow, symbol, int64(addend))
 	b.Relocate(4, relocationHigh, symbol, int64(addend))
 	(0xf2400000 | Code(r)<<8).Emit(b)

@@ -7,10 +7,10 @@ type Decoder struct{ block blockState }
 
 // Decode reads the instruction at the start of code and returns its length, which is 0 if code is
 // too short. The Op is Invalid for what the table lacks, and for any but its own encoding of an operand.
-func (d *Decoder) Decode(code []byte) (in Inst, size int) {
+func (d *Decoder) Decode(code []byte) (in Instruction, size int) {
 	word, size := fetch(code)
 	if size == 0 {
-		return Inst{}, 0
+		return Instruction{}, 0
 	}
 	in = decode(word, d.block.cond())
 	d.block = d.block.after(&in)
@@ -36,7 +36,7 @@ func startsWide(halfword uint32) bool { return halfword >= 0xe800 }
 // decodeFirst holds the operations that are special cases of others, and read better.
 var decodeFirst = [...]Op{PUSH, POP, VPUSH, VPOP}
 
-func decode(word uint32, cond Cond) Inst {
+func decode(word uint32, cond Condition) Instruction {
 	for _, op := range decodeFirst {
 		if in, ok := decodeAs(op, word, cond); ok {
 			return in
@@ -47,25 +47,25 @@ func decode(word uint32, cond Cond) Inst {
 			return in
 		}
 	}
-	return Inst{}
+	return Instruction{}
 }
 
-func decodeAs(op Op, word uint32, cond Cond) (Inst, bool) {
-	for _, f := range forms[op] {
+func decodeAs(op Op, word uint32, cond Condition) (Instruction, bool) {
+	for _, f := range forms()[op] {
 		if word&f.mask != f.bits || f.marks&alias != 0 {
 			continue
 		}
-		in := Inst{Op: op, Cond: cond, branchInBlock: op == B && cond != Always}
+		in := Instruction{Op: op, Condition: cond, branchInBlock: op == B && cond != Always}
 		if f.marks&conditional != 0 {
-			in.Cond = Cond(f.conditionSpan().gather(word)) + 1
+			in.Condition = Condition(f.conditionSpan().Gather(word)) + 1
 		}
 		if f.flags == alwaysSets || f.flags == outsideBlock && cond == Always || f.flags == suffixBit && word&setsFlagsBit != 0 {
 			in.Flags = SetFlags
 		}
 		for i := range f.fields {
-			f.fields[i].decode(word, &in.Args, i)
+			f.fields[i].decode(word, &in.Operands, i)
 		}
-		if code, result := f.encode(&in); result != matched || code != Code(word) || in.Cond > LE {
+		if code, result := f.encode(&in); result != matched || code != Code(word) || in.Condition > LE {
 			continue
 		}
 		if f.wide() && Size(in) == 2 {
@@ -73,5 +73,5 @@ func decodeAs(op Op, word uint32, cond Cond) (Inst, bool) {
 		}
 		return in, true
 	}
-	return Inst{}, false
+	return Instruction{}, false
 }

@@ -37,7 +37,7 @@ func (c Code) put(code []byte) []byte {
 }
 
 // Encode returns the shortest encoding of an instruction. It allocates only for an error.
-func Encode(in Inst) (Code, error) {
+func Encode(in Instruction) (Code, error) {
 	f, code, nearest := match(&in)
 	if f == nil {
 		return 0, fmt.Errorf("`%s`: %w", in, explain(in, nearest))
@@ -46,19 +46,19 @@ func Encode(in Inst) (Code, error) {
 }
 
 // Size returns the length of an instruction's shortest encoding, or 0 if it has none.
-func Size(in Inst) int {
+func Size(in Instruction) int {
 	if f, code, _ := match(&in); f != nil {
 		return code.Size()
 	}
 	return 0
 }
 
-func match(in *Inst) (found *form, code Code, nearest mismatch) {
-	if in.Op >= opCount || in.Cond > LE {
+func match(in *Instruction) (found *form, code Code, nearest mismatch) {
+	if in.Op >= opCount || in.Condition > LE {
 		return nil, 0, wrongOperands
 	}
-	kinds := [4]operandKind{in.Args[0].kind, in.Args[1].kind, in.Args[2].kind, in.Args[3].kind}
-	for _, f := range forms[in.Op] {
+	kinds := [4]operandKind{in.Operands[0].kind, in.Operands[1].kind, in.Operands[2].kind, in.Operands[3].kind}
+	for _, f := range forms()[in.Op] {
 		if f.kinds != kinds {
 			continue
 		}
@@ -72,7 +72,7 @@ func match(in *Inst) (found *form, code Code, nearest mismatch) {
 }
 
 // encode encodes an instruction whose operands are of the form's kinds.
-func (f *form) encode(in *Inst) (Code, mismatch) {
+func (f *form) encode(in *Instruction) (Code, mismatch) {
 	word, inBlock := f.bits, in.inBlock()
 	sets := f.flags == alwaysSets || f.flags == outsideBlock && !inBlock
 	if f.flags == suffixBit && in.Flags == SetFlags {
@@ -81,20 +81,20 @@ func (f *form) encode(in *Inst) (Code, mismatch) {
 	if in.Flags != AnyFlags && sets != (in.Flags == SetFlags) {
 		return 0, wrongFlags
 	}
-	if ownCondition := in.Cond != Always && !inBlock; ownCondition != (f.marks&conditional != 0) {
+	if ownCondition := in.Condition != Always && !inBlock; ownCondition != (f.marks&conditional != 0) {
 		return 0, wrongOperands
 	} else if ownCondition {
-		word |= f.conditionSpan().scatter(in.Cond.code())
+		word |= f.conditionSpan().Scatter(in.Condition.code())
 	}
 	for i := range f.fields {
-		bits, result := f.fields[i].encode(&in.Args, i)
+		bits, result := f.fields[i].encode(&in.Operands, i)
 		if result != matched {
 			return 0, result
 		}
 		word |= bits
 	}
 	switch {
-	case f.valid != nil && !f.valid(in.Args):
+	case f.valid != nil && !f.valid(in.Operands):
 		return 0, wrongCombination
 	case inBlock && f.marks&notInBlock != 0:
 		return 0, wrongPlace
@@ -104,7 +104,7 @@ func (f *form) encode(in *Inst) (Code, mismatch) {
 	return Code(word), matched
 }
 
-func explain(in Inst, nearest mismatch) error {
+func explain(in Instruction, nearest mismatch) error {
 	switch nearest {
 	case wrongFlags:
 		return fmt.Errorf("`%s` cannot set the flags here", in.Op)

@@ -1,18 +1,11 @@
 package thumb
 
-// A field says which values an operand may take in one form, and where their bits go. Each
-// description is read in both directions, so the encoder and the decoder cannot disagree.
-
-import "math/bits"
-
-// A span copies count bits of a value, starting at bit from, to bit to of the instruction.
+// A field says which values an operand may take in one form, and where their bits go.
 // The first halfword of a wide instruction is bits 16 to 31.
-type span struct{ from, to, count uint8 }
 
-func (s span) scatter(value uint32) uint32 { return value >> s.from & (1<<s.count - 1) << s.to }
-func (s span) gather(word uint32) uint32   { return word >> s.to & (1<<s.count - 1) << s.from }
+import "github.com/secc-lang/secc/internal/asm"
 
-type regSet uint64
+type regSet = asm.RegisterSet[Register]
 
 const (
 	lowRegs      regSet = 0xff
@@ -26,9 +19,6 @@ const (
 	wideListRegs        = uint32(generalRegs)
 )
 
-func (s regSet) has(r Reg) bool { return s>>r&1 != 0 }
-func (s regSet) first() Reg     { return Reg(bits.TrailingZeros64(uint64(s))) }
-
 // A tie makes a register follow from another operand, so that it has no bits of its own.
 type tie uint8
 
@@ -40,232 +30,27 @@ const (
 
 type regField struct {
 	allowed regSet
-	spans   [2]span
+	spans   [2]asm.Span
 	tie     tie
 }
 
-func (f *regField) tied(args *[4]Operand, position int) Reg {
+func (f *regField) tied(args *[4]Operand, position int) Register {
 	if f.tie == sameAsFirst {
 		return args[0].reg
 	}
 	return args[position-1].reg + 1
 }
 
-func (f *regField) encode(r Reg) uint32 {
+func (f *regField) encode(r Register) uint32 {
 	number := uint32(r.Number())
-	return f.spans[0].scatter(number) | f.spans[1].scatter(number)
+	return f.spans[0].Scatter(number) | f.spans[1].Scatter(number)
 }
 
-func (f *regField) decode(word uint32) Reg {
-	if f.spans[0].count == 0 {
-		return f.allowed.first()
+func (f *regField) decode(word uint32) Register {
+	if f.spans[0].Count == 0 {
+		return f.allowed.First()
 	}
-	return f.allowed.first().bank() + Reg(f.spans[0].gather(word)|f.spans[1].gather(word))
-}
-
-// A coding turns the value of an operand into the bits that its spans place.
-type coding uint8
-
-const (
-	plain         coding = iota // two's complement
-	signMagnitude               // bit 31 is set for a value that is not negative
-	negated
-	modified // A6.3.2
-	modifiedNegated
-	modifiedInverted
-	shiftBy       // the shift in bits 5 and 6, its amount below
-	rotation      // of an extension: ror by whole bytes
-	bitfieldEnd   // a width, placed as the last bit of the field that the previous operand starts
-	bitfieldWidth // a width, placed less one
-	bitSet        // at least min of the allowed bits
-	singleBit     // one of the allowed bits, placed as its number
-	floatCount    // the length of a list, placed as words
-	floatValue    // A7.5.1
-	nameCode      // one of the allowed names
-	branch24      // the two bits below the sign are exclusive-ored with its inverse
-	blockMask
-)
-
-type number struct {
-	coding   coding
-	min, max int32
-	step     int32 // the value is a multiple of this power of two, if it is set
-	allowed  uint32
-	spans    []span
-}
-
-func (n *number) within(value int32) bool {
-	return value >= n.min && value <= n.max && (n.step == 0 || value&(n.step-1) == 0)
-}
-
-// pack returns the bits of an operand's value, before they are placed.
-func (n *number) pack(args *[4]Operand, position int) (uint32, bool) {
-	arg := &args[position]
-	value := arg.value
-	if arg.shift != ShiftLeft && n.coding != shiftBy && n.coding != rotation {
-		return 0, false
-	}
-	switch n.coding {
-	case signMagnitude:
-		if value < 0 {
-			return uint32(-value), n.within(value)
-		}
-		return uint32(value) | 1<<31, n.within(value)
-	case negated:
-		return uint32(-value), n.within(value)
-	case modified:
-		return packModified(uint32(value))
-	case modifiedNegated:
-		return packModified(uint32(-value))
-	case modifiedInverted:
-		return packModified(^uint32(value))
-	case shiftBy:
-		least, most := shiftLimits(arg.shift)
-		return uint32(arg.shift)<<5 | uint32(value)&31, value >= least && value <= most
-	case rotation:
-		return uint32(value), n.within(value) && (arg.shift == RotateRight || arg.shift == ShiftLeft && value == 0)
-	case bitfieldEnd:
-		return uint32(args[position-1].value + value - 1), value >= 1 && value <= 32-args[position-1].value
-	case bitfieldWidth:
-		return uint32(value - 1), value >= 1 && value <= 32-args[position-1].value
-	case bitSet:
-		return uint32(value), uint32(value)&^n.allowed == 0 && bits.OnesCount32(uint32(value)) >= int(n.min)
-	case singleBit:
-		return uint32(bits.TrailingZeros32(uint32(value))), uint32(value)&n.allowed != 0 && value&(value-1) == 0
-	case floatCount:
-		return uint32(value), value >= 1 && value <= n.max-int32(arg.reg.Number())
-	case floatValue:
-		packed := uint32(value)>>24&0x80 | uint32(value)>>19&0x7f
-		return packed, unpackFloat(packed) == value
-	case nameCode:
-		if uint32(value) >= uint32(nameCount) || n.allowed>>value&1 == 0 {
-			return 0, false
-		}
-		return names[value].code, true
-	case branch24:
-		return flipBelowSign(uint32(value)), n.within(value)
-	case blockMask:
-		return uint32(value), n.within(value) && value&15 != 0
-	}
-	return uint32(value), n.within(value)
-}
-
-// unpack is the inverse of pack. The decoder packs the result again to see whether it is valid.
-func (n *number) unpack(packed uint32, args *[4]Operand, position int) {
-	arg := &args[position]
-	value := int32(packed)
-	switch n.coding {
-	case plain:
-		if value > n.max {
-			value = n.wrap(value)
-		}
-	case signMagnitude:
-		if value &= 1<<31 - 1; packed>>31 == 0 {
-			value = -value
-		}
-	case negated:
-		value = -value
-	case modified:
-		value = int32(unpackModified(packed))
-	case shiftBy:
-		arg.shift, value = Shift(packed>>5), value&31
-		if value == 0 && arg.shift != ShiftLeft {
-			value = 32
-		}
-	case rotation:
-		if value != 0 {
-			arg.shift = RotateRight
-		}
-	case bitfieldEnd:
-		value += 1 - args[position-1].value
-	case bitfieldWidth:
-		value++
-	case singleBit:
-		value = 1 << packed
-	case floatValue:
-		value = unpackFloat(packed)
-	case nameCode:
-		value = 0
-		for value < int32(nameCount) && (n.allowed>>value&1 == 0 || names[value].code != packed) {
-			value++
-		}
-	case branch24:
-		if value = int32(flipBelowSign(packed)); value > n.max {
-			value = n.wrap(value)
-		}
-	}
-	if n.coding == plain && value == 0 && n.max == 32 {
-		value = 32
-	}
-	arg.value = value
-}
-
-// wrap sign-extends a value that the decoder found above the maximum.
-func (n *number) wrap(value int32) int32 { return value + 2*min(n.min, 0) }
-
-func (n *number) scatter(packed uint32) (word uint32) {
-	for _, s := range n.spans {
-		word |= s.scatter(packed)
-	}
-	return word
-}
-
-func (n *number) gather(word uint32) (packed uint32) {
-	for _, s := range n.spans {
-		packed |= s.gather(word)
-	}
-	return packed
-}
-
-func shiftLimits(shift Shift) (least, most int32) {
-	switch shift {
-	case ShiftLeft:
-		return 0, 31
-	case RotateRight:
-		return 1, 31
-	case ShiftRight, ShiftRightSigned:
-		return 1, 32
-	}
-	return 1, 0
-}
-
-func flipBelowSign(distance uint32) uint32 {
-	if distance>>24&1 == 0 {
-		return distance ^ 3<<22
-	}
-	return distance
-}
-
-func packModified(value uint32) (uint32, bool) {
-	low, second := value&0xff, value>>8&0xff
-	switch value {
-	case low:
-		return low, true
-	case low * 0x00010001:
-		return 0x100 | low, true
-	case second * 0x01000100:
-		return 0x200 | second, true
-	case low * 0x01010101:
-		return 0x300 | low, true
-	}
-	rotation := bits.LeadingZeros32(value) + 8
-	unrotated := bits.RotateLeft32(value, rotation)
-	return uint32(rotation)<<7 | unrotated&0x7f, unrotated <= 0xff
-}
-
-func unpackModified(packed uint32) uint32 {
-	if packed < 0x400 {
-		return packed & 0xff * [...]uint32{1, 0x00010001, 0x01000100, 0x01010101}[packed>>8]
-	}
-	return bits.RotateLeft32(0x80|packed&0x7f, -int(packed>>7))
-}
-
-func unpackFloat(packed uint32) int32 {
-	exponent := uint32(0x40000000)
-	if packed&0x40 != 0 {
-		exponent = 0x3e000000
-	}
-	return int32(packed&0x80<<24 | exponent | packed&0x3f<<19)
+	return f.allowed.First().bank() + Register(f.spans[0].Gather(word)|f.spans[1].Gather(word))
 }
 
 type field struct {
@@ -291,13 +76,13 @@ const (
 func (f *field) encode(args *[4]Operand, position int) (word uint32, result mismatch) {
 	arg := &args[position]
 	if f.reg.allowed != 0 {
-		if !f.reg.allowed.has(arg.reg) || f.reg.tie != untied && arg.reg != f.reg.tied(args, position) {
+		if !f.reg.allowed.Has(arg.reg) || f.reg.tie != untied && arg.reg != f.reg.tied(args, position) {
 			return 0, wrongRegister
 		}
 		word = f.reg.encode(arg.reg)
 	}
 	if f.index.allowed != 0 {
-		if !f.index.allowed.has(arg.index) {
+		if !f.index.allowed.Has(arg.index) {
 			return 0, wrongRegister
 		}
 		word |= f.index.encode(arg.index)
@@ -312,7 +97,7 @@ func (f *field) encode(args *[4]Operand, position int) (word uint32, result mism
 	if !ok {
 		return 0, wrongValue
 	}
-	return word | f.number.scatter(packed), matched
+	return word | f.number.Scatter(packed), matched
 }
 
 func (f *field) decode(word uint32, args *[4]Operand, position int) {
@@ -328,19 +113,19 @@ func (f *field) decode(word uint32, args *[4]Operand, position int) {
 	}
 	switch {
 	case f.number == nil:
-	case f.number.coding == plain && len(f.number.spans) == 0:
-		arg.value = f.number.min
+	case f.number.coding == plain && len(f.number.Spans) == 0:
+		arg.value = f.number.Min
 	default:
-		f.number.unpack(f.number.gather(word), args, position)
+		f.number.unpack(f.number.Gather(word), args, position)
 	}
 }
 
 // mask returns the bits of the instruction that the field fills.
 func (f *field) mask() uint32 {
 	const all = ^uint32(0)
-	mask := f.reg.spans[0].scatter(all) | f.reg.spans[1].scatter(all) | f.index.spans[0].scatter(all)
+	mask := f.reg.spans[0].Scatter(all) | f.reg.spans[1].Scatter(all) | f.index.spans[0].Scatter(all)
 	if f.number != nil {
-		mask |= f.number.scatter(all)
+		mask |= f.number.Scatter(all)
 	}
 	return mask
 }
@@ -352,7 +137,7 @@ func regAt(allowed regSet, at uint8) regField {
 	if allowed == lowRegs {
 		count = 3
 	}
-	return regField{allowed: allowed, spans: [2]span{{0, at, count}}}
+	return regField{allowed: allowed, spans: [2]asm.Span{span(0, at, count)}}
 }
 
 func reg(allowed regSet, at uint8) field { return field{kind: register, reg: regAt(allowed, at)} }
@@ -360,11 +145,11 @@ func low(at uint8) field                 { return reg(lowRegs, at) }
 func general(at uint8) field             { return reg(generalRegs, at) }
 func fixed(only regSet) field            { return field{kind: register, reg: regField{allowed: only}} }
 
-func split(allowed regSet, first, second span) field {
-	return field{kind: register, reg: regField{allowed: allowed, spans: [2]span{first, second}}}
+func split(allowed regSet, first, second asm.Span) field {
+	return field{kind: register, reg: regField{allowed: allowed, spans: [2]asm.Span{first, second}}}
 }
 
-func single(at, extra uint8) field { return split(singleRegs, span{1, at, 4}, span{0, extra, 1}) }
+func single(at, extra uint8) field { return split(singleRegs, span(1, at, 4), span(0, extra, 1)) }
 func double(at, _ uint8) field     { return reg(doubleRegs, at) }
 
 func tiedTo(allowed regSet, tie tie) field {
@@ -383,8 +168,20 @@ func (f field) with(n *number) field {
 
 func imm(n *number) field { return field{kind: immediate, number: n} }
 
-func ranged(least, most, step int32, spans ...span) *number {
-	return &number{min: least, max: most, step: step, spans: spans}
+func span(from, to, count uint8) asm.Span { return asm.Span{From: from, To: to, Count: count} }
+
+func ranged(least, most, step int32, spans ...asm.Span) *number {
+	return &number{Number: asm.Number{Min: least, Max: most, Step: step, Spans: spans}}
+}
+
+// placed returns a number whose coding decides which values it takes.
+func placed(coding coding, spans ...asm.Span) *number {
+	return &number{Number: asm.Number{Spans: spans}, coding: coding}
+}
+
+func (n number) allowing(allowed uint32) *number {
+	n.allowed = allowed
+	return &n
 }
 
 func (n number) coded(coding coding) *number {
@@ -394,7 +191,7 @@ func (n number) coded(coding coding) *number {
 
 // negative returns the number that takes the negation of each value of n but zero.
 func (n number) negative() *number {
-	n.coding, n.min, n.max = negated, -n.max, -1
+	n.coding, n.Min, n.Max = negated, -n.Max, -1
 	return &n
 }
 
@@ -404,12 +201,12 @@ func memIndexed(base, index field, shift *number) field {
 	return field{kind: indexed, reg: base.reg, index: index.reg, number: shift}
 }
 
-func list(allowed uint32, least int32, spans ...span) field {
-	return field{kind: coreList, number: &number{coding: bitSet, min: least, allowed: allowed, spans: spans}}
+func list(allowed uint32, least int32, spans ...asm.Span) field {
+	return field{kind: coreList, number: ranged(least, 0, 0, spans...).coded(bitSet).allowing(allowed)}
 }
 
-func oneOf(place span, choices ...Name) field {
-	n := &number{coding: nameCode, spans: []span{place}}
+func oneOf(place asm.Span, choices ...Name) field {
+	n := placed(nameCode, place)
 	for _, name := range choices {
 		n.allowed |= 1 << name
 	}

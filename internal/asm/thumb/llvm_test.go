@@ -17,7 +17,7 @@ import (
 // limits returns values at and just past the edges of what a number takes.
 func limits(n *number, random *rand.Rand) (Shift, int32) {
 	pick := func(values ...int32) int32 { return values[random.IntN(len(values))] }
-	step := max(n.step, 1)
+	step := max(n.Step, 1)
 	switch n.coding {
 	case modified:
 		return 0, int32(unpackModified(random.Uint32N(4096)))
@@ -41,32 +41,32 @@ func limits(n *number, random *rand.Rand) (Shift, int32) {
 	case nameCode:
 		return 0, random.Int32N(int32(nameCount))
 	}
-	return 0, pick(n.min, n.max, n.min-step, n.max+step, 0, step, -step, (n.min+random.Int32N(n.max-n.min+1))&-step)
+	return 0, pick(n.Min, n.Max, n.Min-step, n.Max+step, 0, step, -step, (n.Min+random.Int32N(n.Max-n.Min+1))&-step)
 }
 
-func randomRegister(allowed regSet, random *rand.Rand) Reg {
+func randomRegister(allowed regSet, random *rand.Rand) Register {
 	for allowed != 0 {
-		if r := Reg(random.IntN(regCount)); allowed.has(r) {
+		if r := Register(random.IntN(regCount)); allowed.Has(r) {
 			return r
 		}
 	}
 	return 0
 }
 
-func randomInst(op Op, f *form, random *rand.Rand) Inst {
-	in := Inst{Op: op}
+func randomInstruction(op Op, f *form, random *rand.Rand) Instruction {
+	in := Instruction{Op: op}
 	if takesSuffix(op) {
 		in.Flags = FlagUse(random.IntN(2))
 	}
 	if op != BKPT && op != UDF && (f.marks&conditional != 0 || random.IntN(3) == 0) {
-		in.Cond = EQ + Cond(random.IntN(14))
+		in.Condition = EQ + Condition(random.IntN(14))
 		in.branchInBlock = op == B && f.marks&conditional == 0
 	}
 	for i, field := range f.fields {
-		arg := &in.Args[i]
+		arg := &in.Operands[i]
 		arg.kind, arg.reg, arg.index = field.kind, randomRegister(field.reg.allowed, random), randomRegister(field.index.allowed, random)
 		if field.reg.tie != untied {
-			arg.reg = field.reg.tied(&in.Args, i)
+			arg.reg = field.reg.tied(&in.Operands, i)
 		}
 		if field.number != nil {
 			arg.shift, arg.value = limits(field.number, random)
@@ -76,7 +76,7 @@ func randomInst(op Op, f *form, random *rand.Rand) Inst {
 }
 
 type sample struct {
-	in   Inst
+	in   Instruction
 	form *form
 	code Code
 }
@@ -84,11 +84,11 @@ type sample struct {
 // samples returns instructions that between them use every form of the table.
 func samples(t *testing.T) (all []sample) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for op, rows := range forms {
+	for op, rows := range forms() {
 		for _, f := range rows {
-			seen := map[Inst]bool{}
+			seen := map[Instruction]bool{}
 			for try := 0; try < 1500 && len(seen) < 80; try++ {
-				in := randomInst(Op(op), f, random)
+				in := randomInstruction(Op(op), f, random)
 				if f.wide() && Size(in) == 2 {
 					in.Width = Wide
 				}
@@ -115,7 +115,7 @@ func TestDecodingAndParsingUndoEncoding(t *testing.T) {
 	for _, s := range samples(t) {
 		var d Decoder
 		if s.in.inBlock() {
-			it := Block(s.in.Cond)
+			it := Block(s.in.Condition)
 			d.block = d.block.after(&it)
 		}
 		decoded, size := d.Decode(s.code.bytes())
@@ -128,21 +128,21 @@ func TestDecodingAndParsingUndoEncoding(t *testing.T) {
 	}
 }
 
-func parseAlone(text string, branchInBlock bool) (Inst, error) {
+func parseAlone(text string, branchInBlock bool) (Instruction, error) {
 	s, err := asm.ParseStatement(text)
 	if err != nil {
-		return Inst{}, err
+		return Instruction{}, err
 	}
 	if in, isBlock, err := parseBlock(s); isBlock {
 		return in, err
 	}
 	m, err := parseMnemonic(s.Mnemonic)
 	if err != nil {
-		return Inst{}, err
+		return Instruction{}, err
 	}
 	args, err := parseOperands(s.Operands, m.ops[0])
 	if err != nil {
-		return Inst{}, err
+		return Instruction{}, err
 	}
 	m.inst.branchInBlock = branchInBlock
 	in, _, _, err := m.resolve(args)
@@ -153,11 +153,11 @@ func parseAlone(text string, branchInBlock bool) (Inst, error) {
 func llvmText(s sample) string {
 	in := s.in
 	if s.form.marks&alias != 0 {
-		in = decode(uint32(s.code), in.Cond)
+		in = decode(uint32(s.code), in.Condition)
 	}
 	if in.Op == IT {
 		text := in.String()
-		for state := blockState(in.Args[0].value); state != 0; state = state.next() {
+		for state := blockState(in.Operands[0].value); state != 0; state = state.next() {
 			text += "; nop" + state.cond().String()
 		}
 		return text
@@ -167,7 +167,7 @@ func llvmText(s sample) string {
 	}
 	text := strings.Replace(in.String(), "[pc]", "[pc, #0]", 1)
 	if in.inBlock() {
-		return fmt.Sprintf("it %s; %s", in.Cond, text)
+		return fmt.Sprintf("it %s; %s", in.Condition, text)
 	}
 	return text
 }

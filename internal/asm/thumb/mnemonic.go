@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/secc-lang/secc/internal/asm"
 )
 
-var opsByName = func() map[string][]Op {
+var opsByName = sync.OnceValue(func() map[string][]Op {
 	byName := map[string][]Op{
 		"ldmia": {LDM}, "ldmfd": {LDM}, "stmia": {STM}, "stmfd": {STMDB}, "vldmia": {VLDM}, "vstmia": {VSTM}, "neg": {RSB},
 	}
@@ -21,9 +22,9 @@ var opsByName = func() map[string][]Op {
 		}
 	}
 	return byName
-}()
+})
 
-func parseCond(text string) (Cond, bool) {
+func parseCond(text string) (Condition, bool) {
 	switch text {
 	case "cs":
 		return HS, true
@@ -33,14 +34,14 @@ func parseCond(text string) (Cond, bool) {
 		return Always, true
 	}
 	index := slices.Index(condNames[:], text)
-	return Cond(index), index >= 0
+	return Condition(index), index >= 0
 }
 
 // A mnemonic is the first word of a statement, taken apart.
 type mnemonic struct {
 	base     string
 	ops      []Op
-	inst     Inst // without Op and Args
+	inst     Instruction // without Op and Operands
 	dataType string
 }
 
@@ -55,7 +56,7 @@ func parseMnemonic(text string) (mnemonic, error) {
 	}
 	// The longest base wins, but `s` counts only where it is allowed: `bls` is not `bl` with flags.
 	for length := len(word); length > 0; length-- {
-		m.base, m.ops, m.inst.Flags = word[:length], opsByName[word[:length]], KeepFlags
+		m.base, m.ops, m.inst.Flags = word[:length], opsByName()[word[:length]], KeepFlags
 		if m.ops == nil {
 			continue
 		}
@@ -64,19 +65,19 @@ func parseMnemonic(text string) (mnemonic, error) {
 			m.inst.Flags, rest = SetFlags, rest[1:]
 		}
 		if cond, ok := parseCond(rest); ok {
-			m.inst.Cond = cond
+			m.inst.Condition = cond
 			return m, nil
 		}
 	}
-	return m, fmt.Errorf("unknown instruction `%s`", text)
+	return m, fmt.Errorf("unknown mnemonic `%s`", text)
 }
 
 func takesSuffix(op Op) bool {
-	return slices.ContainsFunc(forms[op], func(f *form) bool { return f.flags != noSuffix })
+	return slices.ContainsFunc(forms()[op], func(f *form) bool { return f.flags != noSuffix })
 }
 
 // parseBlock reads `it`, `itt`, `ite` and the like. It reports false for any other mnemonic.
-func parseBlock(s asm.Statement) (in Inst, isBlock bool, err error) {
+func parseBlock(s asm.Statement) (in Instruction, isBlock bool, err error) {
 	pattern, found := strings.CutPrefix(s.Mnemonic, "it")
 	if !found || len(pattern) > 3 || strings.Trim(pattern, "te") != "" {
 		return in, false, nil
@@ -85,12 +86,12 @@ func parseBlock(s asm.Statement) (in Inst, isBlock bool, err error) {
 	if !ok || first == Always {
 		return in, true, errors.New("expected a condition such as `eq`")
 	}
-	conds := []Cond{first}
+	conds := []Condition{first}
 	for _, letter := range pattern {
 		if letter == 't' {
 			conds = append(conds, first)
 		} else {
-			conds = append(conds, first.Inverse())
+			conds = append(conds, first.Negate())
 		}
 	}
 	return Block(conds...), true, nil
@@ -100,30 +101,30 @@ func parseBlock(s asm.Statement) (in Inst, isBlock bool, err error) {
 func (m *mnemonic) expand(op Op, args []Operand) (Op, []Operand) {
 	switch {
 	case m.base == "neg":
-		return op, append(args, Immediate(0))
-	case op == MOV && len(args) == 2 && args[1].kind == register && args[1] != Register(args[1].reg):
-		return [...]Op{LSL, LSR, ASR, ROR}[args[1].shift], []Operand{args[0], Register(args[1].reg), Immediate(args[1].value)}
+		return op, append(args, Imm(0))
+	case op == MOV && len(args) == 2 && args[1].kind == register && args[1] != Reg(args[1].reg):
+		return [...]Op{LSL, LSR, ASR, ROR}[args[1].shift], []Operand{args[0], Reg(args[1].reg), Imm(args[1].value)}
 	case len(args) == 0 && (op == DMB || op == DSB || op == ISB):
 		return op, []Operand{Named(SY)}
 	case len(args) == 0 && op == BKPT:
-		return op, []Operand{Immediate(0)}
+		return op, []Operand{Imm(0)}
 	case len(args) == 2 && (op == LDRD || op == STRD) && args[0].kind == register:
-		return op, []Operand{args[0], Register(args[0].reg + 1), args[1]}
+		return op, []Operand{args[0], Reg(args[0].reg + 1), args[1]}
 	case len(args) == 2 && op == MUL:
 		return op, []Operand{args[0], args[1], args[0]}
-	case len(args) == 2 && op != VMOV && !slices.ContainsFunc(forms[op], func(f *form) bool { return len(f.fields) != 3 }):
+	case len(args) == 2 && op != VMOV && !slices.ContainsFunc(forms()[op], func(f *form) bool { return len(f.fields) != 3 }):
 		return op, []Operand{args[0], args[0], args[1]}
 	}
 	return op, args
 }
 
 // resolve finds the instruction that a mnemonic and its operands mean.
-func (m *mnemonic) resolve(written []Operand) (Inst, *form, Code, error) {
+func (m *mnemonic) resolve(written []Operand) (Instruction, *form, Code, error) {
 	var err error
 	for _, op := range m.ops {
 		in, args := m.inst, written
 		in.Op, args = m.expand(op, args)
-		if copy(in.Args[:], args) < len(args) {
+		if copy(in.Operands[:], args) < len(args) {
 			return in, nil, 0, errors.New("too many operands")
 		}
 		f, code, nearest := match(&in)
@@ -138,7 +139,7 @@ func (m *mnemonic) resolve(written []Operand) (Inst, *form, Code, error) {
 			err = explain(in, nearest)
 		}
 	}
-	return Inst{}, nil, 0, err
+	return Instruction{}, nil, 0, err
 }
 
 // takesDataType allows a transfer, whose type says nothing new, to be written with or without one.

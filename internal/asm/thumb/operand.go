@@ -8,28 +8,29 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/secc-lang/secc/internal/asm"
 )
 
-var registersByName = func() map[string]Reg {
-	byName := map[string]Reg{"sb": R9, "sl": R10, "fp": R11, "ip": R12, "r13": SP, "r14": LR, "r15": PC}
-	for r := range Reg(regCount) {
+var registersByName = sync.OnceValue(func() map[string]Register {
+	byName := map[string]Register{"sb": R9, "sl": R10, "fp": R11, "ip": R12, "r13": SP, "r14": LR, "r15": PC}
+	for r := range Register(regCount) {
 		byName[r.String()] = r
 	}
 	return byName
-}()
+})
 
 // LookupRegister finds a register that inline assembly may name as an operand or a clobber:
 // r0 to r12, lr, s0 to s31 and d0 to d15.
-func LookupRegister(name string) (Reg, bool) {
-	r, ok := registersByName[name]
+func LookupRegister(name string) (Register, bool) {
+	r, ok := registersByName()[name]
 	return r, ok && r != SP && r != PC && r.String() == name
 }
 
-func parseRegister(text string) (Reg, error) {
+func parseRegister(text string) (Register, error) {
 	text = strings.TrimSpace(text)
-	if r, ok := registersByName[text]; ok {
+	if r, ok := registersByName()[text]; ok {
 		return r, nil
 	}
 	return 0, fmt.Errorf("`%s` is not a register", text)
@@ -79,25 +80,25 @@ func parseAddress(text string) (Operand, error) {
 	}
 	base, err := parseRegister(parts[0])
 	if err != nil || len(parts) == 1 {
-		return Memory(base, 0), err
+		return Mem(base, 0), err
 	}
 	if len(parts) == 2 && (parts[1][0] == '#' || after == "!") {
 		offset, err := parseOffset(parts[1])
 		if after == "!" {
-			return PreIndexed(base, offset), err
+			return MemPre(base, offset), err
 		}
-		return Memory(base, offset), err
+		return Mem(base, offset), err
 	}
 	index, err := parseRegister(parts[1])
 	if err != nil || len(parts) == 2 {
-		return Indexed(base, index, 0), err
+		return MemIndexed(base, index, 0), err
 	}
 	shift, amount, ok := cutShift(parts[2])
 	if !ok || shift != ShiftLeft {
 		return Operand{}, errors.New("an index can only be shifted by `lsl`")
 	}
 	scale, err := parseImmediate(amount)
-	return Indexed(base, index, scale), err
+	return MemIndexed(base, index, scale), err
 }
 
 func parseList(text string) (Operand, error) {
@@ -127,8 +128,8 @@ func parseList(text string) (Operand, error) {
 	if set&^coreRegs == 0 {
 		return List(uint16(set)), nil
 	}
-	first := set.first()
-	count := (^(set >> first)).first()
+	first := set.First()
+	count := (^(set >> first)).First()
 	if set>>first>>count != 0 || first < S0 || first.bank() != (first+count-1).bank() {
 		return Operand{}, errors.New("a list of floating-point registers must be consecutive")
 	}
@@ -144,10 +145,10 @@ func parseOperand(text string, op Op) (Operand, error) {
 	case text[0] == '#' && op == VMOV:
 		return parseFloat(text)
 	case text == "#0.0" && (op == VCMP || op == VCMPE):
-		return Immediate(0), nil
+		return Imm(0), nil
 	case text[0] == '#':
 		value, err := parseImmediate(text)
-		return Immediate(value), err
+		return Imm(value), err
 	case text[0] == '-' || text[0] >= '0' && text[0] <= '9':
 		return Operand{}, fmt.Errorf("`%s` is not a valid operand; an immediate starts with `#`", text)
 	}
@@ -161,7 +162,7 @@ func parseOperand(text string, op Op) (Operand, error) {
 	if updated {
 		return Updated(r), err
 	}
-	return Register(r), err
+	return Reg(r), err
 }
 
 // parseOperands reads operands, joining a shift to its register and a post-index to its address.
@@ -173,7 +174,7 @@ func parseOperands(texts []string, op Op) ([]Operand, error) {
 		if i > 0 {
 			last = args[len(args)-1]
 		}
-		if shift, amount, ok := cutShift(text); ok && last == Register(last.reg) {
+		if shift, amount, ok := cutShift(text); ok && last == Reg(last.reg) {
 			value, err := parseImmediate(amount)
 			if err != nil {
 				return nil, err
@@ -186,7 +187,7 @@ func parseOperands(texts []string, op Op) ([]Operand, error) {
 			if err != nil {
 				return nil, err
 			}
-			args[len(args)-1] = PostIndexed(last.reg, offset)
+			args[len(args)-1] = MemPost(last.reg, offset)
 			continue
 		}
 		arg, err := parseOperand(text, op)

@@ -75,9 +75,9 @@ func (p *parser) Instruction(c *asm.Context, s asm.Statement) error {
 
 func (p *parser) checkCondition(m *mnemonic) error {
 	switch cond := p.block.cond(); {
-	case cond == Always && m.inst.Cond != Always && m.ops[0] != B:
+	case cond == Always && m.inst.Condition != Always && m.ops[0] != B:
 		return errors.New("a conditional instruction needs an `it` before it")
-	case cond != Always && m.inst.Cond != cond && m.ops[0] != BKPT:
+	case cond != Always && m.inst.Condition != cond && m.ops[0] != BKPT:
 		return fmt.Errorf("the IT block needs the condition `%s` here", cond)
 	}
 	return nil
@@ -85,15 +85,15 @@ func (p *parser) checkCondition(m *mnemonic) error {
 
 // parseWithTarget reads operands. If the last is a label or a symbol, it stands in as a zero.
 func parseWithTarget(m *mnemonic, texts []string) (target string, args []Operand, err error) {
-	op, placeholder := m.ops[0], Immediate(0)
+	op, placeholder := m.ops[0], Imm(0)
 	if len(texts) > 0 {
 		last := texts[len(texts)-1]
-		_, relative := (&Inst{Op: op}).target()
+		_, relative := (&Instruction{Op: op}).target()
 		switch {
 		case relative, (op == MOVW || op == MOVT) && strings.Contains(last, ":"):
 			target = last
 		case asm.IsLabel(last) && slices.Contains([]Op{LDR, LDRB, LDRH, LDRSB, LDRSH, VLDR}, op):
-			target, placeholder = last, Memory(PC, 0)
+			target, placeholder = last, Mem(PC, 0)
 		}
 	}
 	if target == "" {
@@ -104,7 +104,7 @@ func parseWithTarget(m *mnemonic, texts []string) (target string, args []Operand
 	return target, append(args, placeholder), err
 }
 
-func refer(c *asm.Context, in *Inst, target string) error {
+func refer(c *asm.Context, in *Instruction, target string) error {
 	if in.Op == MOVW || in.Op == MOVT || (in.Op == B || in.Op == BL) && asm.IsSymbol(target) {
 		return referToSymbol(c, in, target)
 	}
@@ -116,20 +116,20 @@ func refer(c *asm.Context, in *Inst, target string) error {
 	switch {
 	case in.Op == BL:
 		form = jumpForms[Wide]
-	case in.Op == B && in.Cond != Always && !in.branchInBlock:
+	case in.Op == B && in.Condition != Always && !in.branchInBlock:
 		form = branchForms[in.Width]
 	case in.Op == B:
 		form = jumpForms[in.Width]
 	case in.Op == CBZ || in.Op == CBNZ:
 		form = zeroTest
 	default:
-		form = literalFormFor(in.Op, in.Args[0].reg, in.Width)
+		form = literalFormFor(in.Op, in.Operands[0].reg, in.Width)
 	}
-	c.Buffer.Fixup(form, label, reference{in.Op, in.Cond, in.Args[0].reg, in.branchInBlock}.pack())
+	c.Buffer.Fixup(form, label, reference{in.Op, in.Condition, in.Operands[0].reg, in.branchInBlock}.pack())
 	return nil
 }
 
-func referToSymbol(c *asm.Context, in *Inst, target string) error {
+func referToSymbol(c *asm.Context, in *Instruction, target string) error {
 	relocation, prefix := relocationLow, ":lower16:"
 	if in.Op == MOVT {
 		relocation, prefix = relocationHigh, ":upper16:"
@@ -146,7 +146,7 @@ func referToSymbol(c *asm.Context, in *Inst, target string) error {
 		return err
 	case in.Op == BL:
 		Call(c.Buffer, symbol)
-	case in.Op == B && (in.Width == Narrow || in.Cond != Always && !in.branchInBlock):
+	case in.Op == B && (in.Width == Narrow || in.Condition != Always && !in.branchInBlock):
 		return errors.New("a branch to a symbol must be wide, and needs an `it` for a condition")
 	case in.Op == B:
 		Jump(c.Buffer, symbol)
@@ -158,7 +158,7 @@ func referToSymbol(c *asm.Context, in *Inst, target string) error {
 	return nil
 }
 
-func (p *parser) permit(c *asm.Context, in *Inst, f *form) error {
+func (p *parser) permit(c *asm.Context, in *Instruction, f *form) error {
 	traits := in.traits()
 	if f.marks&privileged != 0 {
 		traits |= asm.Privileged
@@ -176,9 +176,9 @@ func (p *parser) permit(c *asm.Context, in *Inst, f *form) error {
 }
 
 // traits finds what an instruction does to the program counter and the stack pointer.
-func (in *Inst) traits() (traits asm.Trait) {
-	first, second := in.Args[0], in.Args[1]
-	for _, arg := range in.Args {
+func (in *Instruction) traits() (traits asm.Trait) {
+	first, second := in.Operands[0], in.Operands[1]
+	for _, arg := range in.Operands {
 		if arg.reg == SP && (arg.kind == updatedRegister || arg.kind == preIndexed || arg.kind == postIndexed) {
 			traits |= asm.ChangesStack
 		}

@@ -72,7 +72,7 @@ func TestTemplates(t *testing.T) {
 func TestRejectedTemplates(t *testing.T) {
 	far := strings.Repeat("nop;", 200)
 	for text, want := range map[string]string{
-		"frob r0": "unknown instruction", "cmps r0, r1": "unknown instruction", "add r0": "does not take",
+		"frob r0": "unknown mnemonic", "cmps r0, r1": "unknown mnemonic", "add r0": "does not take",
 		"mov r0, #0x12345": "out of range", "ldr r0, [r1, #4096]": "out of range", "ldr r0, [r1, #0xffffffff]": "out of range",
 		"lsl r0, r1, #32": "out of range", "ubfx r0, r1, #20, #13": "out of range", "add r0, r1, r2, lsr #0": "out of range",
 		"mov r0, 1": "starts with `#`", "mov r0, x0": "not a register", "vadd.f64 d16, d0, d0": "not a register",
@@ -144,7 +144,7 @@ func TestLookupRegister(t *testing.T) {
 }
 
 func TestEncodingDoesNotAllocate(t *testing.T) {
-	in := New(LDR, Register(R8), PostIndexed(R1, 4))
+	in := New(LDR, Reg(R8), MemPost(R1, 4))
 	if count := testing.AllocsPerRun(10, func() { _, _ = Encode(in) }); count != 0 {
 		t.Errorf("%v allocations", count)
 	}

@@ -14,7 +14,7 @@ var (
 )
 
 // String returns the condition's suffix.
-func (c Cond) String() string {
+func (c Condition) String() string {
 	if c > LE {
 		return "?"
 	}
@@ -22,7 +22,7 @@ func (c Cond) String() string {
 }
 
 // String returns the register's name.
-func (r Reg) String() string {
+func (r Register) String() string {
 	switch {
 	case r >= D0:
 		return "d" + strconv.Itoa(r.Number())
@@ -35,12 +35,12 @@ func (r Reg) String() string {
 }
 
 // String returns the instruction in unified syntax. Free flags print as the encoding treats them.
-func (in Inst) String() string {
+func (in Instruction) String() string {
 	var text strings.Builder
 	text.WriteString(in.Op.String())
 	f, _, _ := match(&in)
 	if in.Op == IT {
-		first := blockState(in.Args[0].value)
+		first := blockState(in.Operands[0].value)
 		for s := first.next(); s != 0; s = s.next() {
 			text.WriteByte("te"[(s^first)>>4&1])
 		}
@@ -48,12 +48,12 @@ func (in Inst) String() string {
 	if in.Flags == SetFlags || in.Flags == AnyFlags && f != nil && (f.flags == alwaysSets || f.flags == outsideBlock && !in.inBlock()) {
 		text.WriteByte('s')
 	}
-	text.WriteString(in.Cond.String() + widthNames[in.Width])
+	text.WriteString(in.Condition.String() + widthNames[in.Width])
 	if f != nil {
 		text.WriteString(f.dataType)
 	}
 	separator := " "
-	for _, arg := range in.Args {
+	for _, arg := range in.Operands {
 		if arg.kind != noOperand {
 			text.WriteString(separator + arg.String())
 			separator = ", "
@@ -106,7 +106,7 @@ func (o Operand) String() string {
 		if o.value == 1 {
 			return fmt.Sprintf("{%s}", o.reg)
 		}
-		return fmt.Sprintf("{%s-%s}", o.reg, o.reg+Reg(o.value-1))
+		return fmt.Sprintf("{%s-%s}", o.reg, o.reg+Register(o.value-1))
 	case named:
 		if o.value < int32(nameCount) {
 			return names[o.value].text
@@ -139,13 +139,13 @@ func (d *Disassembler) Next(code []byte, address uint64) (text string, size int)
 		if in.Op == ADR {
 			origin &^= 3
 		}
-		text = fmt.Sprintf("%s%#x", text[:strings.LastIndexByte(text, '#')], origin+uint32(in.Args[position].value))
+		text = fmt.Sprintf("%s%#x", text[:strings.LastIndexByte(text, '#')], origin+uint32(in.Operands[position].value))
 	}
 	return text, size
 }
 
 // target returns the position of the operand that is a distance from the instruction.
-func (in *Inst) target() (position int, ok bool) {
+func (in *Instruction) target() (position int, ok bool) {
 	switch in.Op {
 	case B, BL:
 		return 0, true

@@ -2,7 +2,9 @@ package thumb
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -52,11 +54,11 @@ const setsFlagsBit = 1 << 20
 
 func (f *form) wide() bool { return f.bits > 0xffff }
 
-func (f *form) conditionSpan() span {
+func (f *form) conditionSpan() asm.Span {
 	if f.wide() {
-		return span{0, 22, 4}
+		return span(0, 22, 4)
 	}
-	return span{0, 8, 4}
+	return span(0, 8, 4)
 }
 
 // The options of a row. Each returns the form, so that they chain.
@@ -71,7 +73,7 @@ func (f *form) typed(dataType string) *form            { f.dataType = dataType; 
 // narrow forms come before wide ones.
 type table [opCount][]*form
 
-var forms = buildTable()
+var forms = sync.OnceValue(buildTable)
 
 func buildTable() *table {
 	t := new(table)
@@ -113,7 +115,7 @@ func (f *form) variableBits() (mask uint32) {
 		mask |= setsFlagsBit
 	}
 	if f.marks&conditional != 0 {
-		mask |= f.conditionSpan().scatter(15)
+		mask |= f.conditionSpan().Scatter(15)
 	}
 	return mask
 }
@@ -129,13 +131,13 @@ func (t *table) row(op Op, bits uint32, fields ...field) *form {
 
 // The places of the immediates that several groups share.
 var (
-	immediate12    = ranged(0, 4095, 0, span{0, 0, 8}, span{8, 12, 3}, span{11, 26, 1})
-	immediate16    = ranged(0, 65535, 0, span{0, 0, 8}, span{8, 12, 3}, span{11, 26, 1}, span{12, 16, 4})
-	immediate8     = ranged(0, 255, 0, span{0, 0, 8})
-	words8         = ranged(0, 1020, 4, span{2, 0, 8})
-	signedWords8   = ranged(-1020, 1020, 4, span{2, 0, 8}, span{31, 23, 1}).coded(signMagnitude)
-	position5      = ranged(0, 31, 0, span{0, 6, 2}, span{2, 12, 3})
-	shiftAndAmount = &number{coding: shiftBy, spans: []span{{0, 6, 2}, {2, 12, 3}, {5, 4, 2}}}
+	immediate12    = ranged(0, 4095, 0, span(0, 0, 8), span(8, 12, 3), span(11, 26, 1))
+	immediate16    = ranged(0, 65535, 0, span(0, 0, 8), span(8, 12, 3), span(11, 26, 1), span(12, 16, 4))
+	immediate8     = ranged(0, 255, 0, span(0, 0, 8))
+	words8         = ranged(0, 1020, 4, span(2, 0, 8))
+	signedWords8   = ranged(-1020, 1020, 4, span(2, 0, 8), span(31, 23, 1)).coded(signMagnitude)
+	position5      = ranged(0, 31, 0, span(0, 6, 2), span(2, 12, 3))
+	shiftAndAmount = placed(shiftBy, span(0, 6, 2), span(2, 12, 3), span(5, 4, 2))
 
 	constant         = imm(immediate12.coded(modified))
 	negatedConstant  = imm(immediate12.coded(modifiedNegated))
@@ -144,11 +146,11 @@ var (
 	firstAgain       = tiedTo(coreRegs, sameAsFirst)
 )
 
-func highSplit(allowed regSet) field { return split(allowed, span{0, 0, 3}, span{3, 7, 1}) }
+func highSplit(allowed regSet) field { return split(allowed, span(0, 0, 3), span(3, 7, 1)) }
 
 // narrowArithmetic holds A6.2.1 to A6.2.3.
 func (t *table) narrowArithmetic() {
-	immediate3, words7 := ranged(0, 7, 0, span{0, 6, 3}), ranged(0, 508, 4, span{2, 0, 7})
+	immediate3, words7 := ranged(0, 7, 0, span(0, 6, 3)), ranged(0, 508, 4, span(2, 0, 7))
 	for _, r := range []struct {
 		op, opposite                       Op
 		registers, small, inPlace, onStack uint32
@@ -255,16 +257,16 @@ func (t *table) shiftsAndBits() {
 	for shift, op := range []Op{LSL, LSR, ASR, ROR} {
 		_, most := shiftLimits(Shift(shift))
 		if op != ROR {
-			t.row(op, uint32(shift)<<11, low(0), low(3), imm(ranged(1, most, 0, span{0, 6, 5}))).sets(outsideBlock)
+			t.row(op, uint32(shift)<<11, low(0), low(3), imm(ranged(1, most, 0, span(0, 6, 5)))).sets(outsideBlock)
 		}
-		t.row(op, 0xea4f0000|uint32(shift)<<4, general(8), general(0), imm(ranged(1, most, 0, position5.spans...))).sets(suffixBit)
+		t.row(op, 0xea4f0000|uint32(shift)<<4, general(8), general(0), imm(ranged(1, most, 0, position5.Spans...))).sets(suffixBit)
 		t.row(op, 0xfa00f000|uint32(shift)<<21, general(8), general(16), general(0)).sets(suffixBit)
 	}
 	t.row(LSL, 0x0000, low(0), low(3), imm(nil)).sets(alwaysSets).marked(alias | notInBlock)
 	t.row(LSL, 0xea4f0000, general(8), general(0), imm(nil)).sets(suffixBit).marked(alias)
 	t.row(RRX, 0xea4f0030, general(8), general(0)).sets(suffixBit)
 
-	rotated := general(0).with(ranged(0, 24, 8, span{3, 4, 2}).coded(rotation))
+	rotated := general(0).with(ranged(0, 24, 8, span(3, 4, 2)).coded(rotation))
 	for _, r := range []struct {
 		op, adding   Op
 		narrow, wide uint32
@@ -277,7 +279,7 @@ func (t *table) shiftsAndBits() {
 		t.row(r.adding, r.wide, general(8), general(16), rotated).needs(FeatureDSP)
 	}
 
-	twice := split(generalRegs, span{0, 0, 4}, span{0, 16, 4})
+	twice := split(generalRegs, span(0, 0, 4), span(0, 16, 4))
 	t.row(REV, 0xba00, low(0), low(3))
 	t.row(REV16, 0xba40, low(0), low(3))
 	t.row(REVSH, 0xbac0, low(0), low(3))
@@ -287,7 +289,7 @@ func (t *table) shiftsAndBits() {
 	t.row(REVSH, 0xfa90f0b0, general(8), twice)
 	t.row(CLZ, 0xfab0f080, general(8), twice)
 
-	width := ranged(1, 32, 0, span{0, 0, 5})
+	width := ranged(1, 32, 0, span(0, 0, 5))
 	t.row(SBFX, 0xf3400000, general(8), general(16), imm(position5), imm(width.coded(bitfieldWidth)))
 	t.row(UBFX, 0xf3c00000, general(8), general(16), imm(position5), imm(width.coded(bitfieldWidth)))
 	t.row(BFI, 0xf3600000, general(8), general(16), imm(position5), imm(width.coded(bitfieldEnd)))
@@ -317,8 +319,8 @@ func (t *table) multiplication() {
 // loadsAndStores holds A6.2.4 and A6.3.7 to A6.3.10.
 func (t *table) loadsAndStores() {
 	base := reg(notPC, 16)
-	step := ranged(-255, 255, 0, span{0, 0, 8}, span{31, 9, 1}).coded(signMagnitude)
-	literal := ranged(-4095, 4095, 0, span{0, 0, 12}, span{31, 23, 1}).coded(signMagnitude)
+	step := ranged(-255, 255, 0, span(0, 0, 8), span(31, 9, 1)).coded(signMagnitude)
+	literal := ranged(-4095, 4095, 0, span(0, 0, 12), span(31, 23, 1)).coded(signMagnitude)
 	t.row(LDR, 0x4800, low(8), mem(fixed(onlyPC), words8))
 	t.row(LDR, 0x9800, low(8), mem(fixed(onlySP), words8))
 	t.row(STR, 0x9000, low(8), mem(fixed(onlySP), words8))
@@ -333,15 +335,15 @@ func (t *table) loadsAndStores() {
 		{LDRSH, 0, 0x5e00, 0xf9300000, generalRegs}, {LDRSB, 0, 0x5600, 0xf9100000, generalRegs},
 	} {
 		if scale := uint8(r.wide >> 21 & 3); r.narrow != 0 {
-			t.row(r.op, r.narrow, low(0), mem(low(3), ranged(0, 31<<scale, 1<<scale, span{scale, 6, 5})))
+			t.row(r.op, r.narrow, low(0), mem(low(3), ranged(0, 31<<scale, 1<<scale, span(scale, 6, 5))))
 		}
 		data := reg(r.data, 12)
 		t.row(r.op, r.narrowIndexed, low(0), memIndexed(low(3), low(6), nil))
-		t.row(r.op, r.wide|1<<23, data, mem(base, ranged(0, 4095, 0, span{0, 0, 12})))
+		t.row(r.op, r.wide|1<<23, data, mem(base, ranged(0, 4095, 0, span(0, 0, 12))))
 		t.row(r.op, r.wide|0xc00, data, mem(base, immediate8.negative()))
 		t.row(r.op, r.wide|0xd00, data, mem(base, step).as(preIndexed)).when(firstTwoDiffer)
 		t.row(r.op, r.wide|0x900, data, mem(base, step).as(postIndexed)).when(firstTwoDiffer)
-		t.row(r.op, r.wide, data, memIndexed(base, general(0), ranged(0, 3, 0, span{0, 4, 2})))
+		t.row(r.op, r.wide, data, memIndexed(base, general(0), ranged(0, 3, 0, span(0, 4, 2))))
 		if isLoad := r.wide>>20&1 != 0; isLoad {
 			t.row(r.op, r.wide|0xf0000, data, mem(fixed(onlyPC), literal))
 		}
@@ -361,8 +363,8 @@ func (t *table) loadsAndStores() {
 // multipleAndExclusive holds A6.3.5 and A6.3.6.
 func (t *table) multipleAndExclusive() {
 	const returning = 1<<LR | 1<<PC
-	lowList := list(0xff, 1, span{0, 0, 8})
-	stored, loaded := list(wideListRegs, 2, span{0, 0, 16}), list(wideListRegs|1<<PC, 2, span{0, 0, 16})
+	lowList := list(0xff, 1, span(0, 0, 8))
+	stored, loaded := list(wideListRegs, 2, span(0, 0, 16)), list(wideListRegs|1<<PC, 2, span(0, 0, 16))
 	baseListed := func(a [4]Operand) bool { return a[1].value>>a[0].reg&1 != 0 }
 	sound := func(a [4]Operand) bool {
 		return a[1].value&returning != returning && (a[0].kind != updatedRegister || !baseListed(a))
@@ -380,12 +382,12 @@ func (t *table) multipleAndExclusive() {
 		t.row(r.op, r.bits|1<<21, base.as(updatedRegister), r.list).when(sound)
 	}
 	just := func(allowed uint32) field {
-		return field{kind: coreList, number: &number{coding: singleBit, allowed: allowed, spans: []span{{0, 12, 4}}}}
+		return field{kind: coreList, number: placed(singleBit, span(0, 12, 4)).allowing(allowed)}
 	}
-	t.row(PUSH, 0xb400, list(0xff|1<<LR, 1, span{0, 0, 8}, span{14, 8, 1}))
+	t.row(PUSH, 0xb400, list(0xff|1<<LR, 1, span(0, 0, 8), span(14, 8, 1)))
 	t.row(PUSH, 0xe92d0000, stored)
 	t.row(PUSH, 0xf84d0d04, just(wideListRegs))
-	t.row(POP, 0xbc00, list(0xff|1<<PC, 1, span{0, 0, 8}, span{15, 8, 1}))
+	t.row(POP, 0xbc00, list(0xff|1<<PC, 1, span(0, 0, 8), span(15, 8, 1)))
 	t.row(POP, 0xe8bd0000, loaded).when(func(a [4]Operand) bool { return a[0].value&returning != returning })
 	t.row(POP, 0xf85d0b04, just(wideListRegs|1<<PC))
 
@@ -406,11 +408,11 @@ func (t *table) multipleAndExclusive() {
 
 // The distances of the branches.
 var (
-	branchNarrowIf = ranged(-256, 254, 2, span{1, 0, 8})
-	branchNarrow   = ranged(-2048, 2046, 2, span{1, 0, 11})
-	branchWideIf   = ranged(-1<<20, 1<<20-2, 2, span{1, 0, 11}, span{12, 16, 6}, span{18, 13, 1}, span{19, 11, 1}, span{20, 26, 1})
-	branchWide     = ranged(-1<<24, 1<<24-2, 2, span{1, 0, 11}, span{12, 16, 10}, span{22, 11, 1}, span{23, 13, 1}, span{24, 26, 1}).coded(branch24)
-	branchOnZero   = ranged(0, 126, 2, span{1, 3, 5}, span{6, 9, 1})
+	branchNarrowIf = ranged(-256, 254, 2, span(1, 0, 8))
+	branchNarrow   = ranged(-2048, 2046, 2, span(1, 0, 11))
+	branchWideIf   = ranged(-1<<20, 1<<20-2, 2, span(1, 0, 11), span(12, 16, 6), span(18, 13, 1), span(19, 11, 1), span(20, 26, 1))
+	branchWide     = ranged(-1<<24, 1<<24-2, 2, span(1, 0, 11), span(12, 16, 10), span(22, 11, 1), span(23, 13, 1), span(24, 26, 1)).coded(branch24)
+	branchOnZero   = ranged(0, 126, 2, span(1, 3, 5), span(6, 9, 1))
 )
 
 func (t *table) control() {
@@ -426,7 +428,7 @@ func (t *table) control() {
 	tableBase := reg(generalRegs|onlyPC, 16)
 	t.row(TBB, 0xe8d0f000, memIndexed(tableBase, general(0), nil))
 	t.row(TBH, 0xe8d0f010, memIndexed(tableBase, general(0), ranged(1, 1, 0)))
-	t.row(IT, 0xbf00, field{kind: conditions, number: ranged(1, 0xdf, 0, span{0, 0, 8}).coded(blockMask)}).marked(notInBlock)
+	t.row(IT, 0xbf00, field{kind: conditions, number: ranged(1, 0xdf, 0, span(0, 0, 8)).coded(blockMask)}).marked(notInBlock)
 }
 
 func (t *table) system() {
@@ -440,20 +442,20 @@ func (t *table) system() {
 	t.row(SVC, 0xdf00, imm(immediate8))
 	t.row(BKPT, 0xbe00, imm(immediate8))
 	t.row(UDF, 0xde00, imm(immediate8))
-	t.row(UDF, 0xf7f0a000, imm(ranged(0, 65535, 0, span{0, 0, 12}, span{12, 16, 4})))
+	t.row(UDF, 0xf7f0a000, imm(ranged(0, 65535, 0, span(0, 0, 12), span(12, 16, 4))))
 
-	scope := oneOf(span{0, 0, 4}, SY, ST, ISH, ISHST, NSH, NSHST, OSH, OSHST)
+	scope := oneOf(span(0, 0, 4), SY, ST, ISH, ISHST, NSH, NSHST, OSH, OSHST)
 	t.row(DSB, 0xf3bf8f40, scope)
 	t.row(DMB, 0xf3bf8f50, scope)
-	t.row(ISB, 0xf3bf8f60, oneOf(span{0, 0, 4}, SY))
-	masks := oneOf(span{0, 0, 2}, MaskI, MaskF, MaskIF)
+	t.row(ISB, 0xf3bf8f60, oneOf(span(0, 0, 4), SY))
+	masks := oneOf(span(0, 0, 2), MaskI, MaskF, MaskIF)
 	t.row(CPSIE, 0xb660, masks).marked(privileged | notInBlock)
 	t.row(CPSID, 0xb670, masks).marked(privileged | notInBlock)
 
-	special := oneOf(span{0, 0, 8}, XPSR, IPSR, MSP, PSP, PRIMASK, BASEPRI, BASEPRIMax, FAULTMASK, CONTROL)
-	t.row(MRS, 0xf3ef8000, general(8), oneOf(span{}, APSR))
+	special := oneOf(span(0, 0, 8), XPSR, IPSR, MSP, PSP, PRIMASK, BASEPRI, BASEPRIMax, FAULTMASK, CONTROL)
+	t.row(MRS, 0xf3ef8000, general(8), oneOf(asm.Span{}, APSR))
 	t.row(MRS, 0xf3ef8000, general(8), special).needs(FeatureMProfile)
-	t.row(MSR, 0xf3808800, oneOf(span{}, APSRFlags), general(16))
+	t.row(MSR, 0xf3808800, oneOf(asm.Span{}, APSRFlags), general(16))
 	t.row(MSR, 0xf3808800, special, general(16)).needs(FeatureMProfile)
 }
 
@@ -470,7 +472,7 @@ func (t *table) floatArithmetic(float func(at, extra uint8) field, size uint32, 
 	row(VADD, 0xee300a00, d, n, m)
 	row(VSUB, 0xee300a40, d, n, m)
 	row(VDIV, 0xee800a00, d, n, m)
-	row(VMOV, 0xeeb00a00, d, field{kind: floatImmediate, number: &number{coding: floatValue, spans: []span{{0, 0, 4}, {4, 16, 4}}}})
+	row(VMOV, 0xeeb00a00, d, field{kind: floatImmediate, number: placed(floatValue, span(0, 0, 4), span(4, 16, 4))})
 	row(VMOV, 0xeeb00a40, d, m)
 	row(VABS, 0xeeb00ac0, d, m)
 	row(VNEG, 0xeeb10a40, d, m)
@@ -499,9 +501,9 @@ func (t *table) floatTransfers() {
 	row(VMOV, 0xec500b10, general(12), general(16), double(0, 5)).when(firstTwoDiffer)
 	row(VMOV, 0xec400a10, single(0, 5), nextSingle, general(12), general(16))
 	row(VMOV, 0xec500a10, general(12), general(16), single(0, 5), nextSingle).when(firstTwoDiffer)
-	row(VMRS, 0xeef10a10, general(12), oneOf(span{}, FPSCR))
-	row(VMRS, 0xeef1fa10, oneOf(span{}, APSRComparison), oneOf(span{}, FPSCR))
-	row(VMSR, 0xeee10a10, oneOf(span{}, FPSCR), general(12))
+	row(VMRS, 0xeef10a10, general(12), oneOf(asm.Span{}, FPSCR))
+	row(VMRS, 0xeef1fa10, oneOf(asm.Span{}, APSRComparison), oneOf(asm.Span{}, FPSCR))
+	row(VMSR, 0xeee10a10, oneOf(asm.Span{}, FPSCR), general(12))
 
 	base := reg(notPC, 16)
 	for _, r := range []struct {
@@ -509,8 +511,8 @@ func (t *table) floatTransfers() {
 		d     field
 		count *number
 	}{
-		{0, single(12, 22), ranged(1, 32, 0, span{0, 0, 8})},
-		{0x100, double(12, 22), ranged(1, 16, 0, span{0, 1, 7})},
+		{0, single(12, 22), ranged(1, 32, 0, span(0, 0, 8))},
+		{0x100, double(12, 22), ranged(1, 16, 0, span(0, 1, 7))},
 	} {
 		registers := r.d.as(floatList).with(r.count.coded(floatCount))
 		row(VLDR, 0xed100a00|r.size, r.d, mem(reg(coreRegs, 16), signedWords8))

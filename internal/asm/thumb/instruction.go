@@ -4,12 +4,12 @@ package thumb
 
 import "math"
 
-// Reg is a core or floating-point register.
-type Reg uint8
+// Register is a core or floating-point register.
+type Register uint8
 
 // The registers. The single registers S0+2n and S0+2n+1 are the halves of D0+n.
 const (
-	R0 Reg = iota
+	R0 Register = iota
 	R1
 	R2
 	R3
@@ -26,19 +26,19 @@ const (
 	LR
 	PC
 
-	S0 Reg = 16 // to S0+31
-	D0 Reg = 48 // to D0+15
+	S0 Register = 16 // to S0+31
+	D0 Register = 48 // to D0+15
 
 	regCount = 64
 )
 
 // Low reports whether r is one of the eight registers that narrow encodings can name.
-func (r Reg) Low() bool { return r <= R7 }
+func (r Register) Low() bool { return r <= R7 }
 
 // Number returns the index of r in its bank.
-func (r Reg) Number() int { return int(r - r.bank()) }
+func (r Register) Number() int { return int(r - r.bank()) }
 
-func (r Reg) bank() Reg {
+func (r Register) bank() Register {
 	switch {
 	case r >= D0:
 		return D0
@@ -48,12 +48,12 @@ func (r Reg) bank() Reg {
 	return R0
 }
 
-// Cond is a condition on the flags.
-type Cond uint8
+// Condition is a condition on the flags.
+type Condition uint8
 
 // The conditions.
 const (
-	Always Cond = iota
+	Always Condition = iota
 	EQ
 	NE
 	HS
@@ -70,10 +70,10 @@ const (
 	LE
 )
 
-// Inverse returns the condition that holds exactly when c, which is not Always, does not.
-func (c Cond) Inverse() Cond { return (c - 1) ^ 1 + 1 }
+// Negate returns the condition that holds exactly when c, which is not Always, does not.
+func (c Condition) Negate() Condition { return (c - 1) ^ 1 + 1 }
 
-func (c Cond) code() uint32 { return uint32(c - 1) }
+func (c Condition) code() uint32 { return uint32(c - 1) }
 
 // FlagUse says what an instruction with an optional `s` suffix does to the flags.
 type FlagUse uint8
@@ -127,48 +127,48 @@ const (
 // Operand is an operand of an instruction. The zero Operand is none.
 type Operand struct {
 	kind       operandKind
-	reg, index Reg
+	reg, index Register
 	shift      Shift
 	value      int32
 }
 
-// Register returns the operand `r`.
-func Register(r Reg) Operand { return Operand{kind: register, reg: r} }
+// Reg returns the operand `r`.
+func Reg(r Register) Operand { return Operand{kind: register, reg: r} }
 
 // Shifted returns the operand `r, shift #amount`.
-func Shifted(r Reg, shift Shift, amount int32) Operand {
+func Shifted(r Register, shift Shift, amount int32) Operand {
 	if amount == 0 && shift == ShiftLeft {
-		return Register(r)
+		return Reg(r)
 	}
 	return Operand{kind: register, reg: r, shift: shift, value: amount}
 }
 
 // Updated returns the operand `r!`, the base of a multiple load or store that is written back.
-func Updated(r Reg) Operand { return Operand{kind: updatedRegister, reg: r} }
+func Updated(r Register) Operand { return Operand{kind: updatedRegister, reg: r} }
 
-// Immediate returns the operand `#value`. For a branch it is the distance from the instruction plus four.
-func Immediate(value int32) Operand { return Operand{kind: immediate, value: value} }
+// Imm returns the operand `#value`. For a branch it is the distance from the instruction plus four.
+func Imm(value int32) Operand { return Operand{kind: immediate, value: value} }
 
 // Float returns a floating-point immediate. Every one that has an encoding is exact as a float32.
 func Float(value float32) Operand {
 	return Operand{kind: floatImmediate, value: int32(math.Float32bits(value))}
 }
 
-// Memory returns the operand `[base, #offset]`.
-func Memory(base Reg, offset int32) Operand { return Operand{kind: memory, reg: base, value: offset} }
+// Mem returns the operand `[base, #offset]`.
+func Mem(base Register, offset int32) Operand { return Operand{kind: memory, reg: base, value: offset} }
 
-// PreIndexed returns the operand `[base, #offset]!`.
-func PreIndexed(base Reg, offset int32) Operand {
+// MemPre returns the operand `[base, #offset]!`.
+func MemPre(base Register, offset int32) Operand {
 	return Operand{kind: preIndexed, reg: base, value: offset}
 }
 
-// PostIndexed returns the operand `[base], #offset`.
-func PostIndexed(base Reg, offset int32) Operand {
+// MemPost returns the operand `[base], #offset`.
+func MemPost(base Register, offset int32) Operand {
 	return Operand{kind: postIndexed, reg: base, value: offset}
 }
 
-// Indexed returns the operand `[base, index, lsl #shift]`.
-func Indexed(base, index Reg, shift int32) Operand {
+// MemIndexed returns the operand `[base, index, lsl #shift]`.
+func MemIndexed(base, index Register, shift int32) Operand {
 	return Operand{kind: indexed, reg: base, index: index, value: shift}
 }
 
@@ -176,54 +176,56 @@ func Indexed(base, index Reg, shift int32) Operand {
 func List(registers uint16) Operand { return Operand{kind: coreList, value: int32(registers)} }
 
 // FloatList returns a list of consecutive floating-point registers.
-func FloatList(first Reg, count int) Operand {
+func FloatList(first Register, count int) Operand {
 	return Operand{kind: floatList, reg: first, value: int32(count)}
 }
 
 // Named returns an operand that is a word of the syntax.
 func Named(name Name) Operand { return Operand{kind: named, value: int32(name)} }
 
-// Inst is an instruction, with its operands in the order of the unified syntax and none left implied.
-type Inst struct {
-	Op    Op
-	Cond  Cond // a condition puts the instruction in an IT block, unless it is B
-	Flags FlagUse
-	Width Width
-	Args  [4]Operand
+// Instruction is an instruction, with its operands in the order of the unified syntax and none left implied.
+type Instruction struct {
+	Op        Op
+	Condition Condition // a condition puts the instruction in an IT block, unless it is B
+	Flags     FlagUse
+	Width     Width
+	Operands  [4]Operand
 
 	branchInBlock bool // a B whose condition comes from an IT block
 }
 
 // New returns an unconditional instruction that keeps the flags.
-func New(op Op, args ...Operand) Inst {
-	in := Inst{Op: op}
-	copy(in.Args[:], args)
+func New(op Op, args ...Operand) Instruction {
+	in := Instruction{Op: op}
+	copy(in.Operands[:], args)
 	return in
 }
 
 // With returns the instruction with another use of the flags.
-func (in Inst) With(flags FlagUse) Inst {
+func (in Instruction) With(flags FlagUse) Instruction {
 	in.Flags = flags
 	return in
 }
 
 // If returns the instruction with a condition.
-func (in Inst) If(cond Cond) Inst {
-	in.Cond = cond
+func (in Instruction) If(cond Condition) Instruction {
+	in.Condition = cond
 	return in
 }
 
-func (in *Inst) inBlock() bool { return in.Cond != Always && (in.Op != B || in.branchInBlock) }
+func (in *Instruction) inBlock() bool {
+	return in.Condition != Always && (in.Op != B || in.branchInBlock)
+}
 
 // Block returns the IT instruction for one to four conditions, each the first or its inverse.
 // For any others it returns an instruction that has no encoding.
-func Block(conds ...Cond) Inst {
+func Block(conds ...Condition) Instruction {
 	if len(conds) == 0 || len(conds) > 4 || conds[0] == Always {
 		return New(IT)
 	}
 	state := conds[0].code()<<4 | 0x10>>len(conds)
 	for i, cond := range conds[1:] {
-		if cond != conds[0] && cond != conds[0].Inverse() {
+		if cond != conds[0] && cond != conds[0].Negate() {
 			return New(IT)
 		}
 		state |= cond.code() & 1 << (3 - i)
@@ -234,11 +236,11 @@ func Block(conds ...Cond) Inst {
 // A blockState is the processor's ITSTATE (A2.5.2): zero outside an IT block.
 type blockState uint8
 
-func (s blockState) cond() Cond {
+func (s blockState) cond() Condition {
 	if s == 0 {
 		return Always
 	}
-	return Cond(s>>4) + 1
+	return Condition(s>>4) + 1
 }
 
 func (s blockState) last() bool { return s&7 == 0 }
@@ -251,9 +253,9 @@ func (s blockState) next() blockState {
 }
 
 // after returns the state that follows an instruction.
-func (s blockState) after(in *Inst) blockState {
+func (s blockState) after(in *Instruction) blockState {
 	if in.Op == IT {
-		return blockState(in.Args[0].value)
+		return blockState(in.Operands[0].value)
 	}
 	return s.next()
 }

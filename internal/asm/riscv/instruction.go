@@ -2,12 +2,12 @@
 // Zifencei), all from one table of forms. A compressed instruction is a form of the one it expands to.
 package riscv
 
-// Reg is an integer or floating-point register.
-type Reg uint8
+// Register is an integer or floating-point register.
+type Register uint8
 
-// The registers. The integer register xN is Reg(N), and fN is F0+N.
+// The registers. The integer register xN is Register(N), and fN is F0+N.
 const (
-	Zero Reg = iota
+	Zero Register = iota
 	RA
 	SP
 	GP
@@ -92,19 +92,19 @@ const (
 // Operand is an operand of an instruction. The zero Operand is none.
 type Operand struct {
 	kind  operandKind
-	reg   Reg
+	reg   Register
 	value int32
 }
 
-// Register returns a register as an operand.
-func Register(r Reg) Operand { return Operand{kind: register, reg: r} }
+// Reg returns a register as an operand.
+func Reg(r Register) Operand { return Operand{kind: register, reg: r} }
 
-// Immediate returns an integer as an operand. For a branch it is the distance from the
+// Imm returns an integer as an operand. For a branch it is the distance from the
 // instruction, and for LUI and AUIPC the upper 20 bits, unsigned.
-func Immediate(value int32) Operand { return Operand{kind: immediate, value: value} }
+func Imm(value int32) Operand { return Operand{kind: immediate, value: value} }
 
-// Memory returns the operand `offset(base)`.
-func Memory(base Reg, offset int32) Operand { return Operand{kind: memory, reg: base, value: offset} }
+// Mem returns the operand `offset(base)`.
+func Mem(base Register, offset int32) Operand { return Operand{kind: memory, reg: base, value: offset} }
 
 // Rounded returns a rounding mode as an operand.
 func Rounded(mode Rounding) Operand { return Operand{kind: rounding, value: int32(mode)} }
@@ -115,18 +115,18 @@ func Fenced(set Accesses) Operand { return Operand{kind: accesses, value: int32(
 // CSR returns a control and status register as an operand.
 func CSR(number int32) Operand { return Operand{kind: controlRegister, value: number} }
 
-// Inst is an instruction, with its operands in the order of the standard syntax and none left
+// Instruction is an instruction, with its operands in the order of the standard syntax and none left
 // implied: an operation that rounds takes its mode.
-type Inst struct {
+type Instruction struct {
 	Op       Op
 	Ordering Ordering
-	Args     [5]Operand
+	Operands [5]Operand
 }
 
 // New returns an instruction.
-func New(op Op, args ...Operand) Inst {
-	in := Inst{Op: op}
-	copy(in.Args[:], args)
+func New(op Op, args ...Operand) Instruction {
+	in := Instruction{Op: op}
+	copy(in.Operands[:], args)
 	return in
 }
 
