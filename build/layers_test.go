@@ -46,7 +46,7 @@ var (
 		"internal/boardtest":  {"build"},
 		"internal/instrument": {"ssa", "internal"},
 		"internal/pcode":      {},
-		"internal/lsp":        {"internal/parse", "internal"},
+		"internal/lsp":        {"internal/parse", "internal/cache", "internal"},
 		"internal/cache":      {},
 		"internal/stored":     {"ssa"},
 		"internal/disasm":     {"internal/asm", "obj"},

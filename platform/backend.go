@@ -77,13 +77,25 @@ func Backends() []BackendTraits {
 	}
 }
 
-func (p *Plan) traits() BackendTraits {
-	all := Backends()
-	return all[max(slices.IndexFunc(all, func(traits BackendTraits) bool { return traits.Name == p.profile.Backend }), 0)]
+// resolveBackend lets the platform choose the back end, if nobody else has.
+func (r *resolver) resolveBackend() {
+	p, backend := r.plan, &r.options.backend
+	if !backend.isSet() {
+		*backend = setting[string]{string(NativeBackend), r.byPlatform()}
+		if p.IsVirtual() {
+			backend.value = string(PCodeBackend)
+		}
+	}
+	p.profile.Backend = Backend(backend.value)
+	for _, traits := range Backends() {
+		if traits.Name == p.profile.Backend {
+			p.traits = traits
+		}
+	}
 }
 
 // Lacks reports whether the plan's back end cannot do something.
-func (p *Plan) Lacks(facility Facility) bool { return slices.Contains(p.traits().Lacks, facility) }
+func (p *Plan) Lacks(facility Facility) bool { return slices.Contains(p.traits.Lacks, facility) }
 
 // CompilerFlags returns what tells a GCC-compatible compiler the plan's architecture.
 func (p *Plan) CompilerFlags() []string {

@@ -76,7 +76,7 @@ func (p *Plan) Require(c Capability) *Error {
 	}
 	switch {
 	case state.Availability != isSupported:
-		return newError(p.explainMissing(c, refuse(diag.CapabilityMissing, "%s", p.lacks(c))))
+		return newError(p.explainMissing(c, refuse(diag.CapabilityMissing, "%s", p.whyMissing(c))))
 	case !state.Enabled && c == MMIO && p.device == nil:
 		return newError(refuse(diag.CapabilityDisabled, "which is disabled").
 			Helpf("select a device that describes the registers, and %s", p.howToEnable(c)))
@@ -94,8 +94,8 @@ func (p *Plan) Require(c Capability) *Error {
 	return nil
 }
 
-// lacks completes a sentence about a capability that is not available.
-func (p *Plan) lacks(c Capability) string {
+// whyMissing completes a sentence about a capability that is not available.
+func (p *Plan) whyMissing(c Capability) string {
 	switch {
 	case p.capabilities[c].Availability == unknownAvailability:
 		return fmt.Sprintf("which `%s` is not known to have without a device", p.name)
@@ -156,7 +156,9 @@ func (r *resolver) resolveCapabilities() {
 	all := append(switchedCapabilities(), Console, Timer, Termination)
 	p.capabilities = make(map[Capability]capabilityState, len(all))
 	for _, c := range all {
-		state := capabilityState{capabilityStatus{Availability: r.availability(c, supported), Lowered: slices.Contains(lowered, c) && !p.Lacks(Facility(c))}, origin{level: familyLevel, at: family.KeyAt}}
+		state := capabilityState{from: origin{level: familyLevel, at: family.KeyAt}}
+		state.Availability = r.availability(c, supported)
+		state.Lowered = slices.Contains(lowered, c) && !p.Lacks(Facility(c))
 		fixity, isRequired := overridable, slices.Contains(required, c)
 		state.Enabled = state.Availability == isSupported && (isRequired || slices.Contains(on, c) || !isSwitched(c))
 		if isRequired || state.Availability != isSupported || !isSwitched(c) {
@@ -202,7 +204,7 @@ func (r *resolver) switchCapability(c Capability, isRequired bool) (isDerived bo
 	isDerived = c == Scheduler && tasks.Enabled && !isRequired
 	switch {
 	case isRequired && state.Availability != isSupported:
-		p.explainMissing(c, r.problems.Errorf(diag.CapabilityMissing, r.familyFrom.at, "the target profile `%s` requires `%s`, %s", p.targetProfile, c, p.lacks(c)))
+		p.explainMissing(c, r.problems.Errorf(diag.CapabilityMissing, r.familyFrom.at, "the target profile `%s` requires `%s`, %s", p.targetProfile, c, p.whyMissing(c)))
 	case wanted.isSet() && !wanted.value && isRequired:
 		r.conflict(wanted.at, "the target profile family `%s` requires `%s`, but %s disables it", p.family, c, wanted.subject())
 	case wanted.isSet() && !wanted.value && isDerived:
@@ -214,7 +216,7 @@ func (r *resolver) switchCapability(c Capability, isRequired bool) (isDerived bo
 	case wanted.value && slices.Contains(r.root.Get("compiler").Get("refuses").Texts(), string(c)):
 		r.problems.Errorf(diag.MissingBackendSupport, wanted.at, "%s enables `%s`, which secc does not implement yet", wanted.subject(), c)
 	case wanted.value && state.Availability != isSupported:
-		p.explainMissing(c, r.problems.Errorf(diag.CapabilityMissing, wanted.at, "%s enables `%s`, %s", wanted.subject(), c, p.lacks(c)))
+		p.explainMissing(c, r.problems.Errorf(diag.CapabilityMissing, wanted.at, "%s enables `%s`, %s", wanted.subject(), c, p.whyMissing(c)))
 	case wanted.value && c == MMIO && p.device == nil:
 		state.from = origin{level: wanted.level, why: "no device is selected"}
 	default:

@@ -74,11 +74,17 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 		d.DeviceName = p.device.Name
 	}
 	for capability, state := range p.capabilities {
-		activation := map[bool]string{true: "enabled", false: "disabled"}[state.Enabled]
+		activation := "disabled"
+		if state.Enabled {
+			activation = "enabled"
+		}
 		d.Capabilities[capability] = capabilityDescription{state.Availability, activation, state.Enabled, state.Lowered}
 	}
 	for name, limit := range p.limits {
-		described := limitDescription{limit.Bound, map[bool]string{true: "count", false: "bytes"}[name.isCount()], limit.Enforcement}
+		described := limitDescription{Value: limit.Bound, Unit: "bytes", Enforcement: limit.Enforcement}
+		if name.isCount() {
+			described.Unit = "count"
+		}
 		if limit.Bound == Known {
 			described.Value = limit.Value
 		}

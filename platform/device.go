@@ -2,16 +2,10 @@ package platform
 
 import (
 	"cmp"
-	"embed"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/secc-lang/secc/internal/config"
-	"github.com/secc-lang/secc/internal/diag"
 )
 
 // Device describes a chip or a board. Its lists are sorted by name, but for Regions.
@@ -141,6 +135,14 @@ func (p *Plan) Device() *Device {
 	return &d
 }
 
+// ConsoleDriver returns the import path of the project's module that drives the console, or "".
+func (p *Plan) ConsoleDriver() string {
+	if !p.isFirmware || p.device == nil || p.device.Console == nil {
+		return ""
+	}
+	return p.device.Console.Driver
+}
+
 func clone[T any](pointer *T) *T {
 	if pointer == nil {
 		return nil
@@ -200,142 +202,4 @@ func (d *Device) origin(path string) origin {
 		other = other.Get(key)
 	}
 	return origin{level: deviceLevel, at: cmp.Or(header.Get(path), other, header).KeyAt}
-}
-
-//go:embed devices
-var builtInDevices embed.FS
-
-const deviceExtension = ".toml"
-
-func builtInDeviceNames() (names []string) {
-	entries, _ := builtInDevices.ReadDir("devices") // it is embedded
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), deviceExtension))
-	}
-	return names
-}
-
-func builtInDeviceFile(name string) (DeviceFile, bool) {
-	text, err := builtInDevices.ReadFile("devices/" + name + deviceExtension)
-	return DeviceFile{name + deviceExtension, string(text)}, err == nil
-}
-
-// isNewDevice reports a device whose name is taken.
-func (p *Project) isNewDevice(device *Device, problems *config.Problems) bool {
-	at := device.origin("name").at
-	if _, isBuiltIn := builtInDeviceFile(device.Name); isBuiltIn {
-		problems.Errorf(diag.RegistryDefinition, at, "the device `%s` is built in, and cannot be defined again", device.Name).Helpf("give yours another name")
-		return false
-	}
-	if other := p.device(device.Name); other != nil {
-		problems.Errorf(diag.RegistryDefinition, at, "the device `%s` is defined twice", device.Name).NoteAt(other.origin("name").at, "it is also defined here")
-		return false
-	}
-	return true
-}
-
-func (p *Project) device(name string) *Device {
-	if at := slices.IndexFunc(p.devices, func(d *Device) bool { return d.Name == name }); at >= 0 {
-		return p.devices[at]
-	}
-	return nil
-}
-
-// ReadDevice reads and validates a device file. Its errors are of type *Error.
-func ReadDevice(path string) (*Device, error) {
-	var problems config.Problems
-	device := (&Project{}).openDevice(path, &problems)
-	if problems.Failed() {
-		return nil, newError(problems.List...)
-	}
-	return device, nil
-}
-
-// openDevice reads a file that the user names. It may be one that is known already.
-func (p *Project) openDevice(path string, problems *config.Problems) *Device {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		if detail, ok := errors.AsType[*fs.PathError](err); ok {
-			err = detail.Err
-		}
-		problems.Errorf(diag.UnknownPlatformName, config.Place{}, "cannot read the device file `%s`: %v", path, err)
-		return nil
-	}
-	device := readDevice(DeviceFile{path, string(text)}, problems)
-	if device == nil {
-		return nil
-	}
-	known, _ := builtInDeviceFile(device.Name)
-	if other := p.device(device.Name); other != nil {
-		known.Text = other.root.At.File.Text
-	}
-	if known.Text != string(text) && !p.isNewDevice(device, problems) {
-		return nil
-	}
-	return device
-}
-
-func (r *resolver) resolveDevice() {
-	wanted := highest(r.scopes, func(s *scope) setting[string] { return s.device })
-	if !wanted.isSet() {
-		return
-	}
-	isPath := strings.HasSuffix(wanted.value, deviceExtension) || strings.ContainsAny(wanted.value, `/\`)
-	r.deviceFrom, r.plan.device = wanted.origin, r.project.device(wanted.value)
-	switch file, isBuiltIn := builtInDeviceFile(wanted.value); {
-	case isPath && r.request.Device != "":
-		r.plan.device = r.project.openDevice(r.request.Device, &r.problems)
-	case isBuiltIn:
-		r.plan.device = readDevice(file, &r.problems)
-	case r.plan.device == nil:
-		problem := unknown(&r.problems, wanted.at, "device", wanted.value, r.plan.Choices(SelectDevice))
-		if isPath {
-			problem.Helpf("put the file in `.sec/devices`, and write the `name` that it gives")
-		}
-	}
-}
-
-// resolveMappings adds the manifest's mappings to the device's.
-func (r *resolver) resolveMappings() {
-	if r.plan.device == nil {
-		return
-	}
-	device := r.plan.Device()
-	for _, declaration := range r.project.mappings {
-		// A project may have several devices, and a mapping is for those that have its region.
-		if _, applies := device.region(declaration.Region); applies || !r.project.hasRegion(declaration.Region) {
-			device.addMapping(declaration, &r.problems)
-		}
-	}
-	r.plan.device = device
-	for _, region := range device.Regions {
-		shown := fmt.Sprintf("%s, %s at %#x", region.Kind, config.FormatSize(region.Size), region.Base)
-		r.recordAs("memory."+region.Name, shown, device.origin("memory."+region.Name), fixedByDevice)
-	}
-	for _, mapping := range device.Mappings {
-		from := device.origin("memory." + mapping.Region)
-		if mapping.declared != nil {
-			if from.at = mapping.declared.KeyAt; from.at.File != device.root.At.File {
-				from.level = manifestLevel
-			}
-		}
-		shown := fmt.Sprintf("%s at %#x, %s, %s", mapping.Region, mapping.Base, mapping.Establishment, mapping.Lifetime)
-		r.recordAs("mapping."+mapping.Name, shown, from, fixedByDevice)
-	}
-}
-
-// hasRegion reports whether the device of any variant has a region.
-func (p *Project) hasRegion(name string) bool {
-	for _, variant := range p.variants {
-		device := p.device(variant.device.value)
-		if file, isBuiltIn := builtInDeviceFile(variant.device.value); isBuiltIn {
-			device = readDevice(file, &config.Problems{})
-		}
-		if device != nil {
-			if _, has := device.region(name); has {
-				return true
-			}
-		}
-	}
-	return false
 }

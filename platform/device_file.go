@@ -38,7 +38,7 @@ func readDevice(file DeviceFile, all *config.Problems) *Device {
 	}
 	r.readStack(root.Get("device").Get("default_stack"))
 	for _, v := range root.Get("mapping").Entries() {
-		r.addMapping(readMapping(v, deviceLevel), problems)
+		r.addMapping(readMapping(v), problems)
 	}
 	for _, v := range root.Get("peripheral").Entries() {
 		r.readPeripheral(v)
@@ -238,66 +238,9 @@ func (r *deviceReader) readStack(v *config.Value) {
 	}
 }
 
-const resetIdentity = "reset-identity"
-
-// mappingDeclaration is a `[mapping.X]` that has not met a device yet.
-type mappingDeclaration struct {
-	Mapping
-	hasBase bool
-}
-
-func readMapping(v *config.Value, level precedence) mappingDeclaration {
-	if level == manifestLevel {
-		checkKey(v)
-	}
-	v.Only("region", "base", "establishment", "lifetime")
-	base, hasBase := v.Get("base").Unsigned()
-	return mappingDeclaration{Mapping{
-		Name: v.Key, Region: text(v.Require("region")), Base: base, declared: v,
-		Establishment: choice(v.Get("establishment"), resetIdentity, "boot-contract", "runtime"),
-		Lifetime:      choice(v.Get("lifetime"), "image", "scoped"),
-	}, hasBase}
-}
-
-// findRegion returns the region that a value names, and reports one that the device lacks.
-func (d *Device) findRegion(v *config.Value, problems *config.Problems) (Region, bool) {
-	if v.Kind() != config.String {
-		return Region{}, false
-	}
-	region, known := d.region(text(v))
-	if !known {
-		unknown(problems, v.At, "memory region", text(v), keysOf(d.root.Get("memory")))
-	}
-	return region, known
-}
-
-// addMapping declares a mapping, which takes the place of one that a region has by itself.
-func (d *Device) addMapping(declaration mappingDeclaration, problems *config.Problems) {
-	mapping, at := declaration.Mapping, declaration.declared.KeyAt
-	region, known := d.findRegion(mapping.declared.Get("region"), problems)
-	if !known {
-		return
-	}
-	if !declaration.hasBase {
-		mapping.Base = region.Base
-	}
-	index, exists := slices.BinarySearchFunc(d.Mappings, mapping.Name, func(m Mapping, name string) int { return cmp.Compare(m.Name, name) })
-	switch {
-	case !fits(mapping.Base, region.Size, d.lastAddress()):
-		problems.Errorf(diag.RegistryDefinition, at, "the mapping `%s`, of %s from %#x, runs past the last address, %#x", mapping.Name, config.FormatSize(region.Size), mapping.Base, d.lastAddress())
-	case !exists:
-		d.Mappings = slices.Insert(d.Mappings, index, mapping)
-	case d.Mappings[index].declared == nil:
-		d.Mappings[index] = mapping
-	default:
-		problems.Errorf(diag.RegistryDefinition, at, "the mapping `%s` is defined twice", mapping.Name).
-			NoteAt(d.Mappings[index].declared.KeyAt, "device %s defines it here", d.Name)
-	}
-}
-
 // checkIdentifier reports a name that source could not write.
 func checkIdentifier(v *config.Value, what string) {
-	if !isIdentifier(v.Key) {
+	if !config.IsIdentifier(v.Key) {
 		v.KeyErrorf("the name of the %s `%s` must be an identifier", what, v.Key)
 	}
 }
@@ -405,7 +348,6 @@ func (r *deviceReader) readInterrupts(table *config.Value) {
 	slices.SortFunc(r.Interrupts, func(a, b Interrupt) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// readServices reads the console, the clock and the termination action.
 // checkVectorTable refuses code memory at which Cortex-M cannot find its vectors. VTOR drops the low
 // bits of their address, so such an image would start, and then enter the wrong handlers.
 func (r *deviceReader) checkVectorTable(memory *config.Value) {
@@ -425,6 +367,7 @@ func (r *deviceReader) checkVectorTable(memory *config.Value) {
 	}
 }
 
+// readServices reads the console, the clock and the termination action.
 func (r *deviceReader) readServices(root *config.Value) {
 	// unit reads the `base` of a table if its kind has one, and refuses it otherwise.
 	unit := func(table *config.Value, kind string, hasBase bool) Unit {
@@ -437,11 +380,7 @@ func (r *deviceReader) readServices(root *config.Value) {
 		return Unit{Kind: kind}
 	}
 	console, kinds := root.Get("console").Only("kind", "base", "module"), builtIn().root.Get("console")
-	var known []string
-	for _, kind := range kinds.Entries() {
-		known = append(known, kind.Key)
-	}
-	if kind, ok := console.Require("kind").Choice(known...); ok {
+	if kind, ok := console.Require("kind").Choice(kinds.Keys()...); ok {
 		key := text(kinds.Get(kind).Get("key"))
 		r.Console = new(unit(console, kind, key == "base"))
 		r.readDriver(console, key == "module")

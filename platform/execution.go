@@ -1,9 +1,6 @@
 package platform
 
-import (
-	"slices"
-	"strconv"
-)
+import "strconv"
 
 // Controller is a kind of interrupt controller.
 type Controller string
@@ -50,6 +47,9 @@ func (e Execution) MayPreempt(a, b Root) bool {
 	return e.MayNest(a, b)
 }
 
+// IsMaskable reports whether a critical section holds a handler off.
+func (Execution) IsMaskable(handler Root) bool { return handler.Interrupt != nonMaskable }
+
 // MayNest reports whether the handler a can run on top of the handler b, on the same stack.
 func (e Execution) MayNest(a, b Root) bool {
 	switch {
@@ -62,24 +62,13 @@ func (e Execution) MayNest(a, b Root) bool {
 	return a.Interrupt == nonMaskable || !isFixed(a) || !isFixed(b) || a.Priority > b.Priority
 }
 
-// processorInterrupts returns the names of the interrupts that have no number in the device file.
-func (p *Plan) processorInterrupts() []string {
-	if p.execution.Controller == "" {
-		return nil
-	}
-	names := builtIn().family(builtIn().architectures[p.machine.Architecture].cpus[p.machine.CPU]).interrupts
-	if p.device.CLINT == nil {
-		names = slices.DeleteFunc(names, func(name string) bool { return name == "MachineSoftware" || name == "MachineTimer" })
-	}
-	return names
-}
-
 func (r *resolver) resolveExecution() {
 	p, device := r.plan, r.plan.device
-	if p.execution.Threads = !p.isFirmware; !p.isFirmware || device == nil {
+	p.execution.Threads = !p.isFirmware
+	if !p.isFirmware || device == nil {
 		return
 	}
-	family := r.family(r.cpu())
+	family := p.cpuFamily
 	p.execution.Controller = family.controller
 	from := device.origin("priority_bits")
 	switch {

@@ -26,51 +26,56 @@ type Line struct {
 	Controls   []Control
 }
 
-// Lines returns every interrupt, in the order of their vectors.
-func (p *Plan) Lines() (lines []Line) {
+// firstLineVector is the vector of the device's interrupt 0, in every family.
+const firstLineVector = 16
+
+// Vectors returns the names of the interrupts by vector: the processor's own, and from 16 up those
+// of the device. A vector that means nothing has the empty name.
+func (p *Plan) Vectors() []string {
 	if p.execution.Controller == "" {
 		return nil
 	}
-	family, own := builtIn().root.Get("family").Get(p.cpuEntry().family), p.processorInterrupts()
+	names := make([]string, firstLineVector)
+	copy(names, p.cpuFamily.vectors)
+	for _, interrupt := range p.device.Interrupts {
+		vector := firstLineVector + interrupt.Number
+		names = append(names, make([]string, max(vector+1-len(names), 0))...)
+		names[vector] = interrupt.Name
+	}
+	return names
+}
+
+// Lines returns every interrupt, in the order of their vectors.
+func (p *Plan) Lines() (lines []Line) {
 	for vector, name := range p.Vectors() {
-		line, key := Line{Name: name, Vector: vector, Number: vector - firstLineVector}, name
-		if name == "" || line.Number < 0 && !slices.Contains(own, name) {
-			continue
+		switch {
+		case name == "":
+		case vector >= firstLineVector:
+			lines = append(lines, p.line(name, vector, "*"))
+		case p.device.CLINT != nil || name != "MachineSoftware" && name != "MachineTimer":
+			lines = append(lines, p.line(name, vector, name))
 		}
-		if line.Number >= 0 {
-			key = "*"
-		}
-		line.IsFault = slices.Contains(family.Get("faults").Texts(), key)
-		line.IsReserved = slices.Contains(family.Get("reserved").Texts(), key) ||
-			p.uses.Tasks && slices.Contains(family.Get("reserved_with_tasks").Texts(), key)
-		line.IsClocks = p.device.Clock != nil && text(family.Get("clock_interrupt")) == key
-		for _, control := range []Control{Enabling, Pending, Clearing, Polling, Prioritising} {
-			if slices.Contains(family.Get("controls").Get(string(control)).Texts(), key) {
-				line.Controls = append(line.Controls, control)
-			}
-		}
-		lines = append(lines, line)
 	}
 	return lines
 }
 
-func (p *Plan) cpuEntry() cpuEntry {
-	return builtIn().architectures[p.machine.Architecture].cpus[p.machine.CPU]
+// line describes an interrupt that the lists of the CPU's family know by a key.
+func (p *Plan) line(name string, vector int, key string) Line {
+	family := &p.cpuFamily
+	line := Line{
+		Name: name, Vector: vector, Number: vector - firstLineVector,
+		IsFault:    slices.Contains(family.faults, key),
+		IsReserved: slices.Contains(family.reserved, key) || p.uses.Tasks && slices.Contains(family.reservedWithTasks, key),
+		IsClocks:   p.device.Clock != nil && family.clockInterrupt == key,
+	}
+	for _, control := range []Control{Enabling, Pending, Clearing, Polling, Prioritising} {
+		if slices.Contains(family.controls[control], key) {
+			line.Controls = append(line.Controls, control)
+		}
+	}
+	return line
 }
 
 // HandlersSaveRegisters reports whether the processor enters handlers without saving any register,
 // so that an ordinary function cannot be one.
-func (p *Plan) HandlersSaveRegisters() bool {
-	return p.isFirmware && builtIn().family(p.cpuEntry()).controller == PLIC
-}
-
-// IsMaskable reports whether a critical section holds a handler off.
-func (Execution) IsMaskable(handler Root) bool { return handler.Interrupt != nonMaskable }
-
-// controllerLayers returns the layers of the run time that drive the device's interrupt controller.
-func (r *resolver) controllerLayers() []string {
-	if r.plan.device == nil {
-		return nil
-	}
-	return r.root.Get("family").Get(r.cpu().family).Get("controller_layers").Texts()
-}
+func (p *Plan) HandlersSaveRegisters() bool { return p.isFirmware && p.cpuFamily.controller == PLIC }

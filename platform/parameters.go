@@ -86,7 +86,7 @@ func (s *scope) readParameters(table *config.Value) {
 	for _, v := range table.Entries() {
 		parameter, ok := readParameter(v)
 		switch {
-		case !isIdentifier(v.Key):
+		case !config.IsIdentifier(v.Key):
 			v.KeyErrorf("the parameter `%s` is not an identifier, so no source could read it", v.Key)
 		case !ok:
 			v.Expected("true, false, an integer, a finite float or a string")
@@ -133,7 +133,7 @@ func (r *resolver) resolveParameters() {
 	from := origin{level: commandLineLevel, at: config.Place{Flag: "--param"}}
 	for _, written := range r.request.Parameters {
 		name, value, found := strings.Cut(written, "=")
-		if !found || !isIdentifier(name) || !utf8.ValidString(value) {
+		if !found || !config.IsIdentifier(name) || !utf8.ValidString(value) {
 			r.problems.Errorf(diag.InvalidConfiguration, from.at, "--param takes NAME=VALUE, an identifier and UTF-8 text, but got %q", written)
 			continue
 		}

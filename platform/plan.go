@@ -11,7 +11,7 @@ import (
 	"github.com/secc-lang/secc/internal/hardware"
 )
 
-// Architecture is an instruction set. Only the table that picks a back end compares it.
+// Architecture is an instruction set. Outside this package, only the table that picks a back end compares it.
 type Architecture string
 
 // The architectures of the registry.
@@ -45,6 +45,7 @@ type CData struct {
 	LongDoubleBytes       int
 	UnnamedBitFieldsAlign bool // an unnamed bit-field raises the alignment of its struct
 	VariadicsOnStack      bool // the extra arguments of a variadic call use no register
+	PackedArguments       bool // arguments skip no register, and one on the stack takes only its own size and alignment
 }
 
 // Image holds what the object writer and the linker need to know.
@@ -66,6 +67,7 @@ type Plan struct {
 	isFirmware        bool
 	uses              Uses
 	machine           Machine
+	cpuFamily         familyEntry // zero unless the CPU can run firmware
 	features          []Feature
 	widths            widths
 	stackAlignment    int
@@ -89,6 +91,7 @@ type Plan struct {
 	allocation    allocationMode
 
 	profile    Profile
+	traits     BackendTraits // of the profile's back end
 	parameters []Parameter
 	devices    []*Device // the project's, whose names `@target` knows
 
@@ -139,24 +142,6 @@ func (p *Plan) Extension() string { return p.extension }
 
 // Profile returns the build profile.
 func (p *Plan) Profile() Profile { return p.profile }
-
-// Layers returns the folders of the run time that apply, most general first.
-//
-// A platform that lacks an operating system, or whose system has no layers yet, borrows those of
-// Linux. They give the hosted modules their declarations, and Require keeps their code from running.
-func (p *Plan) Layers() []string { return slices.Clone(p.layers) }
-
-// OwnLayers is Layers without the borrowed ones.
-func (p *Plan) OwnLayers() []string { return slices.Concat(p.layers[:1], p.layers[1+p.standIns:]) }
-
-// StandIn returns the plan whose instructions the borrowed layers are written in.
-func (p *Plan) StandIn() *Plan {
-	if !p.IsVirtual() {
-		return p
-	}
-	standIn, _ := resolve(Request{Target: builtIn().platforms[p.name].standIn}, host{})
-	return standIn
-}
 
 // Emulator returns the program that runs a hosted output here, or "" if it runs directly.
 func (p *Plan) Emulator() string { return p.emulator }

@@ -175,7 +175,7 @@ func (o *options) override(higher options) {
 const defaultBuildProfile = "debug"
 
 func (p *Project) buildProfileNames() []string {
-	names := slices.Concat(keysOf(builtIn().root.Get("profile")), sortedKeys(p.profiles))
+	names := slices.Concat(builtIn().root.Get("profile").Keys(), sortedKeys(p.profiles))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -198,18 +198,6 @@ func (r *resolver) resolveOptions() {
 	r.options.override(r.project.options)
 	r.options.override(adjustments)
 	r.options.override(r.flagOptions)
-}
-
-// resolveBackend lets the platform choose the back end, if nobody else has.
-func (r *resolver) resolveBackend() {
-	backend := &r.options.backend
-	if !backend.isSet() {
-		*backend = setting[string]{string(NativeBackend), r.byPlatform()}
-		if r.plan.IsVirtual() {
-			backend.value = string(PCodeBackend)
-		}
-	}
-	r.plan.profile.Backend = Backend(backend.value)
 }
 
 // resolveProfile freezes the options.
@@ -237,3 +225,6 @@ func orNone[T ~string](names []T) string {
 	}
 	return join(names)
 }
+
+// CountsBytes reports whether the plan is for firmware that is to be as small as it can be.
+func (p *Plan) CountsBytes() bool { return p.isFirmware && p.profile.Optimization == OptimizeSize }

@@ -29,37 +29,16 @@ type projectTarget struct {
 	variants map[string]*scope
 }
 
-// derivedProfile is a `[target_profile.X]`.
-type derivedProfile struct {
-	*scope
-	base setting[string]
-}
-
 // DeviceFile is the text of a device file, and the name that diagnostics give it.
 type DeviceFile struct{ Name, Text string }
 
-// Scope is a kind of table in a manifest.
-type Scope uint8
-
-// The tables that hold platform keys.
-const (
-	TopLevelScope      Scope = iota
-	VariantScope             // [variant.V]
-	TargetScope              // [target.T]
-	TargetVariantScope       // [target.T.variant.V]
-)
-
-// Keys returns the keys of such a table that ReadProject reads.
-func (s Scope) Keys() []string {
-	shared := []string{"profile", "capabilities", "limits", "context", "panic", "panic_handler", "allocation", "parameters"}
-	switch s {
-	case TopLevelScope:
-		return []string{"build", "profile", "parameters", "target_profile", "mapping"}
-	case VariantScope:
-		return append(shared, "os", "arch", "cpu", "features", "abi", "tune_cpu", "device",
-			"toolchain", "c_runtime", "c_runtime_version", "c_bindings", "llvm_triple")
-	}
-	return shared
+// ManifestKeys returns the keys that ReadProject reads: at the top of a manifest, in a `[variant.V]`,
+// and in a `[target.T]` or a `[target.T.variant.V]`. The manifest's reader refuses what nobody reads.
+func ManifestKeys() (top, variant, target []string) {
+	top = []string{"build", "profile", "parameters", "target_profile", "mapping"}
+	target = []string{"profile", "capabilities", "limits", "context", "panic", "panic_handler", "allocation", "parameters"}
+	machine := []string{"os", "arch", "cpu", "features", "abi", "tune_cpu", "device", "toolchain", "c_runtime", "c_runtime_version", "c_bindings", "llvm_triple"}
+	return top, slices.Concat(target, machine), target
 }
 
 // ReadProject reads the platform keys of a manifest's root table, and the project's device files.
@@ -78,11 +57,11 @@ func ReadProject(manifest *config.Value, devices []DeviceFile) *Project {
 	p.parameters = declarations.parameters
 	p.readTargetProfiles(manifest.Get("target_profile"))
 	for _, v := range manifest.Get("mapping").Entries() {
-		p.mappings = append(p.mappings, readMapping(v, manifestLevel))
+		p.mappings = append(p.mappings, readMapping(v))
 	}
-	p.variants = readTable[string](tableOrNil(manifest.Get("variant")), p.readVariant)
-	p.targets = readTable[string](tableOrNil(manifest.Get("target")), func(v *config.Value) projectTarget {
-		return projectTarget{p.readScope(v), readTable[string](tableOrNil(v.Get("variant")), p.readScope)}
+	p.variants = readTable[string](manifest.Get("variant").IfTable(), p.readVariant)
+	p.targets = readTable[string](manifest.Get("target").IfTable(), func(v *config.Value) projectTarget {
+		return projectTarget{p.readScope(v), readTable[string](v.Get("variant").IfTable(), p.readScope)}
 	})
 	if !problems.Failed() {
 		p.checkUnusedVariants(manifest)
@@ -90,24 +69,8 @@ func ReadProject(manifest *config.Value, devices []DeviceFile) *Project {
 	return p
 }
 
-// tableOrNil passes over a value whose kind the manifest's reader reports.
-func tableOrNil(v *config.Value) *config.Value {
-	if v.Kind() != config.Table {
-		return nil
-	}
-	return v
-}
-
-// checkKey reports the name of a profile that is not `[a-z][a-z0-9_-]*`.
-func checkKey(v *config.Value) {
-	if v.Key == "" || v.Key[0] < 'a' || strings.Trim(v.Key, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-		v.KeyErrorf("the name `%s` must be a lower-case letter, then such letters, digits, `_` or `-`", v.Key)
-	}
-}
-
 func (p *Project) readOptions(manifest *config.Value) {
 	p.profiles = readTable[string](manifest.Get("profile"), func(v *config.Value) (o options) {
-		checkKey(v)
 		o.read(v.Only(optionKeys...), manifestLevel)
 		return o
 	})
@@ -116,50 +79,6 @@ func (p *Project) readOptions(manifest *config.Value) {
 	newScope(manifestLevel).readName(&p.defaultProfile, build.Get("profile"))
 	if name := p.defaultProfile; name.isSet() && !slices.Contains(p.buildProfileNames(), name.value) {
 		unknown(manifest.Problems(), name.at, "build profile", name.value, p.buildProfileNames())
-	}
-}
-
-func (p *Project) readTargetProfiles(table *config.Value) {
-	p.targetProfiles = readTable[string](table, func(v *config.Value) *derivedProfile {
-		checkKey(v)
-		profile := &derivedProfile{scope: newScope(manifestLevel)}
-		profile.readName(&profile.base, v.Only("base", "capabilities", "limits", "context", "panic", "panic_handler").Require("base"))
-		profile.readPolicies(v)
-		return profile
-	})
-	if len(p.targetProfiles) == 0 {
-		return
-	}
-	leadsToFamily := map[string]bool{}
-	for _, v := range table.Entries() {
-		if isFamily(v.Key) {
-			v.Problems().Errorf(diag.RegistryDefinition, v.KeyAt, "the target profile `%s` is built in, and cannot be defined again", v.Key).
-				Helpf(`give yours another name, and `+"`base = \"%s\"`", v.Key)
-			continue
-		}
-		p.checkTargetProfile(p.targetProfiles[v.Key].base, v.Problems())
-		onPath := map[string]bool{}
-		for name := v.Key; p.targetProfiles[name] != nil && !isFamily(name) && !leadsToFamily[name]; name = p.targetProfiles[name].base.value {
-			if onPath[name] {
-				v.Problems().Errorf(diag.RegistryDefinition, p.targetProfiles[name].base.at, "the target profile `%s` is derived from itself", name)
-				break
-			}
-			onPath[name] = true
-		}
-		for name := range onPath {
-			leadsToFamily[name] = true // or has been reported
-		}
-	}
-}
-
-// checkTargetProfile reports a reference to a target profile that does not exist.
-func (p *Project) checkTargetProfile(name setting[string], problems *config.Problems) {
-	if !name.isSet() || isFamily(name.value) || p.targetProfiles[name.value] != nil {
-		return
-	}
-	problem := unknown(problems, name.at, "target profile", name.value, slices.Concat(convert[string](families), sortedKeys(p.targetProfiles)))
-	if slices.Contains(p.buildProfileNames(), name.value) {
-		problem.Helpf("`%s` is a build profile: choose it with --profile, or as `profile` in `[build]`", name.value)
 	}
 }
 
@@ -198,7 +117,7 @@ func (p *Project) declaredParameters() parameterTable {
 // others are left to Resolve, so that one variant can fail alone.
 func (p *Project) checkUnusedVariants(manifest *config.Value) {
 	used := map[string]bool{}
-	for _, target := range tableOrNil(manifest.Get("target")).Entries() {
+	for _, target := range manifest.Get("target").IfTable().Entries() {
 		if variants := target.Get("variants"); variants.Kind() == config.Array {
 			for _, item := range variants.Items() {
 				used[strings.Trim(item.Shown(), `"`)] = true
@@ -209,7 +128,7 @@ func (p *Project) checkUnusedVariants(manifest *config.Value) {
 		if used[variant] {
 			continue
 		}
-		if _, err := resolve(Request{Project: p, Variant: variant}, discoverHost()); err != nil && err.Category == UnknownDefinition {
+		if _, err := resolve(Request{Project: p, Variant: variant}, discoverHost()); err != nil && err.ID == diag.UnknownPlatformName {
 			manifest.Problems().Add(err.problems.List[0])
 		}
 	}

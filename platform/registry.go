@@ -77,15 +77,6 @@ type platformEntry struct {
 	at                     config.Place
 }
 
-// familyEntry describes the processors that take interrupts in one way.
-type familyEntry struct {
-	controller          Controller
-	firstLine, lastLine int
-	interrupts          []string
-	entryBytes          []int
-	stackGuard, clock   string
-}
-
 // builtIn returns the embedded registry, which nothing may change.
 var builtIn = sync.OnceValue(func() *registry {
 	var problems config.Problems
@@ -102,8 +93,8 @@ func readRegistry(root *config.Value) *registry {
 	r.systems = readTable[string](root.Get("os"), func(v *config.Value) systemEntry {
 		v.Only("aliases", "layers", "environment", "format", "extension", "libc", "ported")
 		return systemEntry{
-			v.Get("aliases").Texts(), v.Get("layers").Texts(),
-			text(v.Get("environment")), text(v.Get("format")), text(v.Get("extension")), text(v.Get("libc")), flag(v.Get("ported")),
+			aliases: v.Get("aliases").Texts(), layers: v.Get("layers").Texts(), environment: text(v.Get("environment")),
+			format: text(v.Get("format")), extension: text(v.Get("extension")), libc: text(v.Get("libc")), ported: flag(v.Get("ported")),
 		}
 	})
 	for _, v := range root.Get("architecture").Entries() {
@@ -123,9 +114,9 @@ func readRegistry(root *config.Value) *registry {
 	r.platforms = readTable[string](root.Get("platform"), func(v *config.Value) platformEntry {
 		v.Only("cpu", "stand_in", "native", "base_address", "page_bytes", "cc", "abis", "c")
 		return platformEntry{
-			text(v.Get("cpu")), text(v.Get("stand_in")), flag(v.Get("native")),
-			uint64(number(v.Get("base_address"))), uint64(number(v.Get("page_bytes"))),
-			v.Get("cc").Texts(), v.Get("abis").Texts(), readCData(v.Get("c")), v.KeyAt,
+			cpu: text(v.Get("cpu")), standIn: text(v.Get("stand_in")), native: flag(v.Get("native")),
+			baseAddress: uint64(number(v.Get("base_address"))), pageBytes: uint64(number(v.Get("page_bytes"))),
+			compilerFlags: v.Get("cc").Texts(), abis: v.Get("abis").Texts(), c: readCData(v.Get("c")), at: v.KeyAt,
 		}
 	})
 	return r
@@ -150,18 +141,15 @@ func readWidths(v *config.Value) widths {
 }
 
 func readCData(v *config.Value) *CData {
-	if v.Only("signed_char", "long_double_bytes", "unnamed_bit_fields_align", "variadics_on_stack") == nil {
+	if v.Only("signed_char", "long_double_bytes", "unnamed_bit_fields_align", "variadics_on_stack", "packed_arguments") == nil {
 		return nil
 	}
-	return &CData{flag(v.Get("signed_char")), number(v.Get("long_double_bytes")), flag(v.Get("unnamed_bit_fields_align")), flag(v.Get("variadics_on_stack"))}
-}
-
-// family returns the entry of a CPU's family, which is empty if the CPU runs no firmware.
-func (r *registry) family(cpu cpuEntry) familyEntry {
-	v := r.root.Get("family").Get(cpu.family)
-	return familyEntry{
-		Controller(text(v.Get("controller"))), number(v.Get("first_line")), number(v.Get("last_line")),
-		v.Get("interrupts").Texts(), numbers(v.Get("entry_bytes")), text(v.Get("stack_guard")), text(v.Get("clock")),
+	return &CData{
+		SignedChar:            flag(v.Get("signed_char")),
+		LongDoubleBytes:       number(v.Get("long_double_bytes")),
+		UnnamedBitFieldsAlign: flag(v.Get("unnamed_bit_fields_align")),
+		VariadicsOnStack:      flag(v.Get("variadics_on_stack")),
+		PackedArguments:       flag(v.Get("packed_arguments")),
 	}
 }
 
@@ -209,13 +197,6 @@ func numbers(array *config.Value) (all []int) {
 }
 
 func names[T ~string](array *config.Value) []T { return convert[T](array.Texts()) }
-
-func keysOf(table *config.Value) (keys []string) {
-	for _, entry := range table.Entries() {
-		keys = append(keys, entry.Key)
-	}
-	return keys
-}
 
 func convert[To, From ~string](from []From) []To {
 	to := make([]To, len(from))

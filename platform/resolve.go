@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
@@ -223,7 +222,7 @@ func (r *registry) nativePlatforms() []string {
 func (r *resolver) resolveLink() {
 	p, entry, system := r.plan, r.platforms[r.plan.name], r.systems[r.plan.os]
 	architecture := r.architectures[p.machine.Architecture]
-	p.format, p.extension = cmp.Or(system.format, "elf"), cmp.Or(p.traits().extension, system.extension)
+	p.format, p.extension = cmp.Or(system.format, "elf"), cmp.Or(p.traits.extension, system.extension)
 	p.image = Image{architecture.elfMachine, r.abis[p.machine.ABI].elfFlags, entry.baseAddress, entry.pageBytes, "_start"}
 	for _, feature := range p.features {
 		p.image.ELFFlags |= architecture.features[feature].elfFlags
@@ -235,38 +234,6 @@ func (r *resolver) resolveLink() {
 		r.recordAs("code_region", code.Name, p.device.origin("memory."+code.Name), fixedByDevice)
 		r.recordAs("data_region", data.Name, p.device.origin("memory."+data.Name), fixedByDevice)
 	}
-}
-
-// resolveLayers orders the sources: portable, the OS, the architecture, and last the device.
-func (r *resolver) resolveLayers() {
-	p, from := r.plan, r.byPlatform()
-	own := append(slices.Clone(r.systems[p.os].layers), p.name)
-	if p.IsVirtual() {
-		own = p.traits().layers
-	} else if libc := r.systems[p.os].libc; p.profile.Backend == CBackend && libc != "" {
-		own = slices.Concat(own, p.traits().layers, []string{libc})
-	}
-	var borrowed []string
-	if standIn := r.platforms[p.name].standIn; standIn != "" {
-		os, _, _ := strings.Cut(standIn, "-")
-		borrowed = append(slices.Clone(r.systems[os].layers), standIn)
-	}
-	if p.isFirmware { // whose own layer says where the region is
-		own = slices.Concat([]string{"region-heap"}, own, r.firmwareLayers())
-	} else if p.allocation == regionHeap {
-		own = append(own, "region-heap")
-	}
-	p.layers, p.standIns = slices.Concat([]string{"portable"}, borrowed, own), len(borrowed)
-	if device := p.device; device != nil {
-		from = device.origin("layers")
-		for _, layer := range slices.Backward(device.Layers) {
-			if slices.Contains(p.layers, layer) {
-				r.problems.Errorf(diag.RegistryDefinition, from.at, "the layer `%s` of device %s ties with the platform's layer of that name", layer, device.Name)
-			}
-			p.layers = append(p.layers, layer)
-		}
-	}
-	r.recordAs("layers", join(p.OwnLayers()), from, derivedFact)
 }
 
 // resolveSupport decides whether secc can generate code for the plan, which checking does not need.

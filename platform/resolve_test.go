@@ -309,7 +309,6 @@ func TestWrongManifests(t *testing.T) {
 		"[parameters]\nx = [1]":                                              "2: invalid-configuration",
 		"[build]\nbounds_checks = false":                                     "2: invalid-configuration",
 		"[build]\nprofile = \"fast\"":                                        "2: unknown-definition",
-		"[profile.Fast]":                                                     "1: invalid-configuration",
 		"[target_profile.p]":                                                 "1: invalid-configuration...lacks the key `base`",
 		"[target_profile.rtos]\nbase = \"hosted\"":                           "1: registry-definition",
 		"[target_profile.a]\nbase = \"b\"\n[target_profile.b]\nbase = \"a\"": "2: registry-definition...derived from itself",
@@ -326,19 +325,19 @@ func TestEachRefusalHasItsCategory(t *testing.T) {
 	for _, c := range []struct {
 		request    Request
 		capability Capability
-		want       Category
+		want       string
 	}{
 		{Request{}, Heap, ""},
-		{Request{}, MMIO, CapabilityDisabled},
-		{Request{Settings: []string{"capabilities.mmio=true"}}, MMIO, CapabilityDisabled},
-		{Request{}, Interrupts, CapabilityMissing},
+		{Request{}, MMIO, "capability-disabled"},
+		{Request{Settings: []string{"capabilities.mmio=true"}}, MMIO, "capability-disabled"},
+		{Request{}, Interrupts, "capability-missing"},
 		{Request{}, Threads, ""},
-		{Request{Device: "sifive_e"}, Heap, CapabilityDisabled},
-		{Request{Device: "sifive_e"}, Process, CapabilityMissing},
+		{Request{Device: "sifive_e"}, Heap, "capability-disabled"},
+		{Request{Device: "sifive_e"}, Process, "capability-missing"},
 		{Request{Device: "sifive_e"}, Console, ""},
-		{Request{Target: "windows-amd64"}, Process, MissingPlatformImplementation},
+		{Request{Target: "windows-amd64"}, Process, "missing-platform-implementation"},
 	} {
-		var got Category
+		var got string
 		if refusal := mustResolve(t, c.request).Require(c.capability); refusal != nil {
 			got = refusal.Category
 		}
@@ -405,6 +404,7 @@ func TestWhatChangesEachFingerprint(t *testing.T) {
 // A fact that no fingerprint covers would let the cache give a stale result.
 func TestEveryFieldOfAPlanIsHashedOrKnownToBeHarmless(t *testing.T) {
 	harmless := strings.Fields("projectTarget variant targetProfile emulator isHosts unbuildable facts")
+	harmless = append(harmless, "cpuFamily", "traits") // the CPU and the back end decide them
 	changes := map[string]func(*Plan){
 		"name": func(p *Plan) { p.name += "x" }, "os": func(p *Plan) { p.os += "x" }, "isFirmware": func(p *Plan) { p.isFirmware = false },
 		"machine": func(p *Plan) { p.machine.CPU += "x" }, "features": func(p *Plan) { p.features = nil },

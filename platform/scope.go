@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
@@ -118,7 +117,7 @@ func (s *scope) readPolicies(table *config.Value) {
 	}
 	handler := table.Get("panic_handler")
 	if name, ok := handler.Text(); ok {
-		if dot := strings.LastIndexByte(name, '.'); dot < 1 || !isIdentifier(name[dot+1:]) {
+		if dot := strings.LastIndexByte(name, '.'); dot < 1 || !config.IsIdentifier(name[dot+1:]) {
 			handler.Expected(`a module and a function, such as "main.OnPanic" or "board/faults.OnPanic"`)
 		}
 		s.panicHandler = setting[string]{name, s.origin(handler)}
@@ -226,54 +225,4 @@ func here(at config.Place) string {
 		return "by " + at.Flag
 	}
 	return "here"
-}
-
-func isIdentifier(name string) bool {
-	for i, character := range name {
-		if character != '_' && !unicode.IsLetter(character) && (i == 0 || !unicode.IsDigit(character)) {
-			return false
-		}
-	}
-	return name != ""
-}
-
-// readCommandLine turns the flags of a request into the highest scope and the highest build options.
-func readCommandLine(request Request, problems *config.Problems) (*scope, options) {
-	s, options := newScope(commandLineLevel), options{}
-	for _, written := range request.Settings {
-		table := config.ParseSetting("--set", written, problems).Only(slices.Concat(VariantScope.Keys(), optionKeys)...)
-		s.readMachine(table)
-		s.readOverrides(table)
-		options.read(table, commandLineLevel)
-	}
-	s.settle(problems)
-	from := func(flag string) origin { return origin{level: commandLineLevel, at: config.Place{Flag: flag}} }
-	name := func(into *setting[string], flag, value string) {
-		if value != "" {
-			*into = setting[string]{strings.ToLower(strings.TrimSpace(value)), from(flag)}
-		}
-	}
-	name(&s.target, "--target", request.Target)
-	name(&s.device, "--device", request.Device)
-	name(&s.cpu, "--cpu", request.CPU)
-	name(&s.tuneCPU, "--tune-cpu", request.TuneCPU)
-	name(&s.abi, "--abi", request.ABI)
-	name(&s.profile, "--target-profile", request.TargetProfile)
-	if request.Features != "" {
-		for written := range strings.SplitSeq(request.Features, ",") {
-			s.addFeature(written, from("--features"), problems)
-		}
-	}
-	option := func(flag, key, value string) {
-		if value != "" {
-			options.read(config.ParseSetting(flag, key+"="+value, problems), commandLineLevel)
-		}
-	}
-	option("--backend", "backend", request.Backend)
-	option("--instrument", "instrument", request.Instrument)
-	if request.BackendOptimizations != "" {
-		at := from("--backend-optimizations")
-		options.passes = setting[BackendPasses]{parsePasses(request.BackendOptimizations, at.at, problems), at}
-	}
-	return s, options
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/secc-lang/secc/internal/memo"
@@ -74,5 +75,22 @@ func TestShelfKeepsWhatIsUsed(t *testing.T) {
 			shelf.Put(key, value)
 		}
 		shelf.Save()
+	}
+}
+
+func TestClearingRemovesTheCopiesAndNothingElse(t *testing.T) {
+	folder := t.TempDir()
+	copies := CopiesIn(folder)
+	path, err := copies.Write("portable/fmt/print.sec", []byte("module fmt\n"))
+	if name, isCopy := copies.NameOf(path); err != nil || !isCopy || name != "portable/fmt/print.sec" {
+		t.Fatalf("the copy %s has the name %q: %v", path, name, err)
+	}
+	notes := filepath.Join(filepath.Dir(path), "notes.sec")
+	if err := os.WriteFile(notes, []byte("mine"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	size, err := Clear(folder)
+	if left, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*")); err != nil || size != 11 || !slices.Equal(left, []string{notes}) {
+		t.Errorf("clearing freed %d bytes and left %v: %v", size, left, err)
 	}
 }

@@ -204,5 +204,6 @@ func Clear(folder string) (size int64, err error) {
 		_ = os.Remove(shard) // unless it holds something else
 	}
 	_ = os.Remove(filepath.Join(folder, layout))
-	return size, nil
+	copied, err := CopiesIn(folder).clear()
+	return size + copied, err
 }

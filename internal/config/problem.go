@@ -31,6 +31,26 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s:%d", p.File.Name, p.Position().Line)
 }
 
+// Spans gives source spans to places in manifests and device files, for diagnostics.
+type Spans struct {
+	Files *source.FileSet
+	added map[*source.File]*source.File
+}
+
+// Of returns the span of a place, which is zero if that is in no file.
+func (s *Spans) Of(place Place) source.Span {
+	if place.File == nil {
+		return source.Span{}
+	}
+	if s.added == nil {
+		s.added = map[*source.File]*source.File{}
+	}
+	if s.added[place.File] == nil {
+		s.added[place.File] = s.Files.Add(place.File.Name, place.File.Text)
+	}
+	return source.Span{Start: s.added[place.File].Pos(place.Start), End: s.added[place.File].Pos(place.End)}
+}
+
 // Problem is a diagnostic about configuration. That of a platform ID gains its category in Report.
 type Problem struct {
 	ID       diag.ID
@@ -110,21 +130,12 @@ func (l *Problems) Failed() bool {
 // Report returns the problems as diagnostics.
 func (l *Problems) Report() diag.Report {
 	var files source.FileSet
-	copies := map[*source.File]*source.File{}
-	span := func(at Place) source.Span {
-		if at.File == nil {
-			return source.Span{}
-		}
-		if copies[at.File] == nil {
-			copies[at.File] = files.Add(at.File.Name, at.File.Text)
-		}
-		return source.Span{Start: copies[at.File].Pos(at.Start), End: copies[at.File].Pos(at.End)}
-	}
+	spans := Spans{Files: &files}
 	var diagnostics []*diag.Diagnostic
 	for _, problem := range l.List {
-		d := &diag.Diagnostic{ID: problem.ID, Severity: problem.Severity, Span: span(problem.At), Message: problem.Message, Help: problem.Help}
+		d := &diag.Diagnostic{ID: problem.ID, Severity: problem.Severity, Span: spans.Of(problem.At), Message: problem.Message, Help: problem.Help}
 		for _, note := range problem.notes {
-			d.NoteAt(span(note.at), "%s", note.message)
+			d.NoteAt(spans.Of(note.at), "%s", note.message)
 		}
 		diagnostics = append(diagnostics, d.Categorize())
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/secc-lang/secc/internal/diag"
 )
@@ -165,6 +166,22 @@ func (v *Value) Entries() []*Value {
 	return slices.Clip(v.children)
 }
 
+// IfTable returns the value if it is a table, and else nil. It is for one whose kind another reader reports.
+func (v *Value) IfTable() *Value {
+	if v.Kind() != Table {
+		return nil
+	}
+	return v
+}
+
+// Keys returns those of a table, in the order in which they are written. It records nothing.
+func (v *Value) Keys() (keys []string) {
+	for _, entry := range v.IfTable().Entries() {
+		keys = append(keys, entry.Key)
+	}
+	return keys
+}
+
 // Items returns the values of an array.
 func (v *Value) Items() []*Value {
 	if !v.Is(Array) {
@@ -247,4 +264,14 @@ func (v *Value) Float() (float64, bool) {
 		return 0, false
 	}
 	return v.float, true
+}
+
+// IsIdentifier reports whether text is spelt as a name in source is, which some keys and values must be.
+func IsIdentifier(text string) bool {
+	for at, character := range text {
+		if !unicode.IsLetter(character) && character != '_' && (at == 0 || character < '0' || character > '9') {
+			return false
+		}
+	}
+	return text != "" && text != "_"
 }

@@ -11,6 +11,8 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+
+	"github.com/secc-lang/secc/internal/entrypoint"
 )
 
 // Section is the name of the section. It holds the version and a CRC-32 of the rest, four bytes
@@ -156,7 +158,7 @@ func KindOf(flags elf.SectionFlag, hasBytes bool) Kind {
 // fromSymbols measures a hosted program, which has a record only if its stack has a limit.
 func fromSymbols(file *elf.File) (*Report, error) {
 	symbols, _ := file.Symbols() // a stripped file has none
-	if !slices.ContainsFunc(symbols, func(symbol elf.Symbol) bool { return symbol.Name == "secc_start" }) {
+	if !slices.ContainsFunc(symbols, func(symbol elf.Symbol) bool { return symbol.Name == entrypoint.Start }) {
 		return nil, errors.New("secc did not build it, or it is stripped and has no record of sizes")
 	}
 	kindOf := func(section *elf.Section) Kind { return KindOf(section.Flags, section.Type != elf.SHT_NOBITS) }

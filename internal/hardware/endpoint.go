@@ -2,10 +2,7 @@
 // source and the manifest declare, and the grants of an access plan.
 package hardware
 
-import (
-	"github.com/secc-lang/secc/internal/config"
-	"github.com/secc-lang/secc/internal/source"
-)
+import "github.com/secc-lang/secc/internal/config"
 
 // The words below are spelled as in source.
 type (
@@ -79,22 +76,5 @@ type Setup struct {
 	Device Device `json:"-"` // nil without one
 }
 
-// Spans gives source spans to places in manifests and device files, for diagnostics.
-type Spans struct {
-	Files *source.FileSet
-	added map[*source.File]*source.File
-}
-
-// Of returns the span of a place, which is zero if that is in no file.
-func (s *Spans) Of(place config.Place) source.Span {
-	if place.File == nil {
-		return source.Span{}
-	}
-	if s.added == nil {
-		s.added = map[*source.File]*source.File{}
-	}
-	if s.added[place.File] == nil {
-		s.added[place.File] = s.Files.Add(place.File.Name, place.File.Text)
-	}
-	return source.Span{Start: s.added[place.File].Pos(place.Start), End: s.added[place.File].Pos(place.End)}
-}
+// Spans is config.Spans.
+type Spans = config.Spans

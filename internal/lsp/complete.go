@@ -112,15 +112,16 @@ func (s *server) complete(params positionParams) (completionList, error) {
 	if len(tokens) > 0 {
 		last := tokens[len(tokens)-1]
 		typed := at.text[last.Start:min(at.offset, last.End)]
-		isClosed := at.offset >= last.End && (last.Class == parse.Comment && strings.HasSuffix(typed, "*/") || len(typed) > 1 && typed[0] == typed[len(typed)-1] && last.Class == parse.Text)
 		switch {
-		case at.offset > last.End || isClosed:
+		case last.Class == parse.Comment && endsInComment(at.text[last.Start:at.offset]):
+			return list, nil
+		case last.Class == parse.Comment, at.offset > last.End, at.offset == last.End && last.Class == parse.Text && isClosed(typed):
 		case last.Class == parse.Text && typed[0] == '$' && strings.LastIndex(typed, "{") > strings.LastIndex(typed, "}"):
 			takesKeywords = false
 		case last.Class == parse.Text && at.isImportPath(tokens):
 			list.Items = s.importPaths(at, last.Start+1)
 			return list, nil
-		case last.Class == parse.Text || last.Class == parse.Comment || last.Class == parse.Number:
+		case last.Class == parse.Text || last.Class == parse.Number:
 			return list, nil
 		}
 	}
@@ -136,6 +137,22 @@ func (s *server) complete(params positionParams) (completionList, error) {
 		list.Items[i].SortText = fmt.Sprintf("%05d", i)
 	}
 	return list, nil
+}
+
+// isClosed reports whether a literal has its closing quote.
+func isClosed(literal string) bool {
+	literal = strings.TrimPrefix(literal, "$")
+	return len(literal) > 1 && literal[0] == literal[len(literal)-1]
+}
+
+// endsInComment reports whether a name after a text of comments and white space would be part of a comment.
+func endsInComment(text string) bool {
+	for token := range parse.Tokens(text + "x") {
+		if token.Class == parse.Identifier {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *server) candidates(d *document, start, end int) (items []completionItem) {

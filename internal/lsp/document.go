@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"net/url"
-	"os"
 	"path/filepath"
 	"sort"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/inspect"
 	"github.com/secc-lang/secc/internal/source"
 )
@@ -61,10 +61,7 @@ func (s *server) documentAt(path string) *document {
 	if open := s.documents[path]; open != nil {
 		return open
 	}
-	var data []byte
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		data, _ = os.ReadFile(path)
-	}
+	data, _ := disk.Read(path, disk.MaxTextBytes)
 	return &document{path: path, uri: uriOf(path), text: string(data), countsBytes: s.countsBytes}
 }
 

@@ -181,17 +181,22 @@ func addedError(before, after []inspect.Findings) *diag.Entry {
 		file string
 		line int
 	}
+	keyOf := func(entry diag.Entry) key {
+		if entry.Primary == nil {
+			return key{id: entry.ID}
+		}
+		return key{entry.ID, entry.Primary.File, entry.Primary.Start.Line}
+	}
 	counts := map[key]int{}
-	for side, all := range [...][]inspect.Findings{before, after} {
-		for _, found := range all {
-			for _, entry := range found.Report {
-				k := key{id: entry.ID}
-				if entry.Primary != nil {
-					k.file, k.line = entry.Primary.File, entry.Primary.Start.Line
-				}
-				if counts[k] += 1 - 2*side; counts[k] < 0 && entry.Severity == diag.Error {
-					return &entry
-				}
+	for _, found := range before {
+		for _, entry := range found.Report {
+			counts[keyOf(entry)]++
+		}
+	}
+	for _, found := range after {
+		for _, entry := range found.Report {
+			if counts[keyOf(entry)]--; counts[keyOf(entry)] < 0 && entry.Severity == diag.Error {
+				return &entry
 			}
 		}
 	}

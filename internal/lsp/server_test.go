@@ -363,6 +363,7 @@ func TestCompletion(t *testing.T) {
 		{"shape.|", "Box Scale", "Area"}, {"let b: shape.|", "Box", ""}, {"shape.Event.|", "Closed", ""}, {"int.|", "Max", "Len"},
 		{"li|", "limit box shape Word while int Some", "add"}, {"let b := shape.Box { |", "width height", "limit"},
 		{`let s := $"{box.|}"`, "width", ""}, {`let s := "box.|"`, "", "width while"}, {"// box.|", "", "width while"},
+		{"// box */|", "", "limit while"}, {"// box |", "", "limit while"}, {"|/**/", "limit while", ""},
 		{"let v := match shape.Event.Closed { |", "Moved", ""}, {"fmt.|", "Println", ""},
 	} {
 		c.typing(each[0], func() { c.expectCompletions(app, "/**/ "+each[0], each[1], each[2]) })

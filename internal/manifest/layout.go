@@ -57,6 +57,9 @@ func (l *Listing) HasTests() bool { return slices.ContainsFunc(l.Sources, IsTest
 // IsTestFile reports whether a file is compiled only when its module is under test.
 func IsTestFile(name string) bool { return strings.HasSuffix(name, TestSuffix) }
 
+// isSourceName leaves out hidden files, in which editors keep their locks and backups.
+func isSourceName(name string) bool { return path.Ext(name) == SourceExtension && name[0] != '.' }
+
 // Tree lists each folder below a root at most once, and minds letter case on every host.
 // It is not safe for concurrent use.
 type Tree struct {
@@ -76,7 +79,7 @@ func (t *Tree) List(importPath string) *Listing {
 		switch name := entry.Name(); {
 		case entry.IsDir():
 			listed.folders = append(listed.folders, name)
-		case path.Ext(name) == SourceExtension && name[0] != '.': // editors keep their locks and backups in hidden files
+		case isSourceName(name):
 			listed.Sources = append(listed.Sources, name)
 		case entry.Type()&fs.ModeSymlink != 0:
 			listed.folders, listed.links = append(listed.folders, name), append(listed.links, name)
@@ -97,7 +100,7 @@ func (t *Tree) addUnsaved(importPath string, listed *Listing) {
 	folder, _ := filepath.Abs(filepath.Join(t.Root, importPath)) // if this fails, nothing matches
 	for file := range t.Unsaved {
 		name := filepath.Base(file)
-		if at, found := slices.BinarySearch(listed.Sources, name); !found && filepath.Dir(file) == folder && path.Ext(name) == SourceExtension && name[0] != '.' {
+		if at, found := slices.BinarySearch(listed.Sources, name); !found && filepath.Dir(file) == folder && isSourceName(name) {
 			listed.Sources = slices.Insert(listed.Sources, at, name)
 		}
 	}

@@ -3,8 +3,6 @@
 package manifest
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -39,7 +38,7 @@ type Manifest struct {
 
 // RootModule returns the name of the root module when it is no program, or "" if it has none.
 func (m *Manifest) RootModule() string {
-	if m.module == "" && IsIdentifier(m.Name) {
+	if m.module == "" && config.IsIdentifier(m.Name) {
 		return m.Name
 	}
 	return m.module
@@ -97,23 +96,9 @@ func Read(root string, problems *config.Problems) *Manifest {
 }
 
 func readFile(name string, problems *config.Problems) (string, bool) {
-	const maxBytes = 64 << 20
-	var data []byte
-	info, err := os.Stat(name)
-	switch {
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case info.Size() > maxBytes:
-		err = errors.New("it is larger than 64 MiB")
-	default:
-		data, err = os.ReadFile(name)
-	}
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
-	}
+	data, err := disk.Read(name, disk.MaxTextBytes)
 	if err != nil {
-		problems.Errorf(diag.UnreadableSource, config.Place{}, "cannot read `%s`: %v", name, err)
+		problems.Errorf(diag.UnreadableSource, config.Place{}, "cannot read `%s`: %s", name, disk.Reason(err))
 	}
 	return string(data), err == nil
 }
@@ -125,7 +110,8 @@ func Parse(root, text string, problems *config.Problems, newDevices ...platform.
 	if top == nil || !top.Get("manifest_version").IsReadableVersion("manifest", formatVersion) {
 		return nil
 	}
-	top.Only(append(platform.TopLevelScope.Keys(),
+	topKeys, variantKeys, _ := platform.ManifestKeys()
+	top.Only(append(topKeys,
 		"manifest_version", "project", "version", "variant", "target", "format", "analysis", "hardware", "access", "diagnostics")...)
 	if rules := top.Get("diagnostics"); rules != nil {
 		notImplemented(rules, "changing the severity of diagnostics")
@@ -139,12 +125,14 @@ func Parse(root, text string, problems *config.Problems, newDevices ...platform.
 	checkAccessPlans(m.Access)
 	for _, variant := range keyedEntries(top.Get("variant"), "variant") {
 		m.Variants = append(m.Variants, variant.Key)
-		m.checkAccess(variant.Only(append(platform.VariantScope.Keys(), "access")...))
+		m.checkAccess(variant.Only(slices.Concat(variantKeys, []string{"access"})...))
 	}
 	for _, target := range keyedEntries(top.Get("target"), "target") {
 		m.Targets = append(m.Targets, m.readTarget(target))
 	}
-	keyedEntries(tableOrNil(top.Get("profile")), "profile")
+	checkKeys(top.Get("profile"), "profile")
+	checkKeys(top.Get("target_profile"), "target profile")
+	checkKeys(top.Get("mapping"), "mapping")
 	m.checkHardware()
 	checkFormat(top.Get("format"))
 	top.Get("analysis").Only("lsp_depth").Get("lsp_depth").Choice("interactive", "standard", "deep")
@@ -161,13 +149,6 @@ func Parse(root, text string, problems *config.Problems, newDevices ...platform.
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
-}
-
-func tableOrNil(value *config.Value) *config.Value {
-	if value.Kind() != config.Table {
-		return nil
-	}
-	return value
 }
 
 func notImplemented(at *config.Value, what string) {
@@ -196,7 +177,7 @@ func (m *Manifest) readProject(table *config.Value) {
 		uuid.Expected("a UUID other than the nil one")
 	}
 	module := table.Get("module")
-	if m.module, ok = module.Text(); ok && !IsIdentifier(m.module) {
+	if m.module, ok = module.Text(); ok && !config.IsIdentifier(m.module) {
 		module.Expected("an identifier")
 	}
 }
@@ -207,13 +188,20 @@ func isUUID(text string) bool {
 	})
 }
 
-// keyedEntries returns the tables in a table, whose names must be keys.
-func keyedEntries(table *config.Value, what string) (entries []*config.Value) {
-	for _, entry := range table.Entries() {
+// checkKeys reports the entries of a table whose names are not keys.
+func checkKeys(table *config.Value, what string) {
+	for _, entry := range table.IfTable().Entries() {
 		if !IsKey(entry.Key) {
 			entry.KeyErrorf("the name of a %s is a lower-case letter and then such letters, digits, `_` and `-`, but this is `%s`", what, entry.Key).
-				Helpf("write `%s`", KeyFor(entry.Key, what))
+				Helpf("write `%s`", KeyFor(entry.Key, KeyFor(what, "")))
 		}
+	}
+}
+
+// keyedEntries returns the tables in a table, whose names must be keys.
+func keyedEntries(table *config.Value, what string) (entries []*config.Value) {
+	checkKeys(table, what)
+	for _, entry := range table.Entries() {
 		if entry.Is(config.Table) {
 			entries = append(entries, entry)
 		}
@@ -230,13 +218,6 @@ func reference(value *config.Value, what string, declared []string) (string, boo
 		return key, false
 	}
 	return key, ok
-}
-
-func keysOf(table *config.Value) (keys []string) {
-	for _, entry := range tableOrNil(table).Entries() {
-		keys = append(keys, entry.Key)
-	}
-	return keys
 }
 
 // readVariants reads a list of variants: at least one, each declared, none twice.

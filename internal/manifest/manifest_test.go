@@ -60,6 +60,8 @@ func TestEachRule(t *testing.T) {
 		{"[major]b[build]", "[userdefined]", "has no such value"},
 		{"format = \"[major]b[build]\"\n", "", "removes the value"},
 		{"[target.valve]", "[target.Valve]", "write `valve`"},
+		{"[target.valve]", "[profile.Fast]\n[target.valve]", "write `fast`"},
+		{"[target.valve]", "[target_profile.Tiny]\nbase = 'rtos'\n[target.valve]", "write `tiny`"},
 		{`"firmware"`, `"Firmware"`, "did you mean `firmware`"},
 		{`"cmd/logger"`, `'cmd\logger'`, `write "cmd/logger"`},
 		{`"cmd/logger"`, `"a/../../b"`, "a folder of the project"},

@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/secc-lang/secc/internal/config"
 )
 
 const (
@@ -33,16 +35,6 @@ func KeyFor(name, fallback string) string {
 	return fallback
 }
 
-// IsIdentifier reports whether text is spelt as a name in source is.
-func IsIdentifier(text string) bool {
-	for at, character := range text {
-		if !unicode.IsLetter(character) && character != '_' && (at == 0 || character < '0' || character > '9') {
-			return false
-		}
-	}
-	return text != "" && text != "_"
-}
-
 // PathProblem says what is wrong with an import path, after the word "cannot"; "" if nothing is.
 func PathProblem(importPath string) string {
 	switch components := strings.Split(importPath, "/"); {
@@ -64,3 +56,6 @@ func PathProblem(importPath string) string {
 func IsWithin(importPath, folder string) bool {
 	return folder == "" || importPath == folder || strings.HasPrefix(importPath, folder+"/")
 }
+
+// IsIdentifier reports whether text is spelt as a name in source is.
+func IsIdentifier(text string) bool { return config.IsIdentifier(text) }

@@ -54,7 +54,7 @@ func checkAccessPlans(plans *config.Value) {
 // checkAccess validates the `access` key of a variant, a target or a target's variant.
 func (m *Manifest) checkAccess(table *config.Value) {
 	if selected := table.Get("access"); selected != nil {
-		reference(selected, "access plan", keysOf(m.Access))
+		reference(selected, "access plan", m.Access.Keys())
 	}
 }
 
@@ -154,7 +154,7 @@ func checkDirection(endpoint *config.Value, key string, members map[string][]str
 func checkEndpointName(value *config.Value, names map[string]*config.Value) {
 	switch name, ok := value.Text(); {
 	case !ok:
-	case !IsIdentifier(name):
+	case !config.IsIdentifier(name):
 		value.Expected("an identifier")
 	case names[name] != nil:
 		value.Errorf("two endpoints are named `%s`", name).NoteAt(names[name].At, "the first is here")
@@ -174,7 +174,7 @@ func checkReference(value, declared *config.Value, variants []string, applies ma
 		value.Require("declaration").Text()
 		return
 	}
-	key, _ := reference(value, value.Key, keysOf(declared))
+	key, _ := reference(value, value.Key, declared.Keys())
 	limited, known := applies[declared.Get(key)]
 	for _, variant := range variants {
 		if known && !slices.Contains(limited, variant) {

@@ -56,8 +56,10 @@ func (t *Target) Inputs(variant string) []Input {
 }
 
 func (m *Manifest) readTarget(table *config.Value) *Target {
-	m.checkAccess(table.Only(append(platform.TargetScope.Keys(),
-		"kind", "source", "variants", "artifact", "output", "version", "build_counter", "variant", "libraries", "objects", "access")...))
+	_, _, platformKeys := platform.ManifestKeys()
+	ownKeys := []string{"kind", "source", "variants", "artifact", "output", "version", "build_counter", "variant"}
+	inputKeys := []string{"libraries", "objects", "access"}
+	m.checkAccess(table.Only(slices.Concat(platformKeys, ownKeys, inputKeys)...))
 	kind, _ := table.Require("kind").Choice(string(Command), string(Library), string(Firmware), string(Test))
 	t := &Target{
 		Key: table.Key, Kind: Kind(kind), Artifact: table.Key, source: table.Require("source"),
@@ -81,7 +83,7 @@ func (m *Manifest) readTarget(table *config.Value) *Target {
 			settings.KeyErrorf("`%s` is for a variant that the target does not have", settings.Path()).
 				NoteAt(table.Get("variants").At, "add \"%s\" here", settings.Key)
 		}
-		m.checkAccess(settings.Only(append(platform.TargetVariantScope.Keys(), "libraries", "objects", "access")...))
+		m.checkAccess(settings.Only(slices.Concat(platformKeys, inputKeys)...))
 		t.inputs[settings.Key] = m.readInputs(settings)
 	}
 	return t

@@ -38,7 +38,7 @@ func (v Version) render() (text, unknown string) {
 		switch name, rest, closed := strings.Cut(piece, "]"); {
 		case i == 0:
 			out.WriteString(piece)
-		case !closed || !IsIdentifier(name):
+		case !closed || !config.IsIdentifier(name):
 			out.WriteString("[" + piece)
 		case values[name] == "":
 			return "", name

@@ -35,13 +35,11 @@ type Opcode struct {
 	Count, Cost int64
 }
 
-// Error is a fault in a file.
-type Error struct {
+// Fault is what is wrong with a file.
+type Fault struct {
 	Line    int
 	Message string
 }
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
 // Label returns the start of a site's line, which its counters follow.
 func Label(site descriptor.Site) string {
@@ -50,14 +48,14 @@ func Label(site descriptor.Site) string {
 
 // Read parses a profile. It skips what comes before it, and after it all but opcodes, since firmware
 // prints it among its other output.
-func Read(text string) (*Profile, *Error) {
+func Read(text string) (*Profile, *Fault) {
 	lines := strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n")
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, magic+" ") })
 	if start < 0 {
-		return nil, &Error{1, "this is not a profile: no line starts with `" + magic + "`"}
+		return nil, &Fault{1, "this is not a profile: no line starts with `" + magic + "`"}
 	}
 	if found := strings.TrimSpace(lines[start][len(magic):]); found != version {
-		return nil, &Error{start + 1, fmt.Sprintf("the profile has version %.20q, but this secc reads version %s", found, version)}
+		return nil, &Fault{start + 1, fmt.Sprintf("the profile has version %.20q, but this secc reads version %s", found, version)}
 	}
 	p, hasEnded := &Profile{}, false
 	for i := start + 1; i < len(lines); i++ {
@@ -74,11 +72,11 @@ func Read(text string) (*Profile, *Error) {
 			line.fail("the end of the line")
 		}
 		if line.problem != "" {
-			return nil, &Error{i + 1, line.problem}
+			return nil, &Fault{i + 1, line.problem}
 		}
 	}
 	if !hasEnded {
-		return nil, &Error{len(lines), "the profile is cut short: it has no line `end`"}
+		return nil, &Fault{len(lines), "the profile is cut short: it has no line `end`"}
 	}
 	slices.SortStableFunc(p.Counts, func(a, b Count) int { return a.Compare(b.Site) })
 	return p, nil

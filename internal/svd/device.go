@@ -9,6 +9,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -19,7 +20,7 @@ type device struct {
 	name string
 	like platform.Device // zero without --like
 
-	cpu        platform.FirmwareCPU
+	cpu        hardware.CPU
 	core       *element // the file's `cpu`, if it describes that CPU
 	flash, ram Memory
 
@@ -135,7 +136,7 @@ func (d *device) place(all []*peripheral) {
 		d.peripherals = append(d.peripherals, p)
 	}
 	slices.SortFunc(d.peripherals, func(a, b *peripheral) int { return cmp.Compare(a.name, b.name) })
-	if d.cpu.Controller == platform.PLIC {
+	if d.cpu.NeedsPLIC {
 		d.findControllers(all)
 	}
 	d.readInterrupts()
@@ -198,7 +199,7 @@ func (d *device) readInterrupts() {
 			if e.tag != "interrupt" || strings.HasPrefix(e.value("value"), "-") { // a negative one is the processor's
 				continue
 			}
-			if d.cpu.Controller == platform.PLIC && d.plic == nil {
+			if d.cpu.NeedsPLIC && d.plic == nil {
 				d.caveatf(e, "all interrupts are left out: the file has no peripheral `PLIC` to deliver them").
 					Helpf("add `[plic]` and the interrupts that you need to the device file")
 				return

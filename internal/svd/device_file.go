@@ -90,13 +90,13 @@ func (d *device) writeHeader(w *writer) {
 	case d.core != nil && !isTrue(d.core.value("fpuDP")) && slices.Contains(d.cpu.Features, "vfp-double"):
 		w.linef(`required_features = ["-vfp-double"]`)
 	}
-	if written := d.root.get("cpu").get("nvicPrioBits"); written != nil && d.cpu.Controller == platform.NVIC {
+	if written := d.root.get("cpu").get("nvicPrioBits"); written != nil && d.cpu.HasNVIC {
 		if count, ok := parseNumber(written.text); ok && count >= 1 && count <= 8 {
 			w.linef("priority_bits = %d", count)
 		} else {
 			d.warnf(written, "`<nvicPrioBits>` is left out: %s is not from 1 to 8", quoted(written.text))
 		}
-	} else if d.like.PriorityBits != 0 && d.cpu.Controller == platform.NVIC {
+	} else if d.like.PriorityBits != 0 && d.cpu.HasNVIC {
 		w.linef("priority_bits = %d", d.like.PriorityBits)
 	}
 	if isTrue(d.core.value("mpuPresent")) || d.like.StackGuard == d.cpu.StackGuard {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -213,4 +214,12 @@ func FuzzImport(f *testing.F) {
 	f.Add(sampler(f))
 	f.Add(chip(asField, ""))
 	f.Fuzz(func(t *testing.T, text string) { run(t, strings.NewReader(text), "cortex-m4") })
+}
+
+func TestNoKeywordBecomesAName(t *testing.T) {
+	for _, keyword := range parse.Keywords() {
+		if identifier(keyword) == keyword {
+			t.Errorf("reservedWords lacks `%s`", keyword)
+		}
+	}
 }

@@ -14,6 +14,9 @@ import (
 // Separator joins the module, the test and the subtests of an identity.
 const Separator = " :: "
 
+// jsonVersion is that of the JSON form. Every object ends with it, so each line can be read alone.
+const jsonVersion = 1
+
 // reporter writes the text or the JSON of a run.
 type reporter struct {
 	Options
@@ -63,7 +66,10 @@ type subject struct {
 
 func (r *reporter) identity(module string, test Test) {
 	if r.JSON {
-		r.event(subject{"test", module, []string{test.Name}, test.Position.File, test.Position.Line})
+		r.event(struct {
+			subject
+			Version int `json:"version"`
+		}{subject{"test", module, []string{test.Name}, test.Position.File, test.Position.Line}, jsonVersion})
 	} else {
 		r.lines(oneLine(module+Separator+test.Name) + "\n")
 	}
@@ -143,11 +149,13 @@ func (r *reporter) resultEvent(about subject, outcome Outcome, records []record)
 	for i, made := range records {
 		entries[i] = entry{made.kind, made.position.File, made.position.Line, made.position.Column, made.message, made.expected, made.actual, made.cause}
 	}
+	name := [...]string{Passed: "passed", Failed: "failed", Skipped: "skipped", Faulted: "fault", TimedOut: "timeout"}[outcome]
 	r.event(struct {
 		subject
 		Outcome string  `json:"outcome"`
 		Records []entry `json:"records"`
-	}{about, [...]string{Passed: "passed", Failed: "failed", Skipped: "skipped", Faulted: "fault", TimedOut: "timeout"}[outcome], entries})
+		Version int     `json:"version"`
+	}{about, name, entries, jsonVersion})
 }
 
 func (r *reporter) summary(s Summary, nothing string) {
@@ -162,7 +170,8 @@ func (r *reporter) summary(s Summary, nothing string) {
 		r.event(struct {
 			Event string `json:"event"`
 			Summary
-		}{"summary", s})
+			Version int `json:"version"`
+		}{"summary", s, jsonVersion})
 	case s.Passed+s.Failed+s.Skipped+s.Faulted > 0:
 		r.lines(fmt.Sprintf("\n%d passed, %d failed, %d skipped%s%s\n", s.Passed, s.Failed, s.Skipped,
 			optional(", ", s.Faulted, " faulted"), optional(", ", s.Excluded, " excluded")))

@@ -71,7 +71,16 @@ type Summary struct {
 }
 
 func (s *Summary) count(outcome Outcome) {
-	*[...]*int{Passed: &s.Passed, Failed: &s.Failed, Skipped: &s.Skipped, Faulted: &s.Faulted, TimedOut: &s.Faulted}[outcome]++
+	switch outcome {
+	case Passed:
+		s.Passed++
+	case Failed:
+		s.Failed++
+	case Skipped:
+		s.Skipped++
+	case Faulted, TimedOut:
+		s.Faulted++
+	}
 }
 
 type recordKind string
