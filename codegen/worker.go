@@ -60,12 +60,7 @@ var stages = []stage{
 		return w.legal.Func(w.source, &w.legalizer)
 	}},
 	{name: "verification", verifying: true, run: func(w *worker) error { return ssa.VerifyFunc(w.module, w.source) }},
-	{name: "selection", refuses: true, run: func(w *worker) error {
-		err := w.selection.Select(&w.f, &w.backend.Target, w.source)
-		w.f.Frame.Realigns, w.f.Frame.MayBeLate = w.unit.thunk, w.delaysPrologues()
-		w.f.Frame.Abandons = w.plan.Profile().Optimization == platform.OptimizeSize && w.module.Symbols[w.source.Symbol].Signature.NoReturn
-		return err
-	}},
+	{name: "selection", refuses: true, run: (*worker).selectInstructions},
 	{name: "register allocation", with: platform.RegisterAllocation, run: func(w *worker) error { return w.allocator.Allocate(&w.f) }},
 	{name: "slot allocation", without: platform.RegisterAllocation, run: func(w *worker) error { return w.allocator.UseStack(&w.f) }},
 	{name: "the allocation check", verifying: true, run: func(w *worker) error { return regalloc.Check(&w.f) }},
@@ -92,6 +87,15 @@ func (c *compilation) newWorker() *worker {
 		selection:   isel.NewState(c.plan, c.module, &c.backend.Selector),
 		emitter:     emit.NewEmitter(c.plan, c.module, &c.backend.Emission, c.options.Listing != nil),
 	}
+}
+
+func (w *worker) selectInstructions() error {
+	target, frame := &w.backend.Target, &w.f.Frame
+	err := w.selection.Select(&w.f, target, w.source)
+	frame.Realigns = w.unit.thunk && !target.AlwaysAligned
+	frame.MayBeLate = w.delaysPrologues()
+	frame.Abandons = w.plan.Profile().Optimization == platform.OptimizeSize && w.module.Symbols[w.source.Symbol].Signature.NoReturn
+	return err
 }
 
 func (w *worker) delaysPrologues() bool {

@@ -10,16 +10,6 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-func selectAlias(s *isel.State, v ssa.Value) { s.Alias(v, s.Reg(s.Arg(v, 0))) }
-
-func selectBitcast(s *isel.State, v ssa.Value) {
-	if s.IsFloat(v) == s.IsFloat(s.Arg(v, 0)) {
-		selectAlias(s, v)
-		return
-	}
-	s.Emit(mach.Instr{Op: mach.OpMove, Size: s.Size(v)}, s.Def(v), s.Use(s.Arg(v, 0)))
-}
-
 func selectZeroExtend(s *isel.State, v ssa.Value) { s.Alias(v, zeroExtended(s, s.Arg(v, 0))) }
 
 // zeroExtended returns a register that holds v with zeros above it.

@@ -109,94 +109,78 @@ const (
 
 func condition(c x86.Condition) mach.Condition { return mach.Condition(c) }
 
-type row struct {
-	code, single x86.Op // single replaces code for an f32
-	latency      uint8
-	traits       mach.OpTraits
-	effects      mach.Effects
-}
+// A Variant is for an operation of four bytes.
+var ops = [opCount]mach.Row[x86.Op]{
+	opAdd:      {Code: x86.ADD, Traits: mach.Commutative},
+	opSub:      {Code: x86.SUB},
+	opAnd:      {Code: x86.AND, Traits: mach.Commutative},
+	opOr:       {Code: x86.OR, Traits: mach.Commutative},
+	opXor:      {Code: x86.XOR, Traits: mach.Commutative},
+	opMul:      {Code: x86.IMUL, Latency: 3, Traits: mach.Commutative},
+	opShl:      {Code: x86.SHL},
+	opShr:      {Code: x86.SHR},
+	opSar:      {Code: x86.SAR},
+	opRol:      {Code: x86.ROL},
+	opRor:      {Code: x86.ROR},
+	opFloatAdd: {Code: x86.ADDSD, Variant: x86.ADDSS, Latency: 3, Traits: mach.Commutative},
+	opFloatSub: {Code: x86.SUBSD, Variant: x86.SUBSS, Latency: 3},
+	opFloatMul: {Code: x86.MULSD, Variant: x86.MULSS, Latency: 4, Traits: mach.Commutative},
+	opFloatDiv: {Code: x86.DIVSD, Variant: x86.DIVSS, Latency: 14},
+	opFloatMin: {Code: x86.MINSD, Variant: x86.MINSS, Latency: 3},
+	opFloatMax: {Code: x86.MAXSD, Variant: x86.MAXSS, Latency: 3},
+	opFloatAnd: {Code: x86.ANDPS},
+	opFloatXor: {Code: x86.XORPS},
 
-var rows = [opCount]row{
-	opAdd:      {code: x86.ADD, traits: mach.Commutative},
-	opSub:      {code: x86.SUB},
-	opAnd:      {code: x86.AND, traits: mach.Commutative},
-	opOr:       {code: x86.OR, traits: mach.Commutative},
-	opXor:      {code: x86.XOR, traits: mach.Commutative},
-	opMul:      {code: x86.IMUL, latency: 3, traits: mach.Commutative},
-	opShl:      {code: x86.SHL},
-	opShr:      {code: x86.SHR},
-	opSar:      {code: x86.SAR},
-	opRol:      {code: x86.ROL},
-	opRor:      {code: x86.ROR},
-	opFloatAdd: {code: x86.ADDSD, single: x86.ADDSS, latency: 3, traits: mach.Commutative},
-	opFloatSub: {code: x86.SUBSD, single: x86.SUBSS, latency: 3},
-	opFloatMul: {code: x86.MULSD, single: x86.MULSS, latency: 4, traits: mach.Commutative},
-	opFloatDiv: {code: x86.DIVSD, single: x86.DIVSS, latency: 14},
-	opFloatMin: {code: x86.MINSD, single: x86.MINSS, latency: 3},
-	opFloatMax: {code: x86.MAXSD, single: x86.MAXSS, latency: 3},
-	opFloatAnd: {code: x86.ANDPS},
-	opFloatXor: {code: x86.XORPS},
+	opNeg:       {Code: x86.NEG},
+	opNot:       {Code: x86.NOT},
+	opSwapBytes: {Code: x86.BSWAP},
+	opSqrt:      {Code: x86.SQRTSD, Variant: x86.SQRTSS, Latency: 18},
+	opWiden:     {Code: x86.CVTSS2SD, Latency: 4},
+	opNarrow:    {Code: x86.CVTSD2SS, Latency: 4},
 
-	opNeg:       {code: x86.NEG},
-	opNot:       {code: x86.NOT},
-	opSwapBytes: {code: x86.BSWAP},
-	opSqrt:      {code: x86.SQRTSD, single: x86.SQRTSS, latency: 18},
-	opWiden:     {code: x86.CVTSS2SD, latency: 4},
-	opNarrow:    {code: x86.CVTSD2SS, latency: 4},
+	opLoad:          {Code: x86.MOV},
+	opLea:           {Code: x86.LEA, Traits: mach.PrefersTie},
+	opZeroExtend8:   {Code: x86.MOVZXB},
+	opZeroExtend16:  {Code: x86.MOVZXW},
+	opSignExtend8:   {Code: x86.MOVSXB},
+	opSignExtend16:  {Code: x86.MOVSXW},
+	opSignExtend32:  {Code: x86.MOVSXD},
+	opMulImmediate:  {Code: x86.IMUL, Latency: 3},
+	opCountOnes:     {Code: x86.POPCNT, Latency: 3},
+	opLeadingZeros:  {Code: x86.LZCNT, Latency: 3},
+	opTrailingZeros: {Code: x86.TZCNT, Latency: 3},
+	opIntToSingle:   {Code: x86.CVTSI2SS, Latency: 5},
+	opIntToDouble:   {Code: x86.CVTSI2SD, Latency: 5},
+	opSingleToInt:   {Code: x86.CVTTSS2SI, Latency: 6},
+	opDoubleToInt:   {Code: x86.CVTTSD2SI, Latency: 6},
+	opLoadFloat:     {Code: x86.MOVSD, Variant: x86.MOVSS, Latency: 2},
 
-	opLoad:          {code: x86.MOV},
-	opLea:           {code: x86.LEA, traits: mach.PrefersTie},
-	opZeroExtend8:   {code: x86.MOVZXB},
-	opZeroExtend16:  {code: x86.MOVZXW},
-	opSignExtend8:   {code: x86.MOVSXB},
-	opSignExtend16:  {code: x86.MOVSXW},
-	opSignExtend32:  {code: x86.MOVSXD},
-	opMulImmediate:  {code: x86.IMUL, latency: 3},
-	opCountOnes:     {code: x86.POPCNT, latency: 3},
-	opLeadingZeros:  {code: x86.LZCNT, latency: 3},
-	opTrailingZeros: {code: x86.TZCNT, latency: 3},
-	opIntToSingle:   {code: x86.CVTSI2SS, latency: 5},
-	opIntToDouble:   {code: x86.CVTSI2SD, latency: 5},
-	opSingleToInt:   {code: x86.CVTTSS2SI, latency: 6},
-	opDoubleToInt:   {code: x86.CVTTSD2SI, latency: 6},
-	opLoadFloat:     {code: x86.MOVSD, single: x86.MOVSS, latency: 2},
+	opShlAny:      {Code: x86.SHLX},
+	opShrAny:      {Code: x86.SHRX},
+	opSarAny:      {Code: x86.SARX},
+	opScanReverse: {Code: x86.BSR, Latency: 4},
+	opScanForward: {Code: x86.BSF, Latency: 4},
 
-	opShlAny:      {code: x86.SHLX},
-	opShrAny:      {code: x86.SHRX},
-	opSarAny:      {code: x86.SARX},
-	opScanReverse: {code: x86.BSR, latency: 4},
-	opScanForward: {code: x86.BSF, latency: 4},
+	opMulWideS:   {Code: x86.IMULWIDE, Latency: 4},
+	opMulWideU:   {Code: x86.MUL, Latency: 4},
+	opDivS:       {Code: x86.IDIV, Latency: 20, Effects: mach.Guarded},
+	opDivU:       {Code: x86.DIV, Latency: 20, Effects: mach.Guarded},
+	opSpreadSign: {Code: x86.CQO, Variant: x86.CDQ},
 
-	opMulWideS:   {code: x86.IMULWIDE, latency: 4},
-	opMulWideU:   {code: x86.MUL, latency: 4},
-	opDivS:       {code: x86.IDIV, latency: 20, effects: mach.Guarded},
-	opDivU:       {code: x86.DIV, latency: 20, effects: mach.Guarded},
-	opSpreadSign: {code: x86.CQO, single: x86.CDQ},
+	opCompare:      {Code: x86.CMP, Latency: 2},
+	opTest:         {Code: x86.TEST, Latency: 2},
+	opBitTest:      {Code: x86.BT, Latency: 2},
+	opFloatCompare: {Code: x86.UCOMISD, Variant: x86.UCOMISS, Latency: 4},
+	opTryAdd:       {Code: x86.ADD, Latency: 2},
+	opTryMul:       {Code: x86.IMUL, Latency: 4},
 
-	opCompare:      {code: x86.CMP, latency: 2},
-	opTest:         {code: x86.TEST, latency: 2},
-	opBitTest:      {code: x86.BT, latency: 2},
-	opFloatCompare: {code: x86.UCOMISD, single: x86.UCOMISS, latency: 4},
-	opTryAdd:       {code: x86.ADD, latency: 2},
-	opTryMul:       {code: x86.IMUL, latency: 4},
-
-	opAtomic:    {code: x86.CMPXCHG},
-	opJumpTable: {code: x86.JMP, effects: mach.Barrier},
-}
-
-var ops = describeOps()
-
-func describeOps() []mach.OpInfo {
-	infos := make([]mach.OpInfo, opCount)
-	for op, row := range rows {
-		infos[op] = mach.OpInfo{Name: row.code.String(), Latency: row.latency, Traits: row.traits, Effects: row.effects}
-	}
-	return mach.WithSharedOps(infos)
+	opAtomic:    {Code: x86.CMPXCHG},
+	opJumpTable: {Code: x86.JMP, Effects: mach.Barrier},
 }
 
 func codeOf(op mach.Op, size uint8) x86.Op {
-	if row := &rows[op]; size == 4 && row.single != 0 {
-		return row.single
+	if size == 4 && ops[op].Variant != 0 {
+		return ops[op].Variant
 	}
-	return rows[op].code
+	return ops[op].Code
 }

@@ -8,39 +8,27 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-// The bits of a register above its value's type are unspecified; an i1 is 0 or 1 in the low byte.
-// Operations on narrow values are done in 32 bits where that gives the same low bits, which avoids
-// partial registers.
-var selectionRules = []isel.Rule{
-	ssa.OpAdd: selectAdd, ssa.OpPtrAdd: selectPtrAdd, ssa.OpSub: selectSub, ssa.OpMul: selectMul,
-	ssa.OpAnd: selectAnd, ssa.OpOr: selectBinary, ssa.OpXor: selectBinary,
-	ssa.OpNeg: selectUnary, ssa.OpNot: selectNot, ssa.OpSwapBytes: selectUnary,
-	ssa.OpShl: selectShift, ssa.OpShrS: selectShift, ssa.OpShrU: selectShift,
-	ssa.OpRotateLeft: selectShift, ssa.OpRotateRight: selectShift,
-	ssa.OpMulHighS: selectWideMul, ssa.OpMulHighU: selectWideMul, ssa.OpMulWideS: selectWideMul, ssa.OpMulWideU: selectWideMul,
-	ssa.OpDivS: selectDivision, ssa.OpDivU: selectDivision, ssa.OpRemS: selectDivision, ssa.OpRemU: selectDivision,
-	ssa.OpLeadingZeros: selectZeroCount, ssa.OpTrailingZeros: selectZeroCount, ssa.OpCountOnes: selectCountOnes,
+func selectionRules() []isel.Rule {
+	families := isel.Families{Shift: selectShift, CheckedSum: selectChecked, Truth: selectTruth}
+	return families.Rules([]isel.Rule{
+		ssa.OpAdd: selectAdd, ssa.OpPtrAdd: selectPtrAdd, ssa.OpSub: selectSub, ssa.OpMul: selectMul,
+		ssa.OpAnd: selectAnd, ssa.OpOr: selectBinary, ssa.OpXor: selectBinary,
+		ssa.OpNeg: selectUnary, ssa.OpNot: selectNot, ssa.OpSwapBytes: selectUnary,
+		ssa.OpMulHighS: selectWideMul, ssa.OpMulHighU: selectWideMul, ssa.OpMulWideS: selectWideMul, ssa.OpMulWideU: selectWideMul,
+		ssa.OpMulCheckedS: selectChecked, ssa.OpMulCheckedU: selectWideMul,
+		ssa.OpDivS: selectDivision, ssa.OpDivU: selectDivision, ssa.OpRemS: selectDivision, ssa.OpRemU: selectDivision,
+		ssa.OpLeadingZeros: selectZeroCount, ssa.OpTrailingZeros: selectZeroCount, ssa.OpCountOnes: isel.Plain(opCountOnes),
+		ssa.OpSelect: selectChoice, ssa.OpCheck: selectCheck, ssa.OpBranch: selectBranch, ssa.OpSwitch: isel.JumpTable(opJumpTable, 0),
 
-	ssa.OpAddCheckedS: selectChecked, ssa.OpAddCheckedU: selectChecked,
-	ssa.OpSubCheckedS: selectChecked, ssa.OpSubCheckedU: selectChecked,
-	ssa.OpMulCheckedS: selectChecked, ssa.OpMulCheckedU: selectWideMul,
+		ssa.OpFloatAdd: selectBinary, ssa.OpFloatSub: selectBinary, ssa.OpFloatMul: selectBinary, ssa.OpFloatDiv: selectBinary,
+		ssa.OpFloatNeg: selectSignChange, ssa.OpFloatAbs: selectSignChange, ssa.OpFloatSqrt: selectUnary,
 
-	ssa.OpAddOverflowsS: selectTruth, ssa.OpAddOverflowsU: selectTruth,
-	ssa.OpSubOverflowsS: selectTruth, ssa.OpSubOverflowsU: selectTruth, ssa.OpMulOverflowsS: selectTruth,
-	ssa.OpEq: selectTruth, ssa.OpNe: selectTruth,
-	ssa.OpLessS: selectTruth, ssa.OpLessEqS: selectTruth, ssa.OpLessU: selectTruth, ssa.OpLessEqU: selectTruth,
-	ssa.OpFloatEq: selectTruth, ssa.OpFloatNe: selectTruth, ssa.OpFloatLess: selectTruth, ssa.OpFloatLessEq: selectTruth,
-	ssa.OpSelect: selectSelect, ssa.OpCheck: selectCheck, ssa.OpBranch: selectBranch, ssa.OpSwitch: selectSwitch,
+		ssa.OpZeroExtend: selectZeroExtend, ssa.OpSignExtend: selectSignExtend, ssa.OpFloatToFloat: selectFloatToFloat,
+		ssa.OpIntToFloatS: selectIntToFloat, ssa.OpIntToFloatU: selectIntToFloat,
+		ssa.OpFloatToIntS: selectFloatToInt, ssa.OpFloatToIntU: selectFloatToInt,
 
-	ssa.OpFloatAdd: selectBinary, ssa.OpFloatSub: selectBinary, ssa.OpFloatMul: selectBinary, ssa.OpFloatDiv: selectBinary,
-	ssa.OpFloatNeg: selectSignChange, ssa.OpFloatAbs: selectSignChange, ssa.OpFloatSqrt: selectUnary,
-
-	ssa.OpTruncate: selectAlias, ssa.OpZeroExtend: selectZeroExtend, ssa.OpSignExtend: selectSignExtend,
-	ssa.OpBitcast: selectBitcast, ssa.OpFloatToFloat: selectFloatToFloat,
-	ssa.OpIntToFloatS: selectIntToFloat, ssa.OpIntToFloatU: selectIntToFloat,
-	ssa.OpFloatToIntS: selectFloatToInt, ssa.OpFloatToIntU: selectFloatToInt,
-
-	ssa.OpLoad: selectLoad, ssa.OpStore: selectStore,
+		ssa.OpLoad: selectLoad, ssa.OpStore: selectStore,
+	})
 }
 
 var twoAddressOps = [...]mach.Op{
@@ -80,7 +68,7 @@ func sourceRank(s *isel.State, v ssa.Value) int {
 // emitTwoAddress completes instr, which has its Size, as the binary operation v.
 func emitTwoAddress(s *isel.State, instr mach.Instr, v ssa.Value) {
 	instr.Op = twoAddressOps[s.Op(v)]
-	a, b := ordered(s, v, rows[instr.Op].traits&mach.Commutative != 0)
+	a, b := ordered(s, v, ops[instr.Op].Traits&mach.Commutative != 0)
 	def, tied := mach.DefTied(s.Reg(v)), mach.UseTied
 	value, fits := immediate(s, b)
 	switch {
@@ -291,10 +279,6 @@ func selectDivision(s *isel.State, v ssa.Value) {
 		mach.DefFixed(quotient, rax), mach.DefFixed(remainder, rdx), dividend, mach.UseFixed(high, rdx))
 }
 
-func selectCountOnes(s *isel.State, v ssa.Value) {
-	s.Emit(mach.Instr{Op: opCountOnes, Size: s.Size(v)}, s.Def(v), s.Use(s.Arg(v, 0)))
-}
-
 func selectZeroCount(s *isel.State, v ssa.Value) {
 	size, value := s.Size(v), s.Use(s.Arg(v, 0))
 	width, leading := 8*int64(size), s.Op(v) == ssa.OpLeadingZeros
@@ -310,8 +294,4 @@ func selectZeroCount(s *isel.State, v ssa.Value) {
 	default:
 		s.Emit(mach.Instr{Op: opScanForward, Size: size}, mach.DefEarly(s.Reg(v)), value, mach.Use(s.Integer(width, 4)))
 	}
-}
-
-func selectSwitch(s *isel.State, v ssa.Value) {
-	s.Emit(mach.Instr{Op: opJumpTable, Imm: s.Table(v)}, s.Use(s.Arg(v, 0)))
 }

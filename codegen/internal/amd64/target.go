@@ -34,6 +34,7 @@ const (
 	xmm0
 
 	registerCount = 32
+	wordBytes     = 8
 	pageBytes     = 4096
 )
 
@@ -42,7 +43,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(plan),
 		Target:   newTarget(),
-		Selector: isel.Selector{Rules: selectionRules, Atomic: selectAtomic},
+		Selector: isel.Selector{Rules: selectionRules(), Atomic: selectAtomic},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder:        func(e *emit.Emitter) emit.Encoder { return &encoder{e} },
@@ -55,7 +56,7 @@ func New(plan *platform.Plan) *backend.Backend {
 					17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32,
 				},
 				ReturnAddress: 16,
-				PushedByCall:  8,
+				PushedByCall:  wordBytes,
 			},
 		},
 	}
@@ -72,8 +73,10 @@ func newTarget() mach.Target {
 	type lists = [mach.ClassCount][]mach.Phys
 	calleeSaved := mach.SetOf(rbx, rbp, r12, r13, r14, r15)
 	return mach.Target{
-		WordBytes: 8, AlignsCalls: true, StackAlignment: 16, ProbeBytes: pageBytes,
-		Ops:           ops,
+		WordBytes: wordBytes, AlignsCalls: true, StackAlignment: 16,
+		// A call touches the stack, so only whole pages need a probe.
+		Probing:       mach.Probing{Step: pageBytes, Untouched: pageBytes - 1, Unrolled: 5*pageBytes - 1, Limit: r11},
+		Ops:           mach.DescribeOps(ops[:]),
 		RegisterNames: names,
 		Floats:        mach.SetOf(floats...),
 		Allocatable:   lists{{rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, rbp, r14, r15, r12, r13}, floats},
@@ -91,7 +94,7 @@ func newTarget() mach.Target {
 				CalleeSaved: calleeSaved,
 			},
 		},
-		PlanSaves:      func(frame *mach.Frame) int64 { return 8 * int64(1+frame.Saved.Len()) },
+		PlanSaves:      func(frame *mach.Frame) int64 { return wordBytes * int64(1+frame.Saved.Len()) },
 		LookupRegister: lookupRegister,
 		StubBits:       32,
 	}
@@ -108,26 +111,19 @@ func lookupRegister(name string) (mach.NamedRegister, bool) {
 func legalRules(plan *platform.Plan) legalize.Rules {
 	wide, narrow := legalize.Types(ssa.I32, ssa.I64), legalize.Types(ssa.I8, ssa.I16)
 	rules := legalize.Rules{Word: ssa.I64, Unaligned: wide | narrow | legalize.Types(ssa.I1, ssa.F32, ssa.F64, ssa.Ptr)}
-	allow := func(types legalize.TypeSet, ops ...ssa.Op) {
-		for _, op := range ops {
-			rules.Native[op] |= types
-		}
-	}
-	allow(wide|narrow,
-		ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpNeg, ssa.OpAnd, ssa.OpOr, ssa.OpXor, ssa.OpNot,
-		ssa.OpShl, ssa.OpShrS, ssa.OpShrU, ssa.OpRotateLeft, ssa.OpRotateRight,
-		ssa.OpEq, ssa.OpNe, ssa.OpLessS, ssa.OpLessEqS, ssa.OpLessU, ssa.OpLessEqU,
-		ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU,
-		ssa.OpAddOverflowsS, ssa.OpAddOverflowsU, ssa.OpSubOverflowsS, ssa.OpSubOverflowsU)
-	allow(wide,
-		ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpDivS, ssa.OpDivU, ssa.OpRemS, ssa.OpRemU,
-		ssa.OpMulCheckedS, ssa.OpMulCheckedU, ssa.OpMulOverflowsS,
-		ssa.OpLeadingZeros, ssa.OpTrailingZeros, ssa.OpSwapBytes,
-		ssa.OpIntToFloatS, ssa.OpIntToFloatU, ssa.OpFloatToIntS, ssa.OpFloatToIntU)
-	allow(legalize.Types(ssa.I1), ssa.OpEq, ssa.OpNe)
-	allow(legalize.Types(ssa.I64), ssa.OpMulWideS, ssa.OpMulWideU)
+	rules.Native.Allow(wide|narrow, legalize.LowBitOps...)
+	rules.Native.Allow(wide|narrow, legalize.OverflowingSums...)
+	rules.Native.Allow(wide|narrow,
+		ssa.OpShrS, ssa.OpShrU, ssa.OpRotateLeft, ssa.OpRotateRight,
+		ssa.OpEq, ssa.OpNe, ssa.OpLessS, ssa.OpLessEqS, ssa.OpLessU, ssa.OpLessEqU)
+	rules.Native.Allow(wide, legalize.Divisions...)
+	rules.Native.Allow(wide,
+		ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpMulCheckedS, ssa.OpMulCheckedU, ssa.OpMulOverflowsS,
+		ssa.OpLeadingZeros, ssa.OpTrailingZeros, ssa.OpSwapBytes, ssa.OpIntToFloatU, ssa.OpFloatToIntU)
+	rules.Native.Allow(legalize.Types(ssa.I1), ssa.OpEq, ssa.OpNe)
+	rules.Native.Allow(legalize.Types(ssa.I64), ssa.OpMulWideS, ssa.OpMulWideU)
 	if plan.Has(x86.POPCNT.Feature()) {
-		allow(wide, ssa.OpCountOnes)
+		rules.Native.Allow(wide, ssa.OpCountOnes)
 	}
 	return rules
 }

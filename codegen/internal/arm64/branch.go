@@ -3,10 +3,10 @@ package arm64
 // The expansion of tests, branches, choices and jump tables.
 
 import (
-	"fmt"
 	"math/bits"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	"github.com/secc-lang/secc/internal/asm"
 	isa "github.com/secc-lang/secc/internal/asm/arm64"
 )
@@ -42,7 +42,7 @@ func (e *encoder) test(instr *mach.Instr, o []mach.Phys) {
 		second, at = sized(o[at], c.size), at-1
 	}
 	e.firstTest(instr, o[:at])
-	e.op(isa.CCMP, sized(o[at], c.size), second, isa.Imm(int64(c.flags)), isa.Cond(c.condition))
+	e.op(isa.CCMP, sized(o[at], c.size), second, isa.Imm(int64(c.flags)), isa.Cond(isa.Condition(c.condition)))
 }
 
 func (e *encoder) firstTest(instr *mach.Instr, o []mach.Phys) {
@@ -50,7 +50,7 @@ func (e *encoder) firstTest(instr *mach.Instr, o []mach.Phys) {
 	case test == testPair:
 		e.op(isa.CMP, whole(o[0]), whole(o[1]))
 		e.op(isa.SBCS, whole(zero), whole(o[2]), whole(o[3]))
-	case test == testFloat && instr.Mode == modeImmediate:
+	case test == testFloat && instr.Mode == risc.ModeImmediate:
 		e.op(isa.FCMP, sized(o[0], size), isa.Float(0))
 	default:
 		e.op(testOps[test], sized(o[0], size), last(instr, o, size))
@@ -69,7 +69,7 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o []mach.Phys) {
 		}
 		e.op(op, tested, isa.Imm(int64(bit)), to)
 	}
-	withZero := instr.Mode == modeImmediate && test == testCompare && mask == 0
+	withZero := instr.Mode == risc.ModeImmediate && test == testCompare && mask == 0
 	switch {
 	case withZero && (cond == isa.EQ || cond == isa.LS):
 		e.op(isa.CBZ, tested, to)
@@ -77,7 +77,7 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o []mach.Phys) {
 		e.op(isa.CBNZ, tested, to)
 	case withZero && (cond == isa.LT || cond == isa.GE):
 		onBit(cond == isa.LT, 8*int(size)-1)
-	case instr.Mode == modeImmediate && test == testAnd && bits.OnesCount64(mask) == 1:
+	case instr.Mode == risc.ModeImmediate && test == testAnd && bits.OnesCount64(mask) == 1:
 		onBit(cond == isa.NE, bits.TrailingZeros64(mask))
 	default:
 		e.test(instr, o)
@@ -88,7 +88,7 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o []mach.Phys) {
 // firstTested returns the place at which the test of a branch or a choice starts.
 func firstTested(instr *mach.Instr) int {
 	switch instr.Op {
-	case opBranch:
+	case risc.Branch:
 		return 0
 	case opTruth:
 		return 1
@@ -97,7 +97,7 @@ func firstTested(instr *mach.Instr) int {
 }
 
 func (e *encoder) choose(instr *mach.Instr, o []mach.Phys) {
-	in, count := isa.Instruction{Op: ops[instr.Op].op}, firstTested(instr)
+	in, count := isa.Instruction{Op: ops[instr.Op].Code}, firstTested(instr)
 	for i, p := range o[:count] {
 		in.Operands[i] = sized(p, instr.Size)
 	}
@@ -113,12 +113,5 @@ func (e *encoder) jumpTable(index, temporary mach.Phys, labels []asm.Label) {
 	e.op(isa.LDRSW, whole(temporary), isa.MemIndexed(register(scratch), whole(index).With(isa.ShiftLSL, 2)))
 	e.op(isa.ADD, whole(scratch), whole(scratch), whole(temporary))
 	e.op(isa.BR, whole(scratch))
-	e.Bind(start)
-	e.Buffer.BeginData()
-	for _, label := range labels {
-		if e.Buffer.Difference(asm.EntryInt32, label, start); e.Listing {
-			e.List(fmt.Sprintf(".long %s - %s", e.Names.AppendLabel(nil, label), e.Names.AppendLabel(nil, start)))
-		}
-	}
-	e.Buffer.EndData()
+	e.DistanceTable(asm.EntryInt32, start, labels)
 }

@@ -3,11 +3,12 @@ package arm64
 // The expansion of machine IR into instructions.
 
 import (
-	"fmt"
 	"math"
 
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/arm64"
 )
 
@@ -25,7 +26,7 @@ func (e *encoder) op(op isa.Op, operands ...isa.Operand) { e.put(isa.New(op, ope
 
 // last returns the flexible operand of size bytes, which is the last place unless it is a constant.
 func last(instr *mach.Instr, places []mach.Phys, size uint8) isa.Operand {
-	if instr.Mode == modeImmediate {
+	if instr.Mode == risc.ModeImmediate {
 		return isa.Imm(instr.Imm)
 	}
 	modifier := isa.Modifier(instr.Mode)
@@ -38,8 +39,8 @@ func last(instr *mach.Instr, places []mach.Phys, size uint8) isa.Operand {
 // Encode emits an instruction.
 func (e *encoder) Encode(instr *mach.Instr) {
 	var room [8]mach.Phys
-	o, in := e.Func.AppendPlaces(room[:0], instr), isa.Instruction{Op: ops[instr.Op].op}
-	switch shape := ops[instr.Op].shape; shape {
+	o, in := e.Func.AppendPlaces(room[:0], instr), isa.Instruction{Op: ops[instr.Op].Code}
+	switch shape := ops[instr.Op].Shape; shape {
 	case shapeOwn:
 		e.encodeOwn(instr, o)
 	case shapePair:
@@ -56,7 +57,7 @@ func (e *encoder) Encode(instr *mach.Instr) {
 				in.Operands[i] = sized(p, uint8(instr.Imm))
 			}
 		}
-		if instr.Mode == modeImmediate {
+		if instr.Mode == risc.ModeImmediate {
 			in.Operands[len(o)] = isa.Imm(instr.Imm)
 		} else if shape == shapeFlexible {
 			in.Operands[len(o)-1] = last(instr, o, instr.Size)
@@ -78,7 +79,7 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []mach.Phys) {
 	case mach.OpAddress:
 		e.address(o[0], instr.Ref, instr.Offset)
 	case mach.OpStackAlloc:
-		e.allocate(o[0], instr.Imm)
+		e.Allocate(o[0], instr.Imm, 0)
 	case mach.OpCall:
 		e.op(isa.BL, isa.ToSymbol(emit.Symbol(instr.Ref), 0))
 	case mach.OpCallIndirect:
@@ -86,10 +87,10 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []mach.Phys) {
 	case mach.OpJump:
 		e.op(isa.BRANCH, isa.ToLabel(e.Destination()))
 	case mach.OpReturn:
-		e.leave()
+		e.Leave(e.Func.Frame.SaveBytes, e.restoreAndReturn)
 	case mach.OpTrap:
 		e.op(isa.BRK, isa.Imm(trapNumber))
-	case opPage:
+	case risc.Upper:
 		e.op(isa.ADRP, whole(o[0]), isa.ToSymbol(emit.Symbol(instr.Ref), 0))
 	case opCountOnes:
 		bytes := isa.Reg(register(o[2]), isa.Vector8B)
@@ -97,14 +98,14 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []mach.Phys) {
 		e.op(isa.CNT, bytes, bytes)
 		e.op(isa.ADDV, isa.Reg(register(o[2]), isa.B), bytes)
 		e.move(o[0], o[2], 4)
-	case opAtomic:
+	case risc.Atomic:
 		e.atomic(instr, o)
-	case opBranch:
+	case risc.Branch:
 		e.testAndBranch(instr, o)
-	case opSwitch:
+	case risc.Switch:
 		e.jumpTable(o[0], o[1], e.TableLabels(instr.Imm))
 	default:
-		e.Fail(fmt.Errorf("no encoding for %s", e.Func.Target.Ops[instr.Op].Name))
+		e.Unencodable(instr)
 	}
 }
 
@@ -121,7 +122,7 @@ func (e *encoder) move(to, from mach.Phys, size uint8) {
 
 // field writes a field that starts at bit 0 as the plain extension that it is.
 func (e *encoder) field(instr *mach.Instr, to, from mach.Phys) {
-	op, result := ops[instr.Op].op, sized(to, instr.Size)
+	op, result := ops[instr.Op].Code, sized(to, instr.Size)
 	switch width, low := instr.Imm, instr.Shift == 0; {
 	case low && op == isa.UBFX && width == 32:
 		e.op(isa.MOV, sized(to, 4), sized(from, 4))
@@ -136,13 +137,13 @@ func (e *encoder) field(instr *mach.Instr, to, from mach.Phys) {
 
 func (e *encoder) pair(instr *mach.Instr, o []mach.Phys) {
 	low, highOp := o[0], isa.ADCS
-	if instr.Op == opSubPair {
+	if instr.Op == risc.SubPair {
 		highOp = isa.SBCS
 	}
 	if low == o[4] || low == o[5] {
 		low = scratch // its register still holds a high half
 	}
-	e.op(ops[instr.Op].op, whole(low), whole(o[1]), whole(o[2]))
+	e.op(ops[instr.Op].Code, whole(low), whole(o[1]), whole(o[2]))
 	e.op(highOp, whole(o[3]), whole(o[4]), whole(o[5]))
 	e.move(o[0], low, 8)
 	e.exit(instr)
@@ -179,15 +180,15 @@ func (e *encoder) constant(p mach.Phys, size uint8, bits int64) {
 func (e *encoder) address(p mach.Phys, ref mach.Ref, offset int32) {
 	if ref.InFrame() {
 		base, displacement := e.Func.FrameAddress(ref, offset)
-		e.addConstant(p, base, displacement)
+		e.AddConstant(p, base, displacement)
 		return
 	}
 	e.op(isa.ADRP, whole(p), isa.ToSymbol(emit.Symbol(ref), int64(offset)))
 	e.op(isa.ADD, whole(p), whole(p), isa.Low12(emit.Symbol(ref), int64(offset)))
 }
 
-// addConstant sets a register to base + value. The stack pointer changes in a single step.
-func (e *encoder) addConstant(to, base mach.Phys, value int64) {
+// AddConstant sets a register to base + value. The stack pointer changes in a single step.
+func (e *encoder) AddConstant(to, base mach.Phys, value int64) {
 	op, magnitude := isa.ADD, value
 	if value < 0 {
 		op, magnitude = isa.SUB, -value
@@ -212,9 +213,9 @@ var (
 
 	// accessOps holds the instruction that moves each number of bytes.
 	accessOps = [opCount][9]isa.Op{
-		opLoad: loads, mach.OpLoadFrame: loads, opStore: stores, mach.OpStoreFrame: stores,
-		opLoadSigned: {1: isa.LDRSB, 2: isa.LDRSH, 4: isa.LDRSW},
-		opLoadPair:   {4: isa.LDP, 8: isa.LDP}, opStorePair: {4: isa.STP, 8: isa.STP},
+		risc.Load: loads, mach.OpLoadFrame: loads, risc.Store: stores, mach.OpStoreFrame: stores,
+		risc.LoadSigned: {1: isa.LDRSB, 2: isa.LDRSH, 4: isa.LDRSW},
+		risc.LoadPair:   {4: isa.LDP, 8: isa.LDP}, risc.StorePair: {4: isa.STP, 8: isa.STP},
 	}
 )
 
@@ -226,15 +227,15 @@ func (e *encoder) access(instr *mach.Instr, o []mach.Phys) {
 	in := isa.New(accessOps[instr.Op][instr.Size], sized(o[0], instr.Size))
 	at, near := 1, reaches // where the address goes
 	switch instr.Op {
-	case opLoadSigned:
+	case risc.LoadSigned:
 		in.Operands[0] = whole(o[0])
-	case opLoadPair, opStorePair:
+	case risc.LoadPair, risc.StorePair:
 		in.Operands[1], at, near = sized(o[1], instr.Size), 2, reachesPair
 	}
 	switch {
-	case instr.Form == formIndexed:
+	case instr.Form == arm.FormIndexed:
 		in.Operands[at] = isa.MemIndexed(register(o[at]), last(instr, o, 8))
-	case instr.Form == formPostIndexed:
+	case instr.Form == arm.FormPostIndexed:
 		in.Operands[at] = isa.MemPost(register(o[at]), int64(instr.Offset))
 	case instr.Ref.IsSymbol():
 		in.Operands[at] = isa.MemLow12(register(o[at]), emit.Symbol(instr.Ref), 0)
@@ -256,6 +257,6 @@ func (e *encoder) reach(base mach.Phys, offset int64, size uint8, near func(int6
 	if !near(rest, size) {
 		rest = 0
 	}
-	e.addConstant(scratch, base, offset-rest)
+	e.AddConstant(scratch, base, offset-rest)
 	return isa.Mem(register(scratch), rest)
 }

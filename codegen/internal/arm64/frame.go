@@ -55,50 +55,20 @@ func (e *encoder) Enter() {
 			e.Unwind(emit.SavedAt, s.second, frame.SaveBytes-s.offset-8)
 		}
 	}
-	e.LowerStack(e, frame.Size, frame.SaveBytes)
-	if frame.HasPointer {
-		e.move(framePointer, stackPointer, 8)
-		e.Unwind(emit.FrameAt, framePointer, frame.SaveBytes+frame.Size)
-	}
+	e.CompleteFrame(frame.SaveBytes)
 }
 
-// Lower is for emit.StackMover, as are the next three.
-func (e *encoder) Lower(bytes int64) { e.addConstant(stackPointer, stackPointer, -bytes) }
-
+// Probe touches the top of the stack.
 func (e *encoder) Probe() { e.op(isa.STR, whole(zero), isa.Mem(isa.SP, 0)) }
 
-func (e *encoder) SetLimit(bytes int64) mach.Phys {
-	e.addConstant(scratch, stackPointer, -bytes)
-	return scratch
-}
-
-func (e *encoder) RepeatAboveLimit(again asm.Label) {
-	e.op(isa.CMP, whole(stackPointer), whole(scratch))
+// RepeatAbove ends a loop of probes.
+func (e *encoder) RepeatAbove(limit mach.Phys, again asm.Label) {
+	e.op(isa.CMP, whole(stackPointer), whole(limit))
 	e.op(isa.BCC, isa.Cond(isa.NE), isa.ToLabel(again))
 }
 
-// allocate expands mach.OpStackAlloc.
-func (e *encoder) allocate(result mach.Phys, bytes int64) {
-	if e.LowerStack(e, bytes, emit.AfterPrologue); bytes > 0 {
-		e.Probe()
-	}
-	e.addConstant(result, stackPointer, e.Func.Frame.OutgoingBytes)
-}
-
-// leave emits the epilogue.
-func (e *encoder) leave() {
+func (e *encoder) restoreAndReturn() {
 	frame := &e.Func.Frame
-	if frame.Size == 0 && frame.Saved == 0 {
-		e.op(isa.RET)
-		return
-	}
-	e.Unwind(emit.Remember, 0, 0)
-	base := stackPointer
-	if frame.HasPointer {
-		base = framePointer
-	}
-	e.addConstant(stackPointer, base, frame.Size)
-	e.Unwind(emit.FrameAt, stackPointer, frame.SaveBytes)
 	var room [maxSaves]save
 	for _, s := range slices.Backward(appendSaves(room[:0], frame.Saved)) {
 		if s.offset == 0 {
@@ -109,5 +79,4 @@ func (e *encoder) leave() {
 		}
 	}
 	e.op(isa.RET)
-	e.Unwind(emit.Restore, 0, 0)
 }

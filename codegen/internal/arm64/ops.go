@@ -2,93 +2,35 @@ package arm64
 
 import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/arm64"
 )
 
-// The operations, grouped by their shape.
+// The operations besides those of package risc.
 const (
-	opAdd mach.Op = mach.FirstTargetOp + iota
-	opSub
-	opAddChecked
+	opAddChecked = risc.FirstOwnOp + iota
 	opSubChecked
 	opNeg
-	opAnd
-	opClearBits
-	opOr
-	opOrNot
-	opXor
 	opXorNot
-	opNot
-	opShiftLeft
-	opShiftRight
-	opShiftRightSigned
-	opRotate
 	opFunnel
-
-	opMul
-	opMulAdd
-	opMulSub
-	opMulHighS
-	opMulHighU
-	opDivS
-	opDivU
-	opLeadingZeros
-	opReverseBits
-	opSwapBytes
-	opSwapHalfBytes
-	opFloatAdd
-	opFloatSub
-	opFloatMul
-	opFloatDiv
-	opFloatNeg
-	opFloatAbs
-	opFloatSqrt
-
 	opMulLongS
 	opMulLongU
 	opMulAddLongS
 	opMulAddLongU
-	opFloatToFloat
-	opFloatFromS
-	opFloatFromU
-	opFloatToS
-	opFloatToU
-
-	opExtractS
-	opExtractU
 	opDepositS
 	opDepositU
-
-	opAddPair
-	opSubPair
-
-	opLoad
-	opLoadSigned
-	opStore
-	opLoadPair
-	opStorePair
-
-	opSelect
 	opSelectIncrement
 	opSelectInvert
 	opSelectNegate
 	opSelectFloat
 	opTruth
-
-	opPage
 	opCountOnes
-	opAtomic
-	opBranch
-	opSwitch
-
 	opCount
 )
 
-// A shape says how the fields and places of a mach.Instr become machine instructions.
-type shape uint8
-
+// The shapes, which say how the fields and places of a mach.Instr become machine instructions.
 const (
-	shapeOwn shape = iota // the encoder has a case for the operation
+	shapeOwn mach.Shape = iota // the encoder has a case for the operation
 
 	// The places in order, of which the last is flexible: see Mode below. A branch follows for an Exit.
 	shapeFlexible
@@ -101,28 +43,20 @@ const (
 	// The def and the two uses of the low half, and the same of the high half.
 	shapePair
 	// The data, then a base unless Ref is in the frame, then by Form an index or the updated base.
-	// With a symbol in Ref, the base is its opPage.
+	// With a symbol in Ref, the base is its risc.Upper.
 	shapeMemory
 	// A def, the value for a true Condition and that for a false one, and a test. opTruth has no values.
 	shapeChoice
 )
 
-// The Mode of a flexible operand or an index is an isa.Modifier by Instr.Shift. Or it is this, and the operand is Imm.
-const modeImmediate = 0x80
+// The Mode of a flexible operand or an index is an isa.Modifier by Instr.Shift, or else risc.ModeImmediate.
 
-// The Form of a memory access.
-const (
-	formOffset = iota
-	formIndexed
-	formPostIndexed // Offset is added to the base afterwards
-)
-
-// The Form of opBranch and of a choice is a test, which takes their last places and sets the flags.
+// The Form of risc.Branch and of a choice is a test, which takes their last places and sets the flags.
 const (
 	testCompare = iota // a register with a flexible operand
 	testSum            // the same, adding
 	testAnd            // the same, for common bits
-	testFloat          // two floats, or with modeImmediate one with zero
+	testFloat          // two floats, or with risc.ModeImmediate one with zero
 	testPair           // two low halves and two high ones, for order alone
 	testMask    = 7
 
@@ -138,7 +72,7 @@ const (
 // A chain describes a comparison that is made only if the test before it ends in a condition. Otherwise
 // it sets flags. Its second operand is constant, unless that is noConstant.
 type chain struct {
-	condition             isa.Condition
+	condition             mach.Condition
 	flags, size, constant uint8
 }
 
@@ -150,101 +84,82 @@ func (c chain) pack() int32 {
 
 func chainOf(instr *mach.Instr) chain {
 	packed := instr.Offset
-	return chain{isa.Condition(packed >> 24), uint8(packed >> 16), uint8(packed >> 8), uint8(packed)}
-}
-
-type opDescription struct {
-	name    string // if it is not the mnemonic
-	op      isa.Op
-	shape   shape
-	latency uint8
-	effects mach.Effects
+	return chain{mach.Condition(packed >> 24), uint8(packed >> 16), uint8(packed >> 8), uint8(packed)}
 }
 
 // The latencies are those of an in-order core, which is where the schedule matters. A division does not fault.
-var ops = [opCount]opDescription{
-	opAdd:              {op: isa.ADD, shape: shapeFlexible},
-	opSub:              {op: isa.SUB, shape: shapeFlexible},
-	opAddChecked:       {op: isa.ADDS, shape: shapeFlexible},
-	opSubChecked:       {op: isa.SUBS, shape: shapeFlexible},
-	opNeg:              {op: isa.NEG, shape: shapeFlexible},
-	opAnd:              {op: isa.AND, shape: shapeFlexible},
-	opClearBits:        {op: isa.BIC, shape: shapeFlexible},
-	opOr:               {op: isa.ORR, shape: shapeFlexible},
-	opOrNot:            {op: isa.ORN, shape: shapeFlexible},
-	opXor:              {op: isa.EOR, shape: shapeFlexible},
-	opXorNot:           {op: isa.EON, shape: shapeFlexible},
-	opNot:              {op: isa.MVN, shape: shapeFlexible},
-	opShiftLeft:        {op: isa.LSL, shape: shapeFlexible},
-	opShiftRight:       {op: isa.LSR, shape: shapeFlexible},
-	opShiftRightSigned: {op: isa.ASR, shape: shapeFlexible},
-	opRotate:           {op: isa.ROR, shape: shapeFlexible},
-	opFunnel:           {op: isa.EXTR, shape: shapeFlexible},
+var ops = [opCount]mach.Row[isa.Op]{
+	risc.Add:              {Code: isa.ADD, Shape: shapeFlexible},
+	risc.Sub:              {Code: isa.SUB, Shape: shapeFlexible},
+	opAddChecked:          {Code: isa.ADDS, Shape: shapeFlexible},
+	opSubChecked:          {Code: isa.SUBS, Shape: shapeFlexible},
+	opNeg:                 {Code: isa.NEG, Shape: shapeFlexible},
+	risc.And:              {Code: isa.AND, Shape: shapeFlexible},
+	risc.ClearBits:        {Code: isa.BIC, Shape: shapeFlexible},
+	risc.Or:               {Code: isa.ORR, Shape: shapeFlexible},
+	risc.OrNot:            {Code: isa.ORN, Shape: shapeFlexible},
+	risc.Xor:              {Code: isa.EOR, Shape: shapeFlexible},
+	opXorNot:              {Code: isa.EON, Shape: shapeFlexible},
+	risc.Not:              {Code: isa.MVN, Shape: shapeFlexible},
+	risc.ShiftLeft:        {Code: isa.LSL, Shape: shapeFlexible},
+	risc.ShiftRight:       {Code: isa.LSR, Shape: shapeFlexible},
+	risc.ShiftRightSigned: {Code: isa.ASR, Shape: shapeFlexible},
+	risc.Rotate:           {Code: isa.ROR, Shape: shapeFlexible},
+	opFunnel:              {Code: isa.EXTR, Shape: shapeFlexible},
 
-	opMul:           {op: isa.MUL, shape: shapePlain, latency: 4},
-	opMulAdd:        {op: isa.MADD, shape: shapePlain, latency: 4},
-	opMulSub:        {op: isa.MSUB, shape: shapePlain, latency: 4},
-	opMulHighS:      {op: isa.SMULH, shape: shapePlain, latency: 6},
-	opMulHighU:      {op: isa.UMULH, shape: shapePlain, latency: 6},
-	opDivS:          {op: isa.SDIV, shape: shapePlain, latency: 12},
-	opDivU:          {op: isa.UDIV, shape: shapePlain, latency: 12},
-	opLeadingZeros:  {op: isa.CLZ, shape: shapePlain},
-	opReverseBits:   {op: isa.RBIT, shape: shapePlain},
-	opSwapBytes:     {op: isa.REV, shape: shapePlain},
-	opSwapHalfBytes: {op: isa.REV16, shape: shapePlain},
-	opFloatAdd:      {op: isa.FADD, shape: shapePlain, latency: 4},
-	opFloatSub:      {op: isa.FSUB, shape: shapePlain, latency: 4},
-	opFloatMul:      {op: isa.FMUL, shape: shapePlain, latency: 4},
-	opFloatDiv:      {op: isa.FDIV, shape: shapePlain, latency: 20},
-	opFloatNeg:      {op: isa.FNEG, shape: shapePlain, latency: 2},
-	opFloatAbs:      {op: isa.FABS, shape: shapePlain, latency: 2},
-	opFloatSqrt:     {op: isa.FSQRT, shape: shapePlain, latency: 20},
+	risc.Mul:           {Code: isa.MUL, Shape: shapePlain, Latency: 4},
+	risc.MulAdd:        {Code: isa.MADD, Shape: shapePlain, Latency: 4},
+	risc.MulSub:        {Code: isa.MSUB, Shape: shapePlain, Latency: 4},
+	risc.MulHighS:      {Code: isa.SMULH, Shape: shapePlain, Latency: 6},
+	risc.MulHighU:      {Code: isa.UMULH, Shape: shapePlain, Latency: 6},
+	risc.DivS:          {Code: isa.SDIV, Shape: shapePlain, Latency: 12},
+	risc.DivU:          {Code: isa.UDIV, Shape: shapePlain, Latency: 12},
+	risc.LeadingZeros:  {Code: isa.CLZ, Shape: shapePlain},
+	risc.ReverseBits:   {Code: isa.RBIT, Shape: shapePlain},
+	risc.SwapBytes:     {Code: isa.REV, Shape: shapePlain},
+	risc.SwapHalfBytes: {Code: isa.REV16, Shape: shapePlain},
+	risc.FloatAdd:      {Code: isa.FADD, Shape: shapePlain, Latency: 4},
+	risc.FloatSub:      {Code: isa.FSUB, Shape: shapePlain, Latency: 4},
+	risc.FloatMul:      {Code: isa.FMUL, Shape: shapePlain, Latency: 4},
+	risc.FloatDiv:      {Code: isa.FDIV, Shape: shapePlain, Latency: 20},
+	risc.FloatNeg:      {Code: isa.FNEG, Shape: shapePlain, Latency: 2},
+	risc.FloatAbs:      {Code: isa.FABS, Shape: shapePlain, Latency: 2},
+	risc.FloatSqrt:     {Code: isa.FSQRT, Shape: shapePlain, Latency: 20},
 
-	opMulLongS:     {op: isa.SMULL, shape: shapeConvert, latency: 3},
-	opMulLongU:     {op: isa.UMULL, shape: shapeConvert, latency: 3},
-	opMulAddLongS:  {op: isa.SMADDL, shape: shapeConvert, latency: 3},
-	opMulAddLongU:  {op: isa.UMADDL, shape: shapeConvert, latency: 3},
-	opFloatToFloat: {op: isa.FCVT, shape: shapeConvert, latency: 4},
-	opFloatFromS:   {op: isa.SCVTF, shape: shapeConvert, latency: 5},
-	opFloatFromU:   {op: isa.UCVTF, shape: shapeConvert, latency: 5},
-	opFloatToS:     {op: isa.FCVTZS, shape: shapeConvert, latency: 4},
-	opFloatToU:     {op: isa.FCVTZU, shape: shapeConvert, latency: 4},
+	opMulLongS:        {Code: isa.SMULL, Shape: shapeConvert, Latency: 3},
+	opMulLongU:        {Code: isa.UMULL, Shape: shapeConvert, Latency: 3},
+	opMulAddLongS:     {Code: isa.SMADDL, Shape: shapeConvert, Latency: 3},
+	opMulAddLongU:     {Code: isa.UMADDL, Shape: shapeConvert, Latency: 3},
+	risc.FloatToFloat: {Code: isa.FCVT, Shape: shapeConvert, Latency: 4},
+	risc.FloatFromS:   {Code: isa.SCVTF, Shape: shapeConvert, Latency: 5},
+	risc.FloatFromU:   {Code: isa.UCVTF, Shape: shapeConvert, Latency: 5},
+	risc.FloatToS:     {Code: isa.FCVTZS, Shape: shapeConvert, Latency: 4},
+	risc.FloatToU:     {Code: isa.FCVTZU, Shape: shapeConvert, Latency: 4},
 
-	opExtractS: {op: isa.SBFX, shape: shapeField},
-	opExtractU: {op: isa.UBFX, shape: shapeField},
-	opDepositS: {op: isa.SBFIZ, shape: shapeField},
-	opDepositU: {op: isa.UBFIZ, shape: shapeField},
+	risc.ExtractS: {Code: isa.SBFX, Shape: shapeField},
+	risc.ExtractU: {Code: isa.UBFX, Shape: shapeField},
+	opDepositS:    {Code: isa.SBFIZ, Shape: shapeField},
+	opDepositU:    {Code: isa.UBFIZ, Shape: shapeField},
 
-	opAddPair: {name: "add.pair", op: isa.ADDS, shape: shapePair, latency: 2},
-	opSubPair: {name: "sub.pair", op: isa.SUBS, shape: shapePair, latency: 2},
+	risc.AddPair: {Name: "add.pair", Code: isa.ADDS, Shape: shapePair, Latency: 2},
+	risc.SubPair: {Name: "sub.pair", Code: isa.SUBS, Shape: shapePair, Latency: 2},
 
-	opLoad:       {name: "load", shape: shapeMemory, effects: mach.Reads},
-	opLoadSigned: {name: "load.signed", shape: shapeMemory, effects: mach.Reads},
-	opStore:      {name: "store", shape: shapeMemory, effects: mach.Writes},
-	opLoadPair:   {op: isa.LDP, shape: shapeMemory, effects: mach.Reads},
-	opStorePair:  {op: isa.STP, shape: shapeMemory, effects: mach.Writes},
+	risc.Load:       {Name: "load", Shape: shapeMemory, Effects: mach.Reads},
+	risc.LoadSigned: {Name: "load.signed", Shape: shapeMemory, Effects: mach.Reads},
+	risc.Store:      {Name: "store", Shape: shapeMemory, Effects: mach.Writes},
+	risc.LoadPair:   {Code: isa.LDP, Shape: shapeMemory, Effects: mach.Reads},
+	risc.StorePair:  {Code: isa.STP, Shape: shapeMemory, Effects: mach.Writes},
 
-	opSelect:          {op: isa.CSEL, shape: shapeChoice, latency: 2},
-	opSelectIncrement: {op: isa.CSINC, shape: shapeChoice, latency: 2},
-	opSelectInvert:    {op: isa.CSINV, shape: shapeChoice, latency: 2},
-	opSelectNegate:    {op: isa.CSNEG, shape: shapeChoice, latency: 2},
-	opSelectFloat:     {op: isa.FCSEL, shape: shapeChoice, latency: 4},
-	opTruth:           {op: isa.CSET, shape: shapeChoice, latency: 2},
+	risc.Select:       {Code: isa.CSEL, Shape: shapeChoice, Latency: 2},
+	opSelectIncrement: {Code: isa.CSINC, Shape: shapeChoice, Latency: 2},
+	opSelectInvert:    {Code: isa.CSINV, Shape: shapeChoice, Latency: 2},
+	opSelectNegate:    {Code: isa.CSNEG, Shape: shapeChoice, Latency: 2},
+	opSelectFloat:     {Code: isa.FCSEL, Shape: shapeChoice, Latency: 4},
+	opTruth:           {Code: isa.CSET, Shape: shapeChoice, Latency: 2},
 
-	opPage:      {op: isa.ADRP},
-	opCountOnes: {op: isa.CNT, latency: 10},
-	opAtomic:    {name: "atomic"},
-	opBranch:    {name: "branch"},
-	opSwitch:    {name: "switch", effects: mach.Barrier},
-}
-
-func opInfos() []mach.OpInfo {
-	infos := make([]mach.OpInfo, opCount)
-	for op, d := range ops {
-		infos[op] = mach.OpInfo{Name: d.name, Latency: d.latency, Effects: d.effects}
-		if d.name == "" {
-			infos[op].Name = d.op.String()
-		}
-	}
-	return mach.WithSharedOps(infos)
+	risc.Upper:  {Code: isa.ADRP},
+	opCountOnes: {Code: isa.CNT, Latency: 10},
+	risc.Atomic: {Name: "atomic"},
+	risc.Branch: {Name: "branch"},
+	risc.Switch: {Name: "switch", Effects: mach.Barrier},
 }

@@ -5,19 +5,21 @@ package arm64
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 )
 
 var peepholeRules = peephole.Rules{
 	mach.OpLoadFrame:  {pairAccesses},
 	mach.OpStoreFrame: {pairAccesses},
-	opLoad:            {pairAccesses},
-	opStore:           {pairAccesses},
-	opAdd:             {postIndex},
-	opSub:             {postIndex},
-	opBranch:          {reuseTest},
-	opSelect:          {reuseTest},
+	risc.Load:         {pairAccesses},
+	risc.Store:        {pairAccesses},
+	risc.Add:          {postIndex},
+	risc.Sub:          {postIndex},
+	risc.Branch:       {reuseTest},
+	risc.Select:       {reuseTest},
 	opSelectIncrement: {reuseTest},
 	opSelectInvert:    {reuseTest},
 	opSelectNegate:    {reuseTest},
@@ -37,7 +39,7 @@ func reuseTest(w *peephole.Window) bool {
 	instr, places := w.At(0), tested(w, 0, room[0][:])
 	for back := 1; back <= reach && instr.Form&formTested == 0; back++ {
 		earlier := w.At(back)
-		shape := ops[earlier.Op].shape
+		shape := ops[earlier.Op].Shape
 		if _, writes := w.Func.Registers(earlier); writes&mach.SetOf(places...) != 0 ||
 			earlier.Exit != mach.NoExit || shape == shapePair || w.Func.Effects(earlier)&mach.Barrier != 0 {
 			break
@@ -54,31 +56,11 @@ func reuseTest(w *peephole.Window) bool {
 	return false
 }
 
-func isPlainAccess(w *peephole.Window, back int) bool {
-	switch instr := w.At(back); instr.Op {
-	case opLoad, opLoadSigned, opStore, mach.OpLoadFrame, mach.OpStoreFrame:
-		return instr.Form == formOffset && instr.Effects&mach.Barrier == 0 && !instr.Ref.IsSymbol()
-	}
-	return false
-}
+const anyRegister = ^mach.RegSet(0)
 
-// pairAccesses joins the accesses of two neighbours:
-//
-//	ldr x0, [x2]; ldr x1, [x2, #8]  =>  ldp x0, x1, [x2]
+var postIndex = arm.PostIndex(-256, 255, anyRegister)
+
 func pairAccesses(w *peephole.Window) bool {
-	size := w.At(0).Size
-	return size >= 4 && isPlainAccess(w, 0) && isPlainAccess(w, 1) &&
-		w.JoinAccesses(opLoadPair, opStorePair, func(offset int32) bool { return reachesPair(int64(offset), size) })
-}
-
-// postIndex moves the step of a pointer into the last access through it:
-//
-//	ldr x0, [x1]; ...; add x1, x1, #8  =>  ldr x0, [x1], #8; ...
-func postIndex(w *peephole.Window) bool {
-	instr, step := w.At(0), w.At(0).Imm
-	if instr.Op == opSub {
-		step = -step
-	}
-	return instr.Mode == modeImmediate && instr.Size == 8 && step >= -256 && step <= 255 &&
-		w.PostIndex(int32(step), formPostIndexed, isPlainAccess)
+	size, offset := w.At(0).Size, min(w.At(0).Offset, w.At(1).Offset)
+	return size >= 4 && reachesPair(int64(offset), size) && arm.JoinAccesses(w, 1, anyRegister)
 }

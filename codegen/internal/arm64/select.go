@@ -5,71 +5,34 @@ package arm64
 import (
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/arm64"
 	"github.com/secc-lang/secc/ssa"
 )
 
-var selectionRules = isel.WithConditions(selectTruth, selectBranch, []isel.Rule{
-	ssa.OpAdd: selectAdd, ssa.OpPtrAdd: selectAdd, ssa.OpSub: selectSub, ssa.OpNeg: withOperand(opNeg),
-	ssa.OpMul: selectMul, ssa.OpMulHighS: isel.Binary(opMulHighS), ssa.OpMulHighU: isel.Binary(opMulHighU),
-	ssa.OpDivS: isel.Binary(opDivS), ssa.OpDivU: isel.Binary(opDivU),
-	ssa.OpAnd: selectAnd, ssa.OpOr: selectOr, ssa.OpXor: selectXor, ssa.OpNot: selectNot,
-	ssa.OpShl: selectShift, ssa.OpShrS: selectShift, ssa.OpShrU: selectShift,
-	ssa.OpRotateLeft: selectShift, ssa.OpRotateRight: selectShift,
-	ssa.OpLeadingZeros: isel.Unary(opLeadingZeros), ssa.OpCountOnes: selectCountOnes,
-	ssa.OpSwapBytes: selectSwapBytes, ssa.OpReverseBits: isel.Unary(opReverseBits),
-
-	ssa.OpAddCheckedS: selectChecked(opAddChecked, isa.VS), ssa.OpAddCheckedU: selectChecked(opAddChecked, isa.HS),
-	ssa.OpSubCheckedS: selectChecked(opSubChecked, isa.VS), ssa.OpSubCheckedU: selectChecked(opSubChecked, isa.LO),
-	ssa.OpMulCheckedS: selectMulChecked, ssa.OpMulCheckedU: selectMulChecked,
-
-	ssa.OpSelect: selectChoice, ssa.OpSwitch: selectSwitch,
-
-	ssa.OpAddPair: selectPair(opAddPair, isa.AL), ssa.OpSubPair: selectPair(opSubPair, isa.AL),
-	ssa.OpAddPairCheckedS: selectPair(opAddPair, isa.VS), ssa.OpAddPairCheckedU: selectPair(opAddPair, isa.HS),
-	ssa.OpSubPairCheckedS: selectPair(opSubPair, isa.VS), ssa.OpSubPairCheckedU: selectPair(opSubPair, isa.LO),
-
-	ssa.OpFloatAdd: isel.Binary(opFloatAdd), ssa.OpFloatSub: isel.Binary(opFloatSub),
-	ssa.OpFloatMul: isel.Binary(opFloatMul), ssa.OpFloatDiv: isel.Binary(opFloatDiv),
-	ssa.OpFloatNeg: isel.Unary(opFloatNeg), ssa.OpFloatAbs: isel.Unary(opFloatAbs), ssa.OpFloatSqrt: isel.Unary(opFloatSqrt),
-	ssa.OpIntToFloatS: convert(opFloatFromS), ssa.OpIntToFloatU: convert(opFloatFromU),
-	ssa.OpFloatToIntS: convert(opFloatToS), ssa.OpFloatToIntU: convert(opFloatToU),
-	ssa.OpFloatToFloat: convert(opFloatToFloat),
-
-	ssa.OpTruncate: isel.Truncate, ssa.OpZeroExtend: selectZeroExtend, ssa.OpSignExtend: selectSignExtend,
-	ssa.OpBitcast: isel.Bitcast,
-
-	ssa.OpLoad: selectLoad, ssa.OpStore: selectStore,
-})
-
-func convert(op mach.Op) isel.Rule {
-	return func(s *isel.State, v ssa.Value) {
-		x := s.Arg(v, 0)
-		s.Emit(mach.Instr{Op: op, Size: s.Size(v), Imm: int64(s.Size(x))}, s.Def(v), s.Use(x))
+func selectionRules() []isel.Rule {
+	families := isel.Families{
+		Shift: selectShift, CheckedSum: selectCheckedSum, CheckedProduct: selectCheckedProduct, PairSum: selectPairSum,
+		Truth: selectTruth, Branch: selectBranch,
 	}
+	shared := risc.Selection{Access: emitAccess, ExtractLow: extractLow, IsClean: isClean}
+	return families.Rules(shared.Rules(), []isel.Rule{
+		ssa.OpAdd: selectAdd, ssa.OpPtrAdd: selectAdd, ssa.OpSub: selectSub, ssa.OpNeg: withOperand(opNeg), ssa.OpMul: selectMul,
+		ssa.OpAnd: selectAnd, ssa.OpOr: selectOr, ssa.OpXor: selectXor, ssa.OpNot: selectNot, ssa.OpCountOnes: selectCountOnes,
+		ssa.OpSelect: selectChoice, ssa.OpSwitch: isel.JumpTable(risc.Switch, 1), ssa.OpStore: selectStore,
+	})
 }
 
-type builder struct{ isel.Builder }
+type builder struct{ risc.Builder }
 
 // define starts the instruction that makes v.
 func define(s *isel.State, op mach.Op, v ssa.Value) builder {
-	return builder{isel.Build(op, s.Size(v), s.Def(v))}
+	return builder{risc.Build(op, s.Size(v), s.Def(v))}
 }
-
-func (b *builder) immediate(value int64) { b.Mode, b.Imm = modeImmediate, value }
 
 func (b *builder) modified(r mach.Reg, modifier isa.Modifier, amount uint8) {
 	b.Mode, b.Shift = uint8(modifier), amount
 	b.Add(mach.Use(r))
-}
-
-func (b *builder) exit(exit mach.Exit, cond isa.Condition) {
-	b.Exit, b.Condition = exit, mach.Condition(cond)
-}
-
-// emitImmediate emits a flexible operation on a register and a constant.
-func emitImmediate(s *isel.State, op mach.Op, size uint8, result, source mach.Reg, value int64) {
-	s.Emit(mach.Instr{Op: op, Size: size, Mode: modeImmediate, Imm: value}, mach.Def(result), mach.Use(source))
 }
 
 // An operandKind says which flexible operands an instruction takes, besides a shifted register.
@@ -91,12 +54,8 @@ type flexible struct {
 	gain     int // how much that form saves
 }
 
-var shifts = [...]struct {
-	modifier isa.Modifier
-	op       mach.Op
-}{
-	ssa.OpShl: {isa.ShiftLSL, opShiftLeft}, ssa.OpShrU: {isa.ShiftLSR, opShiftRight}, ssa.OpShrS: {isa.ShiftASR, opShiftRightSigned},
-	ssa.OpRotateLeft: {isa.ShiftROR, opRotate}, ssa.OpRotateRight: {isa.ShiftROR, opRotate},
+var shiftModifiers = [...]isa.Modifier{
+	ssa.OpShl: isa.ShiftLSL, ssa.OpShrU: isa.ShiftLSR, ssa.OpShrS: isa.ShiftASR, ssa.OpRotateRight: isa.ShiftROR,
 }
 
 func takesConstant(kind operandKind, size uint8, value int64) bool {
@@ -105,11 +64,6 @@ func takesConstant(kind operandKind, size uint8, value int64) bool {
 	}
 	magnitude := uint64(max(value, -value))
 	return kind == arithmetic && (magnitude&^0xfff == 0 || magnitude&^0xfff000 == 0)
-}
-
-func foldableShift(s *isel.State, v ssa.Value) (isel.Shift, bool) {
-	shift, ok := s.AsShift(v)
-	return shift, ok && s.FreeToRepeat(v)
 }
 
 // asExtension sees v as an extension that would take an instruction of its own.
@@ -133,8 +87,8 @@ func asFlexible(s *isel.State, kind operandKind, v ssa.Value) flexible {
 		return flexible{constant: value, gain: 3}
 	}
 	operand := flexible{source: v}
-	if shift, ok := foldableShift(s, v); ok && (shift.Op != ssa.OpRotateRight || kind >= logical) {
-		operand = flexible{source: shift.Source, modifier: shifts[shift.Op].modifier, amount: shift.Amount, gain: 1}
+	if shift, ok := s.FoldableShift(v); ok && (shift.Op != ssa.OpRotateRight || kind >= logical) {
+		operand = flexible{source: shift.Source, modifier: shiftModifiers[shift.Op], amount: shift.Amount, gain: 1}
 	}
 	if kind == arithmetic && operand.modifier <= isa.ShiftLSL && operand.amount <= maxExtendedShift {
 		if source, modifier, ok := asExtension(s, operand.source); ok {
@@ -146,7 +100,7 @@ func asFlexible(s *isel.State, kind operandKind, v ssa.Value) flexible {
 
 func (b *builder) flexible(s *isel.State, operand flexible) {
 	if operand.source == 0 {
-		b.immediate(operand.constant)
+		b.AddImmediate(operand.constant)
 	} else {
 		b.modified(s.Reg(operand.source), operand.modifier, operand.amount)
 	}

@@ -5,11 +5,13 @@
 package arm64
 
 import (
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/arm64"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -38,7 +40,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(),
 		Target:   describe(plan),
-		Selector: isel.Selector{Rules: selectionRules, Atomic: isel.Atomic(opAtomic, atomicTemporaries)},
+		Selector: isel.Selector{Rules: selectionRules(), Atomic: isel.Atomic(risc.Atomic, atomicTemporaries)},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder: func(e *emit.Emitter) emit.Encoder { return &encoder{e} },
@@ -51,17 +53,8 @@ func New(plan *platform.Plan) *backend.Backend {
 func legalRules() legalize.Rules {
 	wide, narrow := legalize.Types(ssa.I32, ssa.I64), legalize.Types(ssa.I8, ssa.I16)
 	rules := legalize.Rules{Word: ssa.I64, Unaligned: wide | narrow | legalize.Types(ssa.F32, ssa.F64, ssa.Ptr)}
-	rules.Native.Allow(narrow, ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpNeg, ssa.OpAnd, ssa.OpOr, ssa.OpXor, ssa.OpNot, ssa.OpShl)
-	rules.Native.Allow(legalize.Types(ssa.I16), ssa.OpSwapBytes)
-	rules.Native.Allow(wide,
-		ssa.OpDivS, ssa.OpDivU, ssa.OpRotateLeft, ssa.OpRotateRight,
-		ssa.OpLeadingZeros, ssa.OpCountOnes, ssa.OpSwapBytes, ssa.OpReverseBits,
-		ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU, ssa.OpMulCheckedS, ssa.OpMulCheckedU,
-		ssa.OpAddOverflowsS, ssa.OpAddOverflowsU, ssa.OpSubOverflowsS, ssa.OpSubOverflowsU, ssa.OpMulOverflowsS, ssa.OpMulOverflowsU,
-		ssa.OpIntToFloatU, ssa.OpFloatToIntU)
-	rules.Native.Allow(legalize.Types(ssa.I64),
-		ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpAddPair, ssa.OpSubPair, ssa.OpLessPairS, ssa.OpLessPairU,
-		ssa.OpAddPairCheckedS, ssa.OpAddPairCheckedU, ssa.OpSubPairCheckedS, ssa.OpSubPairCheckedU)
+	rules.Native.Allow(wide, ssa.OpDivS, ssa.OpDivU, ssa.OpCountOnes)
+	arm.AllowShared(&rules)
 	return rules
 }
 
@@ -77,8 +70,8 @@ func describe(plan *platform.Plan) mach.Target {
 		return mach.Convention{Arguments: registers, Results: registers, CalleeSaved: keptIntegers | keptFloats, Pairs: mach.PairsEven, Extra: integers[8:9]}
 	}
 	return mach.Target{
-		WordBytes: 8, StackAlignment: stackAlignment, AlwaysAligned: true, ProbeBytes: emit.UnprobedBytes,
-		Ops:           opInfos(),
+		WordBytes: 8, StackAlignment: stackAlignment, AlwaysAligned: true, Probing: mach.ProbingWithLink(scratch),
+		Ops:           mach.DescribeOps(ops[:]),
 		RegisterNames: names, Floats: floatRegisters,
 		Allocatable:  [mach.ClassCount][]mach.Phys{integers, floats},
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,

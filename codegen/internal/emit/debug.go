@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"path"
 	"strconv"
 
@@ -34,13 +33,13 @@ type StepKind uint8
 const (
 	FrameAt  StepKind = iota // the caller's stack pointer is Register + Bytes
 	SavedAt                  // the caller's Register is kept Bytes below the caller's stack pointer
-	Remember                 // before an epilogue
-	Restore                  // after it: all is again as at Remember
+	remember                 // before an epilogue
+	restore                  // after it: all is again as at remember
 	lost                     // the caller's Register is gone
 )
 
 var frameOps = [...]obj.FrameOp{
-	FrameAt: obj.FrameDefineCFA, SavedAt: obj.FrameSave, Remember: obj.FrameRememberState, Restore: obj.FrameRestoreState,
+	FrameAt: obj.FrameDefineCFA, SavedAt: obj.FrameSave, remember: obj.FrameRememberState, restore: obj.FrameRestoreState,
 	lost: obj.FrameUndefine,
 }
 
@@ -160,7 +159,7 @@ func (e *Emitter) markPosition(pos ssa.Pos) {
 	}
 	if e.Listing && !sameLine && int(position.File) < len(e.module.Files) {
 		name := strconv.Quote(path.Base(e.module.FileName(position.File))) // so that it stays within the comment
-		e.List(fmt.Sprintf("// %s:%d", name[1:len(name)-1], position.Line))
+		e.Listf("// %s:%d", name[1:len(name)-1], position.Line)
 	}
 }
 

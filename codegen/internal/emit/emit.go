@@ -21,6 +21,13 @@ type Encoder interface {
 	// Encode emits an instruction. If it has an Exit, that ends with a jump to Emitter.Destination
 	// when its Condition holds; an OpJump goes there too. Any distance must work.
 	Encode(instr *mach.Instr)
+
+	// AddConstant sets a register to base + value. The stack pointer never passes its final place.
+	AddConstant(to, base mach.Phys, value int64)
+	// Probe touches the top of the stack.
+	Probe()
+	// RepeatAbove jumps unless the stack pointer has come down to the address in limit.
+	RepeatAbove(limit mach.Phys, again asm.Label)
 }
 
 // Description is the data that emission needs about a target.
@@ -47,6 +54,7 @@ type Emitter struct {
 	description *Description
 	module      *ssa.Module
 	encoder     Encoder
+	filler      GapFiller // the encoder, if it is one
 	debug       bool
 
 	block       mach.BlockID
@@ -54,8 +62,8 @@ type Emitter struct {
 	labels      []asm.Label // by block
 	forward     []mach.BlockID
 	placed      []mach.BlockID
-	aligned     []bool         // by loop
-	stubs       [2][]asm.Label // for code with the frame, and without
+	aligned     []bool // by loop
+	stubs       [stubKinds][]asm.Label
 	tables      [][]asm.Label
 	waiting     []mach.Exit // stubs with the frame that no gap has taken yet
 	firstWait   int64       // where the first of them was asked for
@@ -86,8 +94,9 @@ type Output struct {
 // NewEmitter returns a worker's emitter.
 func NewEmitter(plan *platform.Plan, module *ssa.Module, description *Description, listing bool) *Emitter {
 	e := &Emitter{Plan: plan, Listing: listing, description: description, module: module, debug: plan.Profile().Debug}
-	e.Names.Symbol = e.symbolName
+	e.Names.Symbol = func(symbol obj.SymbolIndex) string { return e.RefName(mach.Ref(symbol)) }
 	e.encoder = description.NewEncoder(e)
+	e.filler, _ = e.encoder.(GapFiller)
 	return e
 }
 
@@ -99,6 +108,9 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 	e.waiting = e.waiting[:0]
 	e.startDebug()
 	e.markPosition(f.Source.Pos)
+	if e.filler != nil {
+		e.filler.StartFunction()
+	}
 	e.encoder.Enter()
 	if e.frameless = f.Blocks[0].Frameless; e.frameless {
 		e.takeBackPrologue()
@@ -124,27 +136,16 @@ func (e *Emitter) Fail(err error) {
 	}
 }
 
+// Unencodable records that the encoder has no case for an instruction.
+func (e *Emitter) Unencodable(instr *mach.Instr) {
+	e.Fail(fmt.Errorf("there is no encoding for %s", e.Func.Describe(instr)))
+}
+
 // Symbol returns the number under which to relocate against a symbol.
 func Symbol(ref mach.Ref) obj.SymbolIndex { return obj.SymbolIndex(ref) }
 
 // Destination returns where the instruction being encoded jumps.
 func (e *Emitter) Destination() asm.Label { return e.destination }
-
-// TableLabels returns the destinations of the jump table Func.Tables[table], which the instruction
-// being encoded uses.
-func (e *Emitter) TableLabels(table int64) []asm.Label {
-	labels := make([]asm.Label, len(e.Func.Tables[table]))
-	for i, successor := range e.Func.Tables[table] {
-		labels[i] = e.labels[e.Func.Blocks[e.block].Succs[successor].To]
-	}
-	return labels
-}
-
-// AddressTable returns a read-only symbol that holds the address of each label as a word.
-func (e *Emitter) AddressTable(labels []asm.Label) mach.Ref {
-	e.tables = append(e.tables, labels)
-	return mach.NewRef(mach.RefTable, int32(len(e.tables)-1))
-}
 
 // Bind puts a label here, and in the listing.
 func (e *Emitter) Bind(label asm.Label) {
@@ -152,11 +153,6 @@ func (e *Emitter) Bind(label asm.Label) {
 	if e.Listing {
 		e.text = append(e.Names.AppendLabel(e.text, label), ":\n"...)
 	}
-}
-
-// List adds a line to the listing.
-func (e *Emitter) List(line string) {
-	e.text = append(append(append(e.text, '\t'), line...), '\n')
 }
 
 func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
@@ -225,44 +221,6 @@ func (e *Emitter) returnWithoutFrame(instr *mach.Instr) {
 	e.Func.Frame = frame
 }
 
-func (e *Emitter) stubLabel(exit mach.Exit, frameless bool) asm.Label {
-	label := &e.stubs[0][exit-1]
-	if frameless {
-		label = &e.stubs[1][exit-1]
-	}
-	if *label == 0 {
-		if *label = e.Buffer.NewLabel(); !frameless {
-			e.awaitGap(exit)
-		}
-	}
-	return *label
-}
-
-func (e *Emitter) emitStubs() {
-	for kind, labels := range e.stubs {
-		for i, label := range labels {
-			if label != 0 && !e.Buffer.Bound(label) {
-				e.Bind(label)
-				e.describeFrame(kind == 1)
-				e.emitTrackedStub(mach.Exit(i + 1))
-			}
-		}
-	}
-	e.resumeTracking(nil, 0)
-}
-
-func (e *Emitter) emitStub(exit mach.Exit) {
-	f := e.Func
-	stub := &f.Stubs[exit-1]
-	e.markPosition(stub.Pos)
-	if !e.Plan.HasPanicCodes() {
-		argument := f.Target.Conventions[ssa.Internal].Arguments[mach.Integer][0]
-		load := f.NewInstr(mach.Instr{Op: mach.OpConstant, Size: 4, Imm: int64(stub.Argument)}, mach.DefFixed(0, argument))
-		e.encoder.Encode(&load)
-	}
-	e.encoder.Encode(&mach.Instr{Op: mach.OpCall, Ref: stub.Thunk})
-}
-
 func (e *Emitter) emitAssembly(statement *mach.Assembly) {
 	for i := range statement.Before {
 		e.encoder.Encode(&statement.Before[i])
@@ -290,20 +248,7 @@ func (e *Emitter) finish() (Output, error) {
 	if e.Fail(err); e.err != nil {
 		return Output{}, e.err
 	}
-	output := Output{Code: code, Stack: e.stackUse()}
-	for index, labels := range e.tables {
-		offsets := make([]int, len(labels))
-		if e.Listing {
-			e.text = fmt.Appendf(e.text, "%s:\n", e.symbolName(Symbol(mach.NewRef(mach.RefTable, int32(index)))))
-		}
-		for i, label := range labels {
-			offsets[i] = e.Buffer.Offset(label)
-			if e.Listing {
-				e.List(string(e.Names.AppendLabel([]byte(".address "), label)))
-			}
-		}
-		output.Tables = append(output.Tables, offsets)
-	}
+	output := Output{Code: code, Tables: e.resolveTables(), Stack: e.stackUse()}
 	output.Lines, output.Frame = e.resolveMarks()
 	if size := uint32(len(code.Bytes)); e.debug {
 		output.Scopes = e.describeScopes(size)
@@ -311,15 +256,4 @@ func (e *Emitter) finish() (Output, error) {
 	}
 	output.Listing = e.text
 	return output, nil
-}
-
-func (e *Emitter) symbolName(symbol obj.SymbolIndex) string {
-	switch ref := mach.Ref(symbol); ref.Kind() {
-	case mach.RefSymbol:
-		return e.module.Symbols[ref.Index()].Name
-	case mach.RefExternal:
-		return e.Func.Externals[ref.Index()].SymbolName()
-	default:
-		return fmt.Sprintf(".Ltable%d", ref.Index())
-	}
 }

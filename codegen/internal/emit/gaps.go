@@ -10,6 +10,8 @@ const stubNearness = 100
 
 // GapFiller is an Encoder that keeps data among its code.
 type GapFiller interface {
+	// StartFunction is called before any code of Emitter.Func.
+	StartFunction()
 	// FillGap is called after a jump, and at the end of the function.
 	FillGap(isLast bool)
 }
@@ -27,13 +29,13 @@ func (e *Emitter) awaitGap(exit mach.Exit) {
 func (e *Emitter) fillGap(isLast bool) {
 	if !isLast && e.Buffer.MaxLen()-e.firstWait > stubNearness {
 		for _, exit := range e.waiting {
-			e.Bind(e.stubs[0][exit-1])
+			e.Bind(e.stubs[withFrame][exit-1])
 			e.describeFrame(false)
 			e.emitTrackedStub(exit)
 		}
 		e.waiting = e.waiting[:0]
 	}
-	if filler, ok := e.encoder.(GapFiller); ok {
-		filler.FillGap(isLast)
+	if e.filler != nil {
+		e.filler.FillGap(isLast)
 	}
 }

@@ -15,7 +15,7 @@ const growthSlack = 16
 func (e *Emitter) stackUse() obj.StackUse {
 	frame, target, source := &e.Func.Frame, e.Func.Target, e.Func.Source
 	use := obj.StackUse{Bytes: uint64(frame.Size + frame.SaveBytes + frame.CallAlignment + frame.AsmBytes)}
-	if frame.Realigns && !target.AlwaysAligned {
+	if frame.Realigns {
 		// It saves the frame pointer, and lowers the stack pointer to the next multiple.
 		use.Bytes = uint64(mach.AlignUp(frame.Size, target.StackAlignment) + frame.SaveBytes + target.StackAlignment)
 		if frame.Saved.Has(target.FramePointer) {

@@ -39,9 +39,7 @@ func Atomic(op mach.Op, temporaries func(s *State, v ssa.Value) int) Rule {
 		for range temporaries(s, v) {
 			b.Add(mach.DefEarly(s.Temp(mach.Word)))
 		}
-		for _, arg := range s.Source.Args(v) {
-			b.Add(s.Use(arg))
-		}
+		b.AddArguments(s, v)
 		b.Emit(s)
 	}
 }

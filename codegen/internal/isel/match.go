@@ -1,94 +1,12 @@
 package isel
 
-// The patterns and the plain rules that several targets have.
+// The patterns that several targets look for.
 
 import (
 	"math/bits"
 
-	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/ssa"
 )
-
-// Builder gathers an instruction whose operands depend on what it folds.
-type Builder struct {
-	mach.Instr
-	operands      [8]mach.Operand
-	count, places int
-}
-
-// Build starts an instruction.
-func Build(op mach.Op, size uint8, operands ...mach.Operand) Builder {
-	b := Builder{Instr: mach.Instr{Op: op, Size: size}, count: len(operands), places: len(operands)}
-	copy(b.operands[:], operands)
-	return b
-}
-
-// Add appends an operand.
-func (b *Builder) Add(operand mach.Operand) {
-	b.operands[b.count] = operand
-	b.count++
-	b.places++
-}
-
-// AddZero appends the register that always holds zero.
-func (b *Builder) AddZero() {
-	b.Zeros |= 1 << b.places
-	b.places++
-}
-
-// AddOrZero appends a use of v, or the register that always holds zero if that does as well.
-func (b *Builder) AddOrZero(s *State, v ssa.Value) {
-	if s.IsZero(v) && !s.IsFloat(v) {
-		b.AddZero()
-	} else {
-		b.Add(s.Use(v))
-	}
-}
-
-// Emit emits the instruction.
-func (b *Builder) Emit(s *State) { s.Emit(b.Instr, b.operands[:b.count]...) }
-
-// WithConditions completes the rules of a target that tests through its flags. The rule truth gets
-// each comparison and overflow test that has none, and branch the branches and checks.
-func WithConditions(truth, branch Rule, given []Rule) []Rule {
-	rules := make([]Rule, ssa.OpCount)
-	for op := ssa.OpAddOverflowsS; op <= ssa.OpFloatLessEq; op++ {
-		rules[op] = truth
-	}
-	rules[ssa.OpLessPairS], rules[ssa.OpLessPairU], rules[ssa.OpCheck], rules[ssa.OpBranch] = truth, truth, branch, branch
-	for op, rule := range given {
-		if rule != nil {
-			rules[op] = rule
-		}
-	}
-	return rules
-}
-
-// Unary returns the rule for an operation that is one instruction on one register.
-func Unary(op mach.Op) Rule {
-	return func(s *State, v ssa.Value) {
-		s.Emit(mach.Instr{Op: op, Size: s.Size(v)}, s.Def(v), s.Use(s.Arg(v, 0)))
-	}
-}
-
-// Binary returns the rule for an operation that is one instruction on two registers.
-func Binary(op mach.Op) Rule {
-	return func(s *State, v ssa.Value) {
-		s.Emit(mach.Instr{Op: op, Size: s.Size(v)}, s.Def(v), s.Use(s.Arg(v, 0)), s.Use(s.Arg(v, 1)))
-	}
-}
-
-// Truncate is the rule of a target that leaves the upper bits of a narrow integer unspecified.
-func Truncate(s *State, v ssa.Value) { s.Alias(v, s.Reg(s.Arg(v, 0))) }
-
-// Bitcast is the rule of a target whose OpMove goes between the classes.
-func Bitcast(s *State, v ssa.Value) {
-	if x := s.Arg(v, 0); s.IsFloat(x) == s.IsFloat(v) {
-		s.Alias(v, s.Reg(x))
-	} else {
-		Unary(mach.OpMove)(s, v)
-	}
-}
 
 // IsZero reports whether v is a constant with no bit set.
 func (s *State) IsZero(v ssa.Value) bool {
@@ -155,7 +73,65 @@ func (s *State) AsShift(v ssa.Value) (Shift, bool) {
 
 // FreeToRepeat reports whether v is best left to its users, if each can compute it for nothing.
 // That is so for any number of them, but its arguments then live as long as the last.
-func (s *State) FreeToRepeat(v ssa.Value) bool { return s.SingleUse(v) && s.Near(v) || s.InBlock(v) }
+func (s *State) FreeToRepeat(v ssa.Value) bool {
+	return s.SingleUse(v) && s.Near(v) || s.Instr(v).Block == s.block
+}
+
+// FoldableShift is AsShift for a shift that is FreeToRepeat.
+func (s *State) FoldableShift(v ssa.Value) (Shift, bool) {
+	shift, ok := s.AsShift(v)
+	return shift, ok && s.FreeToRepeat(v)
+}
+
+// Field is some neighbouring bits of a value, moved down and extended.
+type Field struct {
+	Source          ssa.Value
+	Position, Width uint8
+	Signed          bool
+}
+
+// AsField sees the shift v as a Field: as one to the right that follows one to the left.
+func (s *State) AsField(v ssa.Value, outer Shift) (Field, bool) {
+	inner, ok := s.FoldableShift(outer.Source)
+	field := Field{Source: inner.Source, Position: outer.Amount - inner.Amount, Width: s.RegisterBits(v) - outer.Amount, Signed: outer.Op == ssa.OpShrS}
+	return field, ok && (field.Signed || outer.Op == ssa.OpShrU) && inner.Op == ssa.OpShl && inner.Amount <= outer.Amount
+}
+
+// AsLowBits sees v as a Field from bit 0 on, which a mask keeps.
+func (s *State) AsLowBits(v ssa.Value) (Field, bool) {
+	if s.Op(v) != ssa.OpAnd {
+		return Field{}, false
+	}
+	x, y := s.ConstantLast(v)
+	mask, ok := s.Const(y)
+	return Field{Source: x, Width: uint8(bits.Len64(uint64(mask)))}, ok && mask > 0 && mask&(mask+1) == 0
+}
+
+// WithoutTruncation looks through one that is Foldable.
+func (s *State) WithoutTruncation(v ssa.Value) ssa.Value {
+	if s.Foldable(v, ssa.OpTruncate) {
+		return s.Arg(v, 0)
+	}
+	return v
+}
+
+// AsComplemented sees the arguments of v, an integer wider than an i1, as x and the complement of y.
+func (s *State) AsComplemented(v ssa.Value) (x, y ssa.Value, ok bool) {
+	x, not, ok := s.EitherArg(v, ssa.OpNot)
+	if !ok || s.Op(x) == ssa.OpConst || s.Type(v) == ssa.I1 {
+		return 0, 0, false
+	}
+	return x, s.Arg(not, 0), true
+}
+
+// AsPowerOfTwo returns the exponent of a constant that is a power of two, from 2 on.
+func (s *State) AsPowerOfTwo(v ssa.Value) (exponent uint8, ok bool) {
+	value, ok := s.Const(v)
+	return uint8(bits.TrailingZeros64(uint64(value))), ok && value > 1 && value&(value-1) == 0
+}
+
+// FoldsAway is Foldable for whatever operation v is.
+func (s *State) FoldsAway(v ssa.Value) bool { return s.Foldable(v, s.Op(v)) }
 
 // ShiftCount returns the count of the shift v, without a mask that a machine which takes counts
 // modulo the register's width applies itself.

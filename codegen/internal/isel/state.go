@@ -22,8 +22,8 @@ type Rule func(s *State, v ssa.Value)
 type Selector struct {
 	// Rules is indexed by ssa.Op. It needs every legal operation but those that the driver does:
 	// constants, addresses of symbols and slots, parameters, phis, calls, results, assembly,
-	// OpStackAlloc, OpJump, OpReturn, OpPanic and OpUnreachable. The only switch that reaches
-	// its rule is on a word that is known to index State.Table.
+	// OpTruncate, OpBitcast, OpStackAlloc, OpJump, OpReturn, OpPanic and OpUnreachable. The only
+	// switch that reaches its rule is on a word that is known to index a JumpTable.
 	Rules []Rule
 	// Atomic is the rule for every atomic operation.
 	Atomic Rule
@@ -134,9 +134,6 @@ func (s *State) Near(v ssa.Value) bool {
 // Needed reports whether a later instruction has already asked for the register of v.
 func (s *State) Needed(v ssa.Value) bool { return s.values[v].reg != 0 }
 
-// InBlock reports whether v is in the block being selected.
-func (s *State) InBlock(v ssa.Value) bool { return s.Instr(v).Block == s.block }
-
 // Foldable reports whether v is an op that is worth computing as part of its user, and safe to:
 // it has no other use, and if it is a load, nothing since could have changed the memory.
 func (s *State) Foldable(v ssa.Value, op ssa.Op) bool {
@@ -243,17 +240,6 @@ func (s *State) Ref(v ssa.Value) mach.Ref {
 		return mach.NewRef(mach.RefSlot, int32(instr.Aux))
 	}
 	return 0
-}
-
-// Table returns the index in Func.Tables of the switch v. Its entries are in order from 0.
-func (s *State) Table(v ssa.Value) int64 {
-	cases := s.Source.Switches[s.Instr(v).Aux]
-	table := make([]int32, len(cases))
-	for i := range cases {
-		table[i] = cases[i].Successor
-	}
-	s.Func.Tables = append(s.Func.Tables, table)
-	return int64(len(s.Func.Tables) - 1)
 }
 
 // template returns the instruction that makes v, if v is the same everywhere in the function.

@@ -29,6 +29,19 @@ func (t *Table) Allow(types TypeSet, ops ...ssa.Op) {
 	}
 }
 
+// Groups of operations that targets have together.
+var (
+	// LowBitOps give low bits that depend on no higher ones, so that any register can hold a narrow value.
+	LowBitOps = []ssa.Op{ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpNeg, ssa.OpAnd, ssa.OpOr, ssa.OpXor, ssa.OpNot, ssa.OpShl}
+	// Divisions holds the quotients and the remainders.
+	Divisions = []ssa.Op{ssa.OpDivS, ssa.OpDivU, ssa.OpRemS, ssa.OpRemU}
+	// OverflowingSums holds the checked sums and differences, and their tests.
+	OverflowingSums = []ssa.Op{
+		ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU,
+		ssa.OpAddOverflowsS, ssa.OpAddOverflowsU, ssa.OpSubOverflowsS, ssa.OpSubOverflowsU,
+	}
+)
+
 // Rules says what a target can select. A register type is I32 or the word.
 //
 // Every target must take these, which need not be listed:

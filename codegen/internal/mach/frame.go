@@ -30,8 +30,8 @@ type Frame struct {
 	// CallAlignment is set if a call needs the stack aligned more than usual. The prologue then lowers
 	// the stack pointer to a multiple of it, by at most that much.
 	CallAlignment int64
-	// Realigns marks a panic thunk, which a function without calls enters on a stack that is only
-	// aligned to a word. It never returns.
+	// Realigns marks a panic thunk on a target that is not AlwaysAligned, where a function without calls
+	// enters it on a stack that is only aligned to a word. It never returns.
 	Realigns  bool
 	Abandons  bool  // it never returns, so the registers of its callers need not be kept
 	MayBeLate bool  // the prologue may be put off until a path needs it

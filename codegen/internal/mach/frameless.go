@@ -69,7 +69,7 @@ func (f *Func) delayPrologue() {
 	bare := Frame{Checks: true}
 	f.Target.PlanSaves(&bare)
 	// A loop of probes needs a register, which is only known to be free at the entry.
-	frame.MayBeLate = frame.MayBeLate && (frame.Size > 0 || frame.Saved != 0) && frame.Size < f.Target.ProbeBytes
+	frame.MayBeLate = frame.MayBeLate && (frame.Size > 0 || frame.Saved != 0) && frame.Size < f.Target.Probing.Untouched
 	late := f.MarkFrameless(func(instr *Instr) bool {
 		_, writes := f.Registers(instr)
 		return UsesStack(instr) || writes&frame.Saved != 0 || instr.Exit > 0 && bare.Saved != 0 ||

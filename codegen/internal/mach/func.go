@@ -218,7 +218,7 @@ func (f *Func) Clobbers(instr *Instr) RegSet {
 	case OpAsm:
 		return f.Assembly[instr.Imm].Clobbers
 	}
-	return f.Target.Ops[instr.Op].Clobbers
+	return 0
 }
 
 // Effects returns all the effects of an instruction.

@@ -14,7 +14,7 @@ const opWork = mach.FirstTargetOp
 // newFunc returns a function for a machine with four integer registers, of which the last is callee-saved.
 func newFunc() *mach.Func {
 	target := &mach.Target{
-		WordBytes: 8, Ops: mach.WithSharedOps(make([]mach.OpInfo, opWork+1)), RegisterNames: []string{"r0", "r1", "r2", "r3"},
+		WordBytes: 8, Ops: mach.DescribeOps(make([]mach.Row[ssa.Op], opWork+1)), RegisterNames: []string{"r0", "r1", "r2", "r3"},
 		Allocatable: [mach.ClassCount][]mach.Phys{{0, 1, 2, 3}}, FramePointer: 3,
 	}
 	target.Conventions[0].CalleeSaved = mach.SetOf(3)

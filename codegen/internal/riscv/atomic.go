@@ -7,6 +7,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	"github.com/secc-lang/secc/internal/asm"
 	isa "github.com/secc-lang/secc/internal/asm/riscv"
 	"github.com/secc-lang/secc/ssa"
@@ -23,24 +24,24 @@ var atomicForms = [...]struct{ combine, single isa.Op }{
 // selectAtomic gives a narrow exchange the operands old word, address of the word, shifted values and mask.
 func selectAtomic(s *isel.State, v ssa.Value) {
 	if !s.Op(v).Exchanges() || s.Size(v) == 4 {
-		isel.Atomic(opAtomic, func(*isel.State, ssa.Value) int { return 0 })(s, v)
+		isel.Atomic(risc.Atomic, func(*isel.State, ssa.Value) int { return 0 })(s, v)
 		return
 	}
 	address, old := s.Reg(s.Arg(v, 0)), s.Temp(mach.Word)
-	count := emitImmediate(s, opShiftLeft, s.Temp(mach.Word), address, 3) // a shift reads five bits of it
+	count := emitImmediate(s, risc.ShiftLeft, s.Temp(mach.Word), address, 3) // a shift reads five bits of it
 	shifted := func(r mach.Reg) mach.Operand {
 		result := s.Temp(mach.Word)
-		s.Emit(mach.Instr{Op: opShiftLeft, Size: 4}, mach.Def(result), mach.Use(r), mach.Use(count))
+		s.Emit(mach.Instr{Op: risc.ShiftLeft, Size: 4}, mach.Def(result), mach.Use(r), mach.Use(count))
 		return mach.Use(result)
 	}
-	b := s.BuildAtomic(opAtomic, v, mach.DefEarly(old), mach.Use(emitImmediate(s, opAnd, s.Temp(mach.Word), address, -4)))
+	b := s.BuildAtomic(risc.Atomic, v, mach.DefEarly(old), mach.Use(emitImmediate(s, risc.And, s.Temp(mach.Word), address, -4)))
 	for _, arg := range s.Source.Args(v)[1:] {
 		b.Add(shifted(s.Reg(arg)))
 	}
 	b.Add(shifted(s.Integer(1<<(8*s.Size(v))-1, 4)))
 	b.Emit(s)
 	if s.Needed(v) {
-		s.Emit(mach.Instr{Op: opShiftRight, Size: 4}, s.Def(v), mach.Use(old), mach.Use(count))
+		s.Emit(mach.Instr{Op: risc.ShiftRight, Size: 4}, s.Def(v), mach.Use(old), mach.Use(count))
 	}
 }
 
@@ -79,11 +80,11 @@ func (e *encoder) atomic(instr *mach.Instr, o []isa.Register) {
 		e.fence(a.Order)
 	case a.Op == ssa.OpAtomicLoad:
 		e.fenceIf(a.Order == ssa.Sequential, ssa.Sequential)
-		e.memory(accessOp(opLoad, o[0], size), o[0], o[1], 0)
+		e.memory(accessOp(risc.Load, o[0], size), o[0], o[1], 0)
 		e.fenceIf(a.Order.Acquires(), ssa.Acquire)
 	case a.Op == ssa.OpAtomicStore:
 		e.fenceIf(a.Order.Releases(), ssa.Release)
-		e.memory(accessOp(opStore, o[1], size), o[1], o[0], 0)
+		e.memory(accessOp(risc.Store, o[1], size), o[1], o[0], 0)
 		e.fenceIf(a.Order == ssa.Sequential, ssa.Sequential)
 	case size == 4 && a.Op != ssa.OpAtomicCompareSwap:
 		e.ordered(atomicForms[a.Op].single, a.Order.Acquires(), a.Order.Releases(), isa.Reg(o[0]), isa.Reg(o[2]), isa.Mem(o[1], 0))

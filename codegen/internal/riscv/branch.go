@@ -3,7 +3,6 @@ package riscv
 // The expansion of branches, choices and jump tables.
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
@@ -13,13 +12,13 @@ import (
 
 func (e *encoder) jump(to asm.Label) {
 	if e.isa.Jump(&e.Buffer, to, scratch); e.Listing {
-		e.List(fmt.Sprintf("j %s", e.Names.AppendLabel(nil, to)))
+		e.Listf("j %s", e.LabelName(to))
 	}
 }
 
 func (e *encoder) branch(op isa.Op, x, y isa.Register, to asm.Label) {
 	if e.isa.Branch(&e.Buffer, op, x, y, to, scratch); e.Listing {
-		e.List(fmt.Sprintf("%s %s, %s, %s", op, x, y, e.Names.AppendLabel(nil, to)))
+		e.Listf("%s %s, %s, %s", op, x, y, e.LabelName(to))
 	}
 }
 
@@ -53,7 +52,7 @@ func (e *encoder) lessPair(instr *mach.Instr, o []isa.Register) {
 	e.Bind(decided)
 }
 
-// choose expands opSelect into a branch around a move, which cores turn into a conditional one.
+// choose expands risc.Select into a branch around a move, which cores turn into a conditional one.
 func (e *encoder) choose(instr *mach.Instr, o []isa.Register) {
 	result, kept, other, tested := o[0], o[1], o[2], o[3:]
 	condition, done := instr.Condition, e.Buffer.NewLabel()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/riscv"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -98,7 +99,7 @@ func addHighBitTest(s *isel.State, b *isel.Builder, x, mask ssa.Value) bool {
 	value, constant := s.Const(mask)
 	ok := constant && !isSmall(value) && bits.OnesCount32(uint32(value)) == 1
 	if ok {
-		b.Add(mach.Use(emitImmediate(s, opShiftLeft, s.Temp(mach.Word), s.Reg(x), int64(bits.LeadingZeros32(uint32(value))))))
+		b.Add(mach.Use(emitImmediate(s, risc.ShiftLeft, s.Temp(mach.Word), s.Reg(x), int64(bits.LeadingZeros32(uint32(value))))))
 		b.AddZero()
 	}
 	return ok
@@ -121,12 +122,9 @@ func selectLessPair(s *isel.State, v ssa.Value) {
 	b.Emit(s)
 }
 
-// selectBranch selects a branch or a check.
 func selectBranch(s *isel.State, v ssa.Value) {
-	b := isel.Build(opBranch, 4)
-	if b.Condition, b.Exit = addTest(s, &b, s.Arg(v, 0)), s.Exit(v); s.Op(v) == ssa.OpCheck {
-		b.Condition = b.Condition.Negated()
-	}
+	b := isel.Build(risc.Branch, 4)
+	b.Decide(s, v, addTest(s, &b, s.Arg(v, 0)))
 	b.Emit(s)
 }
 
@@ -160,14 +158,14 @@ func emitTruth(s *isel.State, result mach.Reg, v ssa.Value, negated bool) {
 		emitBinary(s, op, direct, x, y)
 	}
 	if inverted {
-		emitImmediate(s, opXor, result, direct, 1)
+		emitImmediate(s, risc.Xor, result, direct, 1)
 	}
 }
 
 func emitEquality(s *isel.State, result mach.Reg, x, y ssa.Value, equal bool) {
 	difference := s.Reg(x)
 	if !s.IsZero(y) {
-		difference = emitBinary(s, opXor, s.Temp(mach.Word), x, y)
+		difference = emitBinary(s, risc.Xor, s.Temp(mach.Word), x, y)
 	}
 	if equal {
 		emitImmediate(s, opLessU, result, difference, 1)
@@ -186,14 +184,10 @@ func selectChoice(s *isel.State, v ssa.Value) {
 	if exchanged {
 		first, second = second, first
 	}
-	b := isel.Build(opSelect, s.Size(v), s.Def(v), s.Use(first))
+	b := isel.Build(risc.Select, s.Size(v), s.Def(v), s.Use(first))
 	b.AddOrZero(s, second)
 	if b.Condition = addTest(s, &b, s.Arg(v, 0)); exchanged {
 		b.Condition = b.Condition.Negated()
 	}
 	b.Emit(s)
-}
-
-func selectSwitch(s *isel.State, v ssa.Value) {
-	s.Emit(mach.Instr{Op: opSwitch, Imm: s.Table(v)}, s.Use(s.Arg(v, 0)), mach.Def(s.Temp(mach.Word)))
 }

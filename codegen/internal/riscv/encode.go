@@ -9,8 +9,8 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/riscv"
-	"github.com/secc-lang/secc/obj"
 )
 
 type encoder struct {
@@ -61,11 +61,11 @@ func (e *encoder) relocated(op isa.Op, r, base isa.Register, ref mach.Ref, offse
 	}
 	e.Buffer.Relocate(0, uint32(kind), emit.Symbol(ref), int64(offset))
 	if e.encode(isa.Encoder{}, in); e.Listing {
-		name := e.Names.Symbol(emit.Symbol(ref))
+		name := e.RefName(ref)
 		if offset != 0 {
 			name += fmt.Sprintf("%+d", offset)
 		}
-		e.List(fmt.Sprintf("%s %s, %s", op, r, strings.NewReplacer("@", name, "^", base.String()).Replace(text)))
+		e.Listf("%s %s, %s", op, r, strings.NewReplacer("@", name, "^", base.String()).Replace(text))
 	}
 }
 
@@ -78,16 +78,16 @@ func (e *encoder) Encode(instr *mach.Instr) {
 		o = append(o, register(p))
 	}
 	switch d := &ops[instr.Op]; {
-	case d.shape == shapeOwn:
+	case d.Shape == shapeOwn:
 		e.encodeOwn(instr, o)
-	case d.shape == shapeMemory:
+	case d.Shape == shapeMemory:
 		e.access(instr, o)
-	case d.shape == shapeFloat:
-		e.float(d.op, instr.Size, o...)
-	case instr.Form == formImmediate:
-		e.immediate(d.immediate, o[0], o[1], int32(instr.Imm))
+	case d.Shape == shapeFloat:
+		e.float(d.Code, instr.Size, o...)
+	case instr.Mode == risc.ModeImmediate:
+		e.immediate(d.Variant, o[0], o[1], int32(instr.Imm))
 	default:
-		e.registers(d.op, o[0], o[1], o[2])
+		e.registers(d.Code, o[0], o[1], o[2])
 	}
 }
 
@@ -102,37 +102,37 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Register) {
 	case mach.OpAddress:
 		e.address(o[0], instr.Ref, instr.Offset)
 	case mach.OpStackAlloc:
-		e.allocate(o[0], instr.Imm)
+		e.Allocate(mach.Phys(o[0]), instr.Imm, 0)
 	case mach.OpCall:
-		e.call(emit.Symbol(instr.Ref))
+		e.call(instr.Ref)
 	case mach.OpCallIndirect:
 		e.memory(isa.JALR, isa.RA, o[len(o)-1], 0)
 	case mach.OpPush:
-		e.Lower(stackAlignment)
+		e.addConstant(isa.SP, isa.SP, -stackAlignment)
 		e.memory(isa.SW, o[0], isa.SP, 0)
 	case mach.OpPop:
 		e.memory(isa.LW, o[0], isa.SP, 0)
-		e.Lower(-stackAlignment)
+		e.addConstant(isa.SP, isa.SP, stackAlignment)
 	case mach.OpJump:
 		e.jump(e.Destination())
 	case mach.OpReturn:
-		e.leave()
+		e.Leave(firstStep(&e.Func.Frame), e.restoreAndReturn)
 	case mach.OpTrap:
 		e.put(isa.New(isa.UNIMP))
-	case opUpper:
+	case risc.Upper:
 		e.relocated(isa.LUI, o[0], isa.Zero, instr.Ref, instr.Offset)
 	case opLessPair:
 		e.lessPair(instr, o)
-	case opAtomic:
+	case risc.Atomic:
 		e.atomic(instr, o)
-	case opBranch:
+	case risc.Branch:
 		e.test(instr.Condition, o, e.Destination())
-	case opSelect:
+	case risc.Select:
 		e.choose(instr, o)
-	case opSwitch:
+	case risc.Switch:
 		e.jumpTable(o[0], o[1], e.AddressTable(e.TableLabels(instr.Imm)))
 	default:
-		e.Fail(fmt.Errorf("no encoding for %s", e.Func.Target.Ops[instr.Op].Name))
+		e.Unencodable(instr)
 	}
 }
 
@@ -224,9 +224,9 @@ func (e *encoder) addConstant(to, base isa.Register, value int64) {
 func accessOp(op mach.Op, r isa.Register, size uint8) isa.Op {
 	forms := [...]isa.Op{1: isa.LBU, 2: isa.LHU, 4: isa.LW, 5: isa.FLW, 9: isa.FLD}
 	switch op {
-	case opLoadSigned:
+	case risc.LoadSigned:
 		forms[1], forms[2] = isa.LB, isa.LH
-	case opStore, mach.OpStoreFrame:
+	case risc.Store, mach.OpStoreFrame:
 		forms = [...]isa.Op{1: isa.SB, 2: isa.SH, 4: isa.SW, 5: isa.FSW, 9: isa.FSD}
 	}
 	return forms[size+uint8(r/isa.F0)]
@@ -251,12 +251,12 @@ func (e *encoder) access(instr *mach.Instr, o []isa.Register) {
 	e.memory(op, o[0], base, lower)
 }
 
-func (e *encoder) call(symbol obj.SymbolIndex) {
+func (e *encoder) call(callee mach.Ref) {
 	mnemonic, call := "call ", isa.Call
 	if e.Plan.CountsBytes() {
 		mnemonic, call = "jal ", isa.NearCall
 	}
-	if call(&e.Buffer, symbol); e.Listing {
-		e.List(mnemonic + e.Names.Symbol(symbol))
+	if call(&e.Buffer, emit.Symbol(callee)); e.Listing {
+		e.List(mnemonic + e.RefName(callee))
 	}
 }

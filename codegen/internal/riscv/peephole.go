@@ -5,14 +5,15 @@ package riscv
 import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 )
 
 var peepholeRules = peephole.Rules{
 	mach.OpStoreFrame: {storeZero},
 	mach.OpMove:       {computeInPlace},
-	opLoad:            {takeLowerBits},
-	opLoadSigned:      {takeLowerBits},
-	opStore:           {takeLowerBits},
+	risc.Load:         {takeLowerBits},
+	risc.LoadSigned:   {takeLowerBits},
+	risc.Store:        {takeLowerBits},
 }
 
 // storeZero takes a zero from its own register:
@@ -37,7 +38,7 @@ func storeZero(w *peephole.Window) bool {
 //	add a1, a2, a3; mv a0, a1  =>  add a0, a2, a3
 func computeInPlace(w *peephole.Window) bool {
 	to, from := w.Operands(0)[0].Phys, w.Operands(0)[1].Phys
-	if ops[w.At(1).Op].shape != shapeInteger || w.Operands(1)[0].Phys != from || to >= firstFloat || !w.Dead(from) {
+	if ops[w.At(1).Op].Shape != shapeInteger || w.Operands(1)[0].Phys != from || to >= firstFloat || !w.Dead(from) {
 		return false
 	}
 	w.Operands(1)[0].Phys = to
@@ -56,10 +57,10 @@ func takeLowerBits(w *peephole.Window) bool {
 	var room [2]mach.Phys
 	places, base := w.Func.AppendPlaces(room[:0], access), w.Operands(1)[0].Phys
 	wantedLater := !w.Dead(base) && places[0] != base
-	if places[1] != base || wantedLater || access.Op == opStore && places[0] == base {
+	if places[1] != base || wantedLater || access.Op == risc.Store && places[0] == base {
 		return false
 	}
-	address.Op, address.Offset = opUpper, address.Offset+access.Offset
+	address.Op, address.Offset = risc.Upper, address.Offset+access.Offset
 	access.Ref, access.Offset = address.Ref, address.Offset
 	return true
 }

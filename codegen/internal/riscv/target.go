@@ -46,7 +46,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(plan),
 		Target:   describe(plan),
-		Selector: isel.Selector{Rules: selectionRules, Atomic: selectAtomic},
+		Selector: isel.Selector{Rules: selectionRules(), Atomic: selectAtomic},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder: func(e *emit.Emitter) emit.Encoder {
@@ -85,11 +85,11 @@ func legalRules(plan *platform.Plan) legalize.Rules {
 		}
 	}
 	word := legalize.Types(ssa.I32)
-	rules.Native.Allow(legalize.Types(ssa.I8, ssa.I16),
-		ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpNeg, ssa.OpAnd, ssa.OpOr, ssa.OpXor, ssa.OpNot, ssa.OpShl)
+	rules.Native.Allow(legalize.Types(ssa.I8, ssa.I16), legalize.LowBitOps...)
 	rules.Native.Allow(word, ssa.OpLessPairS, ssa.OpLessPairU, ssa.OpIntToFloatU, ssa.OpFloatToIntU)
 	if !rules.NoMultiplier {
-		rules.Native.Allow(word, ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpDivS, ssa.OpDivU, ssa.OpRemS, ssa.OpRemU)
+		rules.Native.Allow(word, ssa.OpMulHighS, ssa.OpMulHighU)
+		rules.Native.Allow(word, legalize.Divisions...)
 	}
 	return rules
 }
@@ -112,8 +112,8 @@ func describe(plan *platform.Plan) mach.Target {
 	}
 	convention.Results = convention.Arguments
 	return mach.Target{
-		WordBytes: 4, StackAlignment: stackAlignment, AlwaysAligned: true, ProbeBytes: emit.UnprobedBytes,
-		Ops:           opInfos(plan.Has(isa.FeatureCompressed)),
+		WordBytes: 4, StackAlignment: stackAlignment, AlwaysAligned: true, Probing: mach.ProbingWithLink(mach.Phys(scratch)),
+		Ops:           describeOps(plan.Has(isa.FeatureCompressed)),
 		RegisterNames: names, Floats: floatRegisters, Allocatable: allocatable,
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: callee,
 		Conventions: [2]mach.Convention{convention, convention},

@@ -6,6 +6,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	"github.com/secc-lang/secc/internal/asm"
 	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/ssa"
@@ -50,9 +51,9 @@ func (e *encoder) atomic(instr *mach.Instr, o operands) {
 	case a.Op == ssa.OpAtomicLoad && size == 8:
 		e.op(isa.LDREXD, o.at(0), o.at(1), isa.Mem(o.reg(2), 0))
 	case a.Op == ssa.OpAtomicLoad:
-		e.op(accessOps[opLoad][size], o.at(0), isa.Mem(o.reg(1), 0))
+		e.op(accessOps[risc.Load][size], o.at(0), isa.Mem(o.reg(1), 0))
 	case a.Op == ssa.OpAtomicStore && size < 8:
-		e.op(accessOps[opStore][size], o.at(1), isa.Mem(o.reg(0), 0))
+		e.op(accessOps[risc.Store][size], o.at(1), isa.Mem(o.reg(0), 0))
 	default:
 		e.exclusiveAtomic(a.Op, size, o)
 	}

@@ -3,7 +3,6 @@ package thumb
 // The expansion of tests, branches, choices and jump tables.
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -12,18 +11,16 @@ import (
 	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
-func (e *encoder) label(label asm.Label) []byte { return e.Names.AppendLabel(nil, label) }
-
 func (e *encoder) branch(cond isa.Condition, to asm.Label) {
 	if isa.Branch(&e.Buffer, cond, to); e.Listing {
-		e.List(fmt.Sprintf("b%s %s", cond, e.label(to)))
+		e.Listf("b%s %s", cond, e.LabelName(to))
 	}
 }
 
 // exit emits the branch that ends an instruction, if it has one.
 func (e *encoder) exit(instr *mach.Instr) {
 	if instr.Exit != mach.NoExit {
-		e.branch(condOf(instr), e.Destination())
+		e.branch(conditionOf(instr), e.Destination())
 	}
 }
 
@@ -60,7 +57,7 @@ func comparesWithZero(instr *mach.Instr) bool {
 }
 
 func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
-	cond, to := condOf(instr), e.Destination()
+	cond, to := conditionOf(instr), e.Destination()
 	if !comparesWithZero(instr) || cond != isa.EQ && cond != isa.NE || !o.reg(0).Low() || e.Buffer.Bound(to) {
 		e.test(instr, o)
 		e.branch(cond, to)
@@ -71,11 +68,11 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
 		if cond == isa.EQ {
 			op = isa.CBZ
 		}
-		e.List(fmt.Sprintf("%s %s, %s", op, o.reg(0), e.label(to)))
+		e.Listf("%s %s, %s", op, o.reg(0), e.LabelName(to))
 	}
 }
 
-// choose expands opSelect into an IT block of the moves that change something.
+// choose expands risc.Select into an IT block of the moves that change something.
 func (e *encoder) choose(instr *mach.Instr, o operands) {
 	op, size, parts := isa.MOV, instr.Size, isa.Register(1)
 	if o[0].Phys >= firstFloat {
@@ -86,7 +83,7 @@ func (e *encoder) choose(instr *mach.Instr, o operands) {
 	var moves [4]isa.Instruction
 	var conds [4]isa.Condition
 	count, next := 0, 1
-	for half, cond := range [...]isa.Condition{condOf(instr).Negate(), condOf(instr)} {
+	for half, cond := range [...]isa.Condition{conditionOf(instr).Negate(), conditionOf(instr)} {
 		isImmediate := instr.Form&(formFalseImmediate<<half) != 0
 		for part := range parts {
 			result, source := isa.Reg(register(o[0].Phys, size)+part), isa.Imm(int32(int16(instr.Offset>>(16*half))))
@@ -157,22 +154,17 @@ func (e *encoder) jumpTable(index isa.Register, labels []asm.Label) {
 	}
 	e.op(isa.TBH, isa.MemIndexed(isa.PC, index, 1))
 	start := e.Buffer.NewLabel()
-	e.Bind(start)
-	e.Buffer.BeginData()
 	var earlier []asm.Label
 	detours := map[asm.Label]asm.Label{}
-	for _, label := range labels {
+	for i, label := range labels {
 		if e.Buffer.Bound(label) {
 			if detours[label] == 0 {
 				earlier, detours[label] = append(earlier, label), e.Buffer.NewLabel()
 			}
-			label = detours[label]
-		}
-		if e.Buffer.Difference(asm.EntryHalvedUint16, label, start); e.Listing {
-			e.List(fmt.Sprintf(".short (%s - %s) / 2", e.label(label), e.label(start)))
+			labels[i] = detours[label]
 		}
 	}
-	e.Buffer.EndData()
+	e.DistanceTable(asm.EntryHalvedUint16, start, labels)
 	for _, label := range earlier {
 		e.Bind(detours[label])
 		e.branch(isa.Always, label)

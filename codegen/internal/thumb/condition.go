@@ -1,35 +1,20 @@
 package thumb
 
-// Selection of what depends on a condition. Each user of a comparison repeats it, which is cheaper
-// than turning the flags into a value and back.
+// Selection of what depends on a condition.
 
 import (
 	"math"
 
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/ssa"
 )
 
-// comparisons holds, for each operation that a test computes, the condition under which it is true,
-// and that for exchanged operands. After a float comparison, a NaN gives none of them but NE.
-var comparisons = [ssa.OpCount]struct{ cond, exchanged isa.Condition }{
-	ssa.OpEq: {isa.EQ, isa.EQ}, ssa.OpNe: {isa.NE, isa.NE},
-	ssa.OpLessS: {isa.LT, isa.GT}, ssa.OpLessEqS: {isa.LE, isa.GE},
-	ssa.OpLessU: {isa.LO, isa.HI}, ssa.OpLessEqU: {isa.LS, isa.HS},
-	ssa.OpFloatEq: {isa.EQ, isa.EQ}, ssa.OpFloatNe: {isa.NE, isa.NE},
-	ssa.OpFloatLess: {isa.MI, isa.GT}, ssa.OpFloatLessEq: {isa.LS, isa.GE},
-	ssa.OpAddOverflowsS: {isa.VS, isa.VS}, ssa.OpAddOverflowsU: {isa.HS, isa.HS},
-	ssa.OpSubOverflowsS: {cond: isa.VS}, ssa.OpSubOverflowsU: {isa.LO, isa.HI},
-	ssa.OpMulOverflowsS: {cond: isa.NE}, ssa.OpMulOverflowsU: {cond: isa.NE},
-	ssa.OpLessPairS: {cond: isa.LT}, ssa.OpLessPairU: {cond: isa.LO},
-}
-
 // testOps holds the instruction of each test that takes a flexible operand.
 var testOps = [...]isa.Op{testCompare: isa.CMP, testSum: isa.CMN, testAnd: isa.TST, testOr: isa.ORR}
-
-func isComparison(s *isel.State, v ssa.Value) bool { return comparisons[s.Op(v)].cond != isa.Always }
 
 // comparesWithImmediate reports whether repeating v takes no more time or registers than testing its value.
 func comparesWithImmediate(s *isel.State, v ssa.Value) bool {
@@ -42,50 +27,44 @@ func comparesWithImmediate(s *isel.State, v ssa.Value) bool {
 }
 
 // test adds a test of the i1 v, and returns the condition under which v is true.
-func (b *builder) test(s *isel.State, v ssa.Value) isa.Condition {
+func (b *builder) test(s *isel.State, v ssa.Value) mach.Condition {
 	v, negated := s.WithoutNegations(v)
-	cond := isa.NE
-	if isComparison(s, v) && (s.Near(v) || comparesWithImmediate(s, v)) {
+	cond := arm.NE
+	if arm.IsComparison(s, v) && (s.Near(v) || comparesWithImmediate(s, v)) {
 		cond = b.compare(s, v)
 	} else {
 		b.testZero(s, v)
 	}
 	if negated {
-		return cond.Negate()
+		return cond.Negated()
 	}
 	return cond
 }
 
 // compare adds the test that computes the comparison v.
-func (b *builder) compare(s *isel.State, v ssa.Value) isa.Condition {
-	op := s.Op(v)
-	x, y := s.Args(v)
-	conds, exchanged := comparisons[op], false
-	switch op {
-	case ssa.OpFloatEq, ssa.OpFloatNe, ssa.OpFloatLess, ssa.OpFloatLessEq:
-		exchanged = b.testFloats(s, x, y)
-	case ssa.OpLessPairS, ssa.OpLessPairU:
-		if b.testLessPair(s, v) {
-			return conds.cond.Negate()
+func (b *builder) compare(s *isel.State, v ssa.Value) mach.Condition {
+	c, exchanged := arm.AsComparison(s, v), false
+	switch c.Test {
+	case arm.Difference:
+		exchanged = b.testWords(s, testCompare, c.X, c.Y, c.MayExchange())
+	case arm.Sum:
+		exchanged = b.testWords(s, testSum, c.X, c.Y, c.MayExchange())
+	case arm.Zero:
+		b.testZero(s, c.X)
+	case arm.Floats:
+		b.Form |= floatTests[s.Type(c.X)]
+		c.AddFloats(s, &b.Builder)
+	case arm.Pairs:
+		if opposite := b.testLessPair(s, v); opposite {
+			return c.Condition(false).Negated()
 		}
-	case ssa.OpMulOverflowsS, ssa.OpMulOverflowsU:
-		return b.testProduct(s, v, s.Temp(mach.Word), op == ssa.OpMulOverflowsS)
-	case ssa.OpAddOverflowsS, ssa.OpAddOverflowsU:
-		b.testWords(s, testSum, x, y, true)
-	case ssa.OpEq, ssa.OpNe:
-		if x, y = s.ConstantLast(v); s.IsZero(y) {
-			b.testZero(s, x)
-			break
-		}
-		fallthrough
-	default:
-		exchanged = b.testWords(s, testCompare, x, y, conds.exchanged != isa.Always)
+	case arm.Product:
+		b.testProduct(s, v, s.Temp(mach.Word))
 	}
-	if exchanged {
-		return conds.exchanged
-	}
-	return conds.cond
+	return c.Condition(exchanged)
 }
+
+var floatTests = [...]uint8{ssa.F32: testSingle, ssa.F64: testDouble}
 
 // testWords adds a test with a flexible operand, and reports whether it exchanged x and y.
 func (b *builder) testWords(s *isel.State, test uint8, x, y ssa.Value, mayExchange bool) (exchanged bool) {
@@ -114,7 +93,7 @@ func (b *builder) testZero(s *isel.State, v ssa.Value) {
 	default:
 		b.Form |= testCompare
 		b.Add(s.Use(v))
-		b.immediate(0)
+		b.AddImmediate(0)
 	}
 }
 
@@ -155,37 +134,15 @@ func (b *builder) testLessPair(s *isel.State, v ssa.Value) (opposite bool) {
 	return false
 }
 
-func (b *builder) testFloats(s *isel.State, x, y ssa.Value) (exchanged bool) {
-	if s.IsZero(x) {
-		x, y, exchanged = y, x, true
-	}
-	if s.Type(x) == ssa.F32 {
-		b.Form |= testSingle
-	} else {
-		b.Form |= testDouble
-	}
-	if b.Add(s.Use(x)); s.IsZero(y) {
-		b.immediate(0)
-	} else {
-		b.Add(s.Use(y))
-	}
-	return exchanged
-}
-
-// selectBranch selects a branch or a check.
 func selectBranch(s *isel.State, v ssa.Value) {
-	b := build(opBranch)
-	cond := b.test(s, s.Arg(v, 0))
-	if s.Op(v) == ssa.OpCheck {
-		cond = cond.Negate()
-	}
-	b.exit(s.Exit(v), cond)
+	b := build(risc.Branch)
+	b.Decide(s, v, b.test(s, s.Arg(v, 0)))
 	b.Emit(s)
 }
 
 // truth starts the instruction that turns a condition into the i1 v.
 func truth(s *isel.State, v ssa.Value) builder {
-	b := build(opSelect, s.Def(v))
+	b := build(risc.Select, s.Def(v))
 	b.Form, b.Offset = formFalseImmediate|formTrueImmediate, 1<<16
 	return b
 }
@@ -193,28 +150,28 @@ func truth(s *isel.State, v ssa.Value) builder {
 func selectTruth(s *isel.State, v ssa.Value) {
 	x, y := s.Args(v)
 	if s.Op(v) == ssa.OpLessS && s.IsZero(y) {
-		emitShift(s, v, shiftedValue{x, isa.ShiftRight, 31})
+		emitShift(s, v, isel.Shift{Source: x, Op: ssa.OpShrU, Amount: 31})
 		return
 	}
 	b := truth(s, v)
-	b.Condition = conditionOf(b.compare(s, v))
+	b.Condition = b.compare(s, v)
 	b.Emit(s)
 }
 
 // selectNegation selects the complement of an i1.
 func selectNegation(s *isel.State, v ssa.Value) {
 	x := s.Arg(v, 0)
-	if !isComparison(s, x) || !s.Foldable(x, s.Op(x)) {
-		emitImmediate(s, opXor, s.Reg(v), s.Reg(x), 1)
+	if !arm.IsComparison(s, x) || !s.FoldsAway(x) {
+		risc.EmitImmediate(s, risc.Xor, 4, s.Reg(v), s.Reg(x), 1)
 		return
 	}
 	b := truth(s, v)
-	b.Condition = conditionOf(b.compare(s, x).Negate())
+	b.Condition = b.compare(s, x).Negated()
 	b.Emit(s)
 }
 
 func selectChoice(s *isel.State, v ssa.Value) {
-	b := build(opSelect, s.Def(v))
+	b := build(risc.Select, s.Def(v))
 	if s.IsFloat(v) {
 		b.Size = s.Size(v)
 	}
@@ -227,10 +184,6 @@ func selectChoice(s *isel.State, v ssa.Value) {
 			b.Add(s.Use(choice))
 		}
 	}
-	b.Condition = conditionOf(b.test(s, s.Arg(v, 0)))
+	b.Condition = b.test(s, s.Arg(v, 0))
 	b.Emit(s)
-}
-
-func selectSwitch(s *isel.State, v ssa.Value) {
-	s.Emit(mach.Instr{Op: opSwitch, Imm: s.Table(v)}, s.Use(s.Arg(v, 0)))
 }

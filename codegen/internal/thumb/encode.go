@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
@@ -65,8 +67,8 @@ func (e *encoder) op(op isa.Op, args ...isa.Operand) { e.put(isa.New(op, args...
 func (e *encoder) Encode(instr *mach.Instr) {
 	e.keepPoolInReach()
 	o, d := operands(e.Func.Operands(instr)), &ops[instr.Op]
-	in := isa.Instruction{Op: d.op, Flags: isa.AnyFlags}
-	switch d.shape {
+	in := isa.Instruction{Op: d.Code, Flags: isa.AnyFlags}
+	switch d.Shape {
 	case shapeOwn:
 		e.encodeOwn(instr, o)
 		return
@@ -94,7 +96,7 @@ func (e *encoder) Encode(instr *mach.Instr) {
 }
 
 func flexibleInst(instr *mach.Instr, o operands) isa.Instruction {
-	in := isa.Instruction{Op: ops[instr.Op].op, Flags: flagsFor(instr)}
+	in := isa.Instruction{Op: ops[instr.Op].Code, Flags: flagsFor(instr)}
 	last := len(o)
 	if instr.Mode&modeImmediate == 0 {
 		last--
@@ -125,11 +127,11 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
 	case mach.OpAddress:
 		e.address(o.reg(0), instr.Ref, instr.Offset)
 	case mach.OpStackAlloc:
-		e.allocate(o.reg(0), instr.Imm)
+		e.allocate(o[0].Phys, instr.Imm)
 	case mach.OpCall:
 		isa.Call(&e.Buffer, emit.Symbol(instr.Ref))
 		if e.Listing {
-			e.List("bl " + e.Names.Symbol(emit.Symbol(instr.Ref)))
+			e.List("bl " + e.RefName(instr.Ref))
 		}
 	case mach.OpCallIndirect:
 		e.op(isa.BLX, o.at(len(o)-1))
@@ -148,16 +150,16 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
 		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4), isa.Always)
 	case opUpperSingle:
 		e.move(register(o[0].Phys, 4), register(o[1].Phys, 4)+1, isa.Always)
-	case opAtomic:
+	case risc.Atomic:
 		e.atomic(instr, o)
-	case opBranch:
+	case risc.Branch:
 		e.testAndBranch(instr, o)
-	case opSelect:
+	case risc.Select:
 		e.choose(instr, o)
-	case opSwitch:
+	case risc.Switch:
 		e.jumpTable(o.reg(0), e.TableLabels(instr.Imm))
 	default:
-		e.Fail(fmt.Errorf("no encoding for %s", e.Func.Target.Ops[instr.Op].Name))
+		e.Unencodable(instr)
 	}
 }
 
@@ -180,13 +182,13 @@ func (e *encoder) move(to, from isa.Register, cond isa.Condition) {
 
 func (e *encoder) pair(instr *mach.Instr, o operands) {
 	low, highOp := o.reg(0), isa.ADC
-	if instr.Op == opSubPair {
+	if instr.Op == risc.SubPair {
 		highOp = isa.SBC
 	}
 	if o.at(0) == o.at(3) || o.at(0) == o.secondHigh(instr) {
 		low = scratch // its register still holds a high half
 	}
-	e.put(isa.New(ops[instr.Op].op, isa.Reg(low), o.at(1), o.second(instr, 4)).With(isa.SetFlags))
+	e.put(isa.New(ops[instr.Op].Code, isa.Reg(low), o.at(1), o.second(instr, 4)).With(isa.SetFlags))
 	e.put(isa.New(highOp, o.at(2), o.at(3), o.secondHigh(instr)).With(flagsFor(instr)))
 	e.move(o.reg(0), low, isa.Always)
 	e.exit(instr)
@@ -248,12 +250,12 @@ func (e *encoder) address(r isa.Register, ref mach.Ref, offset int32) {
 	}
 	isa.LoadAddress(&e.Buffer, r, emit.Symbol(ref), addend)
 	if e.Listing {
-		name := e.Names.Symbol(emit.Symbol(ref))
+		name := e.RefName(ref)
 		if addend != 0 {
 			name = fmt.Sprintf("(%s%+d)", name, addend)
 		}
-		e.List(fmt.Sprintf("movw %s, #:lower16:%s", r, name))
-		e.List(fmt.Sprintf("movt %s, #:upper16:%s", r, name))
+		e.Listf("movw %s, #:lower16:%s", r, name)
+		e.Listf("movt %s, #:upper16:%s", r, name)
 	}
 	e.addConstant(r, r, offset-int32(addend))
 }
@@ -282,34 +284,34 @@ func (e *encoder) addConstant(to, base isa.Register, value int32) {
 
 // accessOps holds the instructions that move 1, 2 and 4 bytes of a core register.
 var accessOps = [opCount][5]isa.Op{
-	opLoad:            {1: isa.LDRB, 2: isa.LDRH, 4: isa.LDR},
-	opLoadSigned:      {1: isa.LDRSB, 2: isa.LDRSH},
-	opStore:           {1: isa.STRB, 2: isa.STRH, 4: isa.STR},
+	risc.Load:         {1: isa.LDRB, 2: isa.LDRH, 4: isa.LDR},
+	risc.LoadSigned:   {1: isa.LDRSB, 2: isa.LDRSH},
+	risc.Store:        {1: isa.STRB, 2: isa.STRH, 4: isa.STR},
 	mach.OpLoadFrame:  {1: isa.LDRB, 2: isa.LDRH, 4: isa.LDR},
 	mach.OpStoreFrame: {1: isa.STRB, 2: isa.STRH, 4: isa.STR},
 }
 
 func (e *encoder) access(instr *mach.Instr, o operands) {
 	in := isa.Instruction{Operands: [4]isa.Operand{o.sized(0, instr.Size)}}
-	at, nearMask := 1, int32(0x3fc) // where the address goes, and the offsets that go with it
+	at, reaches, nearMask := 1, reachesWords, int32(0x3fc) // where the address goes, and the offsets that go with it
 	switch {
-	case instr.Op == opLoadPair || instr.Op == opStorePair:
-		in.Op, in.Operands[1], at = ops[instr.Op].op, o.at(1), 2
+	case instr.Op == risc.LoadPair || instr.Op == risc.StorePair:
+		in.Op, in.Operands[1], at = ops[instr.Op].Code, o.at(1), 2
 	case o[0].Phys < firstFloat:
-		in.Op, nearMask = accessOps[instr.Op][instr.Size], 0xfff
+		in.Op, reaches, nearMask = accessOps[instr.Op][instr.Size], reachesCore, 0xfff
 	case o[0].Role == mach.RoleUse:
 		in.Op = isa.VSTR
 	default:
 		in.Op = isa.VLDR
 	}
 	switch instr.Form {
-	case formIndexed:
+	case arm.FormIndexed:
 		in.Operands[at] = isa.MemIndexed(o.reg(at), o.reg(at+1), int32(instr.Shift))
-	case formPostIndexed:
+	case arm.FormPostIndexed:
 		in.Operands[at] = isa.MemPost(o.reg(at), instr.Offset)
 	default:
 		base, offset := e.base(instr, o[at:])
-		if in.Operands[at] = isa.Mem(base, offset); !reaches(offset, nearMask != 0xfff) {
+		if in.Operands[at] = isa.Mem(base, offset); !reaches(int64(offset), instr.Size) {
 			e.addConstant(scratch, base, offset&^nearMask)
 			in.Operands[at] = isa.Mem(scratch, offset&nearMask)
 		}

@@ -5,6 +5,7 @@ package thumb
 import (
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -18,7 +19,7 @@ func selectFloatAdd(s *isel.State, v ssa.Value) {
 	if x, product, ok := s.EitherArg(v, ssa.OpFloatMul); ok && s.SingleUse(x) {
 		emitFloatAccumulate(s, opFloatMulAdd, v, x, product)
 	} else {
-		isel.Binary(opFloatAdd)(s, v)
+		s.EmitPlain(risc.FloatAdd, v)
 	}
 }
 
@@ -26,17 +27,12 @@ func selectFloatSub(s *isel.State, v ssa.Value) {
 	if x, y := s.Args(v); s.Foldable(y, ssa.OpFloatMul) && s.SingleUse(x) {
 		emitFloatAccumulate(s, opFloatMulSub, v, x, y)
 	} else {
-		isel.Binary(opFloatSub)(s, v)
+		s.EmitPlain(risc.FloatSub, v)
 	}
 }
 
 func selectFloatToPair(s *isel.State, v ssa.Value) {
 	s.Emit(mach.Instr{Op: opFloatToPair, Size: 8}, mach.Def(s.Result(0)), mach.Def(s.Result(1)), s.Use(s.Arg(v, 0)))
-}
-
-func selectFloatToFloat(s *isel.State, v ssa.Value) {
-	x := s.Arg(v, 0)
-	s.Emit(mach.Instr{Op: opFloatToFloat, Size: s.Size(v), Imm: int64(s.Size(x))}, s.Def(v), s.Use(x))
 }
 
 func selectIntToFloat(op mach.Op) isel.Rule {

@@ -40,8 +40,6 @@ func savedFloats(frame *mach.Frame) isa.Operand {
 // Enter emits the prologue.
 func (e *encoder) Enter() {
 	frame := &e.Func.Frame
-	e.compact = len(e.Func.Tables) > 0 && isCompact(e.Func)
-	e.beginPools()
 	core, depth := frame.Saved&coreRegisters, int64(0)
 	if core != 0 {
 		e.op(isa.PUSH, isa.List(uint16(core)))
@@ -51,11 +49,7 @@ func (e *encoder) Enter() {
 		e.op(isa.VPUSH, savedFloats(frame))
 		depth = e.pushed(floats, 8, depth)
 	}
-	e.LowerStack(e, frame.Size, frame.SaveBytes)
-	if frame.HasPointer || frame.Realigns {
-		e.move(isa.Register(framePointer), isa.SP, isa.Always)
-		e.Unwind(emit.FrameAt, framePointer, depth+frame.Size)
-	}
+	e.CompleteFrame(depth)
 	if frame.Realigns {
 		e.op(isa.BIC, isa.Reg(scratch), isa.Reg(isa.Register(framePointer)), isa.Imm(stackAlignment-1))
 		e.move(isa.SP, scratch, isa.Always)
@@ -74,46 +68,44 @@ func (e *encoder) pushed(registers mach.RegSet, size, depth int64) int64 {
 	return depth
 }
 
-// Lower moves the stack pointer down.
-func (e *encoder) Lower(bytes int64) { e.addConstant(isa.SP, isa.SP, int32(-bytes)) }
+// AddConstant sets a register to base + value. The stack pointer can only be added to itself.
+func (e *encoder) AddConstant(to, base mach.Phys, value int64) {
+	if to == stackPointer && base != stackPointer {
+		e.move(isa.SP, isa.Register(base), isa.Always)
+		base = stackPointer
+	}
+	e.addConstant(isa.Register(to), isa.Register(base), int32(value))
+}
 
 // Probe touches the top of the stack.
 func (e *encoder) Probe() { e.op(isa.STR, isa.Reg(isa.R0), isa.Mem(isa.SP, 0)) }
 
-// SetLimit puts the address some bytes below the stack pointer in the scratch register.
-func (e *encoder) SetLimit(bytes int64) mach.Phys {
-	e.addConstant(scratch, isa.SP, int32(-bytes))
-	return mach.Phys(scratch)
-}
-
-// RepeatAboveLimit jumps unless the stack pointer has reached that address.
-func (e *encoder) RepeatAboveLimit(again asm.Label) {
-	e.op(isa.CMP, isa.Reg(isa.SP), isa.Reg(scratch))
+// RepeatAbove ends a loop of probes.
+func (e *encoder) RepeatAbove(limit mach.Phys, again asm.Label) {
+	e.op(isa.CMP, isa.Reg(isa.SP), isa.Reg(isa.Register(limit)))
 	e.branch(isa.NE, again)
 }
 
 // allocate expands mach.OpStackAlloc, whose block is aligned more than the stack is.
-func (e *encoder) allocate(result isa.Register, bytes int64) {
-	const alignment, slack = 16, 16 - stackAlignment
-	e.LowerStack(e, bytes+slack, emit.AfterPrologue)
-	e.Probe()
-	e.addConstant(result, isa.SP, int32(e.Func.Frame.OutgoingBytes+slack))
-	e.op(isa.BIC, isa.Reg(result), isa.Reg(result), isa.Imm(alignment-1))
+func (e *encoder) allocate(result mach.Phys, bytes int64) {
+	const alignment = 16
+	e.Allocate(result, bytes, alignment-stackAlignment)
+	block := isa.Reg(isa.Register(result))
+	e.op(isa.BIC, block, block, isa.Imm(alignment-1))
 }
 
-// leave emits the epilogue.
 func (e *encoder) leave() {
 	frame := &e.Func.Frame
-	core := frame.Saved & coreRegisters
-	unwinds := frame.Size > 0 || frame.HasPointer || frame.Saved != core
-	if unwinds {
-		e.Unwind(emit.Remember, 0, 0)
-		if frame.HasPointer {
-			e.move(isa.SP, isa.Register(framePointer), isa.Always)
-		}
-		e.addConstant(isa.SP, isa.SP, int32(frame.Size))
-		e.Unwind(emit.FrameAt, stackPointer, frame.SaveBytes)
+	if frame.Size == 0 && !frame.HasPointer && frame.Saved&floatRegisters == 0 {
+		e.restoreAndReturn() // in one instruction, so a debugger sees no step between
+	} else {
+		e.Leave(frame.SaveBytes, e.restoreAndReturn)
 	}
+}
+
+func (e *encoder) restoreAndReturn() {
+	frame := &e.Func.Frame
+	core := frame.Saved & coreRegisters
 	if frame.Saved != core {
 		e.op(isa.VPOP, savedFloats(frame))
 		e.Unwind(emit.FrameAt, stackPointer, 4*int64(core.Len()))
@@ -122,8 +114,5 @@ func (e *encoder) leave() {
 		e.op(isa.POP, isa.List(uint16(core&^link.Set())|1<<isa.PC))
 	} else {
 		e.op(isa.BX, isa.Reg(isa.LR))
-	}
-	if unwinds {
-		e.Unwind(emit.Restore, 0, 0)
 	}
 }

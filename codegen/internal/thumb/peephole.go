@@ -6,26 +6,28 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/thumb"
 )
 
 var peepholeRules = peephole.Rules{
 	mach.OpLoadFrame:  {pairAccesses},
 	mach.OpStoreFrame: {pairAccesses},
-	opLoad:            {pairAccesses},
-	opStore:           {pairAccesses},
-	opAdd:             {postIndex},
-	opSub:             {postIndex},
-	opBranch:          {reuseFlags, reuseTest},
-	opSelect:          {reuseTest},
+	risc.Load:         {pairAccesses},
+	risc.Store:        {pairAccesses},
+	risc.Add:          {postIndex},
+	risc.Sub:          {postIndex},
+	risc.Branch:       {reuseFlags, reuseTest},
+	risc.Select:       {reuseTest},
 }
 
-// testOperands returns the operands of the test of an opBranch or an opSelect.
+// testOperands returns the operands of the test of an risc.Branch or an risc.Select.
 func testOperands(w *peephole.Window, back int) []mach.Operand {
 	instr, first := w.At(back), 0
-	if instr.Op == opSelect {
+	if instr.Op == risc.Select {
 		first = 3 - bits.OnesCount8(instr.Form&(formFalseImmediate|formTrueImmediate))
 	}
 	return w.Operands(back)[first:]
@@ -42,10 +44,10 @@ func reuseTest(w *peephole.Window) bool {
 	}
 	for back := 1; back <= reach && instr.Form&formTested == 0; back++ {
 		earlier := w.At(back)
-		if earlier.Op != opSelect && earlier.Op != mach.OpMove || read.Has(w.Operands(back)[0].Phys) {
+		if earlier.Op != risc.Select && earlier.Op != mach.OpMove || read.Has(w.Operands(back)[0].Phys) {
 			break
 		}
-		if earlier.Op == opSelect {
+		if earlier.Op == risc.Select {
 			same := (earlier.Form^instr.Form)&testMask == 0 && earlier.Mode == instr.Mode && earlier.Shift == instr.Shift &&
 				earlier.Imm == instr.Imm && slices.EqualFunc(testOperands(w, back), tested, samePlace)
 			if same {
@@ -64,72 +66,38 @@ func samePlace(a, b mach.Operand) bool { return a.Phys == b.Phys }
 //	sub r0, #1; cmp r0, #0; bne L  =>  subs r0, #1; bne L
 func reuseFlags(w *peephole.Window) bool {
 	branch, producer := w.At(0), w.At(1)
-	if !comparesWithZero(branch) || ops[producer.Op].shape != shapeFlexible || producer.Exit != mach.NoExit ||
+	if !comparesWithZero(branch) || ops[producer.Op].Shape != shapeFlexible || producer.Exit != mach.NoExit ||
 		w.Operands(1)[0].Phys != w.Operands(0)[0].Phys {
 		return false
 	}
-	cond := condOf(branch)
+	cond := branch.Condition
 	switch cond {
-	case isa.EQ, isa.NE:
-	case isa.LT: // the sign of the wrapped result, whether or not it overflowed
-		cond = isa.MI
-	case isa.GE:
-		cond = isa.PL
+	case arm.EQ, arm.NE:
+	case arm.LT: // the sign of the wrapped result, whether or not it overflowed
+		cond = arm.MI
+	case arm.GE:
+		cond = arm.PL
 	default:
 		return false
 	}
 	if isa.Size(flexibleInst(producer, w.Operands(1)).With(isa.SetFlags)) == 0 {
 		return false
 	}
-	producer.Exit, producer.Condition = branch.Exit, conditionOf(cond)
+	producer.Exit, producer.Condition = branch.Exit, cond
 	w.Remove(0)
 	return true
 }
 
-// isPlainAccess reports whether an instruction moves a core register to or from a base plus an offset.
-func isPlainAccess(w *peephole.Window, back int) bool {
-	instr := w.At(back)
-	switch instr.Op {
-	case opLoad, opLoadSigned, opStore, mach.OpLoadFrame, mach.OpStoreFrame:
-		return instr.Form == formOffset && instr.Effects&mach.Barrier == 0 && w.Operands(back)[0].Phys < firstFloat
-	}
-	return false
-}
+var postIndex = arm.PostIndex(-255, 255, coreRegisters)
 
-// pairAccesses joins the accesses of two neighbouring words. `ldrd` and `strd` fault unless aligned.
-//
-//	ldr r0, [r2]; ldr r1, [r2, #4]  =>  ldrd r0, r1, [r2]
+// pairAccesses joins the accesses of two neighbouring words, unless that puts them out of reach.
+// `ldrd` and `strd` fault unless aligned.
 func pairAccesses(w *peephole.Window) bool {
 	back := previousAccess(w)
 	first, second := w.At(back), w.At(0)
-	if back == 0 || first.Op != second.Op || !isPlainAccess(w, 0) || !isPlainAccess(w, back) || first.Size != 4 || second.Size != 4 ||
-		first.Ref != second.Ref || (first.Mode|second.Mode)&modeUnaligned != 0 {
-		return false
-	}
-	low, high := w.Operands(back), w.Operands(0)
-	op := opStorePair
-	if low[0].Role != mach.RoleUse {
-		op = opLoadPair
-	}
-	if first.Ref == 0 && (low[1].Phys != high[1].Phys || op == opLoadPair && low[0].Phys == low[1].Phys) ||
-		op == opLoadPair && low[0].Phys == high[0].Phys {
-		return false
-	}
-	pair := *second
-	if pair.Offset = min(first.Offset, second.Offset); second.Offset < first.Offset {
-		low, high = high, low
-	}
-	if int64(max(first.Offset, second.Offset))-int64(pair.Offset) != 4 || !reaches(pair.Offset, true) && reaches(pair.Offset, false) {
-		return false
-	}
-	pair.Op = op
-	if pair.Ref == 0 {
-		*second = w.Func.NewInstr(pair, low[0], high[0], low[1])
-	} else {
-		*second = w.Func.NewInstr(pair, low[0], high[0])
-	}
-	w.Remove(back)
-	return true
+	offset := int64(min(first.Offset, second.Offset))
+	return back > 0 && second.Size == 4 && (first.Mode|second.Mode)&modeUnaligned == 0 &&
+		(reachesWords(offset, 4) || !reachesCore(offset, 4)) && arm.JoinAccesses(w, back, coreRegisters)
 }
 
 // previousAccess finds the last access to memory, if it could as well be just before the current
@@ -148,17 +116,4 @@ func previousAccess(w *peephole.Window) int {
 		}
 	}
 	return 0
-}
-
-// postIndex moves the step of a pointer into the last access through it, if nothing between can tell:
-//
-//	ldr r0, [r1]; ...; add r1, #4  =>  ldr r0, [r1], #4; ...
-func postIndex(w *peephole.Window) bool {
-	const maxStep = 255
-	instr, step := w.At(0), w.At(0).Imm
-	if instr.Op == opSub {
-		step = -step
-	}
-	return instr.Mode == modeImmediate && instr.Exit == mach.NoExit && step >= -maxStep && step <= maxStep &&
-		w.PostIndex(int32(step), formPostIndexed, isPlainAccess)
 }

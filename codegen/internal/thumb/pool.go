@@ -5,7 +5,6 @@ package thumb
 
 import (
 	"debug/elf"
-	"fmt"
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/emit"
@@ -36,7 +35,9 @@ type pool struct {
 	labels   []asm.Label
 }
 
-func (e *encoder) beginPools() {
+// StartFunction decides what data the function keeps among its code.
+func (e *encoder) StartFunction() {
+	e.compact = len(e.Func.Tables) > 0 && isCompact(e.Func)
 	p := &e.pool
 	p.literals, p.labels, p.inUse = p.literals[:0], p.labels[:0], false
 	if e.Plan.Profile().Optimization == platform.OptimizeSize {
@@ -56,7 +57,7 @@ func (e *encoder) loadLiteral(r isa.Register, l literal) {
 		index, p.literals, p.labels = len(p.literals), append(p.literals, l), append(p.labels, e.Buffer.NewLabel())
 	}
 	if isa.LoadLiteral(&e.Buffer, r, p.labels[index]); e.Listing {
-		e.List(fmt.Sprintf("ldr %s, %s", r, e.label(p.labels[index])))
+		e.Listf("ldr %s, %s", r, e.LabelName(p.labels[index]))
 	}
 }
 
@@ -94,13 +95,13 @@ func (e *encoder) emitPool() {
 		e.Bind(p.labels[i])
 		if l.symbol == 0 {
 			if e.Buffer.Emit32(uint32(l.value)); e.Listing {
-				e.List(fmt.Sprintf(".long %#x", uint32(l.value)))
+				e.Listf(".long %#x", uint32(l.value))
 			}
 			continue
 		}
 		e.Buffer.Relocate(0, uint32(elf.R_ARM_ABS32), emit.Symbol(l.symbol), int64(l.value))
 		if e.Buffer.Emit32(0); e.Listing {
-			e.List(fmt.Sprintf(".long %s%+d", e.Names.Symbol(emit.Symbol(l.symbol)), l.value))
+			e.Listf(".long %s%+d", e.RefName(l.symbol), l.value)
 		}
 	}
 	e.Buffer.EndData()

@@ -9,11 +9,13 @@ package thumb
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/codegen/internal/arm"
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/codegen/internal/risc"
 	isa "github.com/secc-lang/secc/internal/asm/thumb"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -40,7 +42,7 @@ func New(plan *platform.Plan) *backend.Backend {
 	return &backend.Backend{
 		Legal:    legalRules(plan),
 		Target:   describe(plan),
-		Selector: isel.Selector{Rules: selectionRules, Atomic: isel.Atomic(opAtomic, atomicTemporaries), PackSingles: packSingles, UpperSingle: upperSingle},
+		Selector: isel.Selector{Rules: selectionRules(), Atomic: isel.Atomic(risc.Atomic, atomicTemporaries), PackSingles: packSingles, UpperSingle: upperSingle},
 		Peephole: peepholeRules,
 		Emission: emit.Description{
 			NewEncoder: func(e *emit.Emitter) emit.Encoder {
@@ -54,23 +56,9 @@ func New(plan *platform.Plan) *backend.Backend {
 
 func legalRules(plan *platform.Plan) legalize.Rules {
 	rules := legalize.Rules{Word: ssa.I32, Unaligned: legalize.Types(ssa.I16, ssa.I32, ssa.Ptr), SoftConvention: plan.Machine().ABI == "aapcs"}
-	native := func(types legalize.TypeSet, ops ...ssa.Op) {
-		for _, op := range ops {
-			rules.Native[op] |= types
-		}
-	}
 	word := legalize.Types(ssa.I32)
-	native(legalize.Types(ssa.I8, ssa.I16),
-		ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpNeg, ssa.OpAnd, ssa.OpOr, ssa.OpXor, ssa.OpNot, ssa.OpShl)
-	native(legalize.Types(ssa.I16), ssa.OpSwapBytes)
-	native(word,
-		ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpMulWideS, ssa.OpMulWideU, ssa.OpRotateLeft, ssa.OpRotateRight,
-		ssa.OpLeadingZeros, ssa.OpTrailingZeros, ssa.OpSwapBytes, ssa.OpReverseBits,
-		ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU, ssa.OpMulCheckedS, ssa.OpMulCheckedU,
-		ssa.OpAddOverflowsS, ssa.OpAddOverflowsU, ssa.OpSubOverflowsS, ssa.OpSubOverflowsU, ssa.OpMulOverflowsS, ssa.OpMulOverflowsU,
-		ssa.OpAddPair, ssa.OpSubPair, ssa.OpLessPairS, ssa.OpLessPairU,
-		ssa.OpAddPairCheckedS, ssa.OpAddPairCheckedU, ssa.OpSubPairCheckedS, ssa.OpSubPairCheckedU,
-		ssa.OpIntToFloatU, ssa.OpFloatToIntU, ssa.OpFloatFromPair, ssa.OpFloatToPair)
+	arm.AllowShared(&rules)
+	rules.Native.Allow(word, ssa.OpMulWideS, ssa.OpMulWideU, ssa.OpTrailingZeros, ssa.OpFloatFromPair, ssa.OpFloatToPair)
 	switch {
 	case !plan.Has(isa.FeatureSingle):
 		rules.Soft = legalize.Types(ssa.F32, ssa.F64)
@@ -78,10 +66,10 @@ func legalRules(plan *platform.Plan) legalize.Rules {
 		rules.Inert = legalize.Types(ssa.F64)
 	}
 	if slices.Contains(plan.AtomicWidths(), 64) {
-		native(word, ssa.OpAtomicPair)
+		rules.Native.Allow(word, ssa.OpAtomicPair)
 	}
 	if plan.Has(isa.FeatureDivide) {
-		native(word, ssa.OpDivS, ssa.OpDivU)
+		rules.Native.Allow(word, ssa.OpDivS, ssa.OpDivU)
 	}
 	return rules
 }
@@ -97,8 +85,8 @@ func describe(plan *platform.Plan) mach.Target {
 	}
 	arguments := [mach.ClassCount][]mach.Phys{{0, 1, 2, 3}, floats[:8]}
 	return mach.Target{
-		WordBytes: 4, StackAlignment: stackAlignment, ProbeBytes: emit.UnprobedBytes,
-		Ops:           opInfos(),
+		WordBytes: 4, StackAlignment: stackAlignment, Probing: mach.ProbingWithLink(mach.Phys(scratch)),
+		Ops:           mach.DescribeOps(ops[:]),
 		RegisterNames: names, Floats: floatRegisters,
 		Allocatable:  [mach.ClassCount][]mach.Phys{{0, 1, 2, 3, 4, 5, 6, 7, link, 8, 9, 10, 11}, floats},
 		StackPointer: stackPointer, FramePointer: framePointer, Callee: link,

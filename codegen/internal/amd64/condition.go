@@ -25,7 +25,8 @@ var conditions = [...][2]x86.Condition{
 	ssa.OpLessU: {x86.Below, x86.Above}, ssa.OpLessEqU: {x86.BelowOrEqual, x86.AboveOrEqual},
 }
 
-// withoutNots returns the i1 that v is the negation of, if negated, or else equal to.
+// withoutNots is State.WithoutNegations wherever the complements are, so that hasZeroTop can tell what
+// the rule for a choice in another block will do.
 func withoutNots(s *isel.State, v ssa.Value) (plain ssa.Value, negated bool) {
 	for step := 0; step < 4 && s.Op(v) == ssa.OpNot; step++ {
 		v, negated = s.Arg(v, 0), !negated
@@ -150,7 +151,7 @@ func selectCheck(s *isel.State, v ssa.Value) {
 	}
 }
 
-func selectSelect(s *isel.State, v ssa.Value) {
+func selectChoice(s *isel.State, v ssa.Value) {
 	choice, then, otherwise := s.Arg(v, 0), s.Arg(v, 1), s.Arg(v, 2)
 	if s.Op(choice) == ssa.OpFloatLess {
 		// These two instructions give their second operand if the comparison is false, NaN included.
