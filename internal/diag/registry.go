@@ -8,7 +8,12 @@ import (
 )
 
 var registry = sync.OnceValue(func() []Definition {
-	all := slices.Concat(parseDefinitions(), buildDefinitions(), projectDefinitions(), svdDefinitions(), platformDefinitions(), checkDefinitions(), numberDefinitions(), hardwareDefinitions(), atomicDefinitions(), flowDefinitions(), libraryDefinitions(), proveDefinitions(), testingDefinitions(), concurrencyDefinitions(), interruptDefinitions(), profileDefinitions(), limitDefinitions(), editorDefinitions())
+	all := slices.Concat(
+		parseDefinitions(), checkDefinitions(), numberDefinitions(), flowDefinitions(), proveDefinitions(), libraryDefinitions(),
+		hardwareDefinitions(), interruptDefinitions(), atomicDefinitions(), concurrencyDefinitions(), testingDefinitions(),
+		buildDefinitions(), projectDefinitions(), platformDefinitions(), svdDefinitions(), profileDefinitions(),
+		limitDefinitions(), editorDefinitions(),
+	)
 	slices.SortStableFunc(all, func(a, b Definition) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 })

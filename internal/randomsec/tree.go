@@ -242,3 +242,18 @@ func Join(programs []*Program) *Program {
 func statementOf(f form, children ...*node) *node { return &node{form: f, children: children} }
 
 func numbered(stem string, n int) string { return stem + strconv.Itoa(n) }
+
+func use(v *variable) *node { return &node{form: named, kind: v.kind, variable: v} }
+
+func observation(v *variable) *node { return &node{form: observe, children: []*node{use(v)}} }
+
+func small(k *kind, n int) *node { return &node{form: literal, kind: k, value: whole(n)} }
+
+func clone(n *node) *node {
+	copied := *n
+	copied.children = slices.Clone(n.children)
+	for i, child := range copied.children {
+		copied.children[i] = clone(child)
+	}
+	return &copied
+}

@@ -7,7 +7,6 @@ package main
 
 import (
 	"crypto/sha256"
-	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -17,6 +16,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/disk"
+	"github.com/secc-lang/secc/internal/manifest"
 	"github.com/secc-lang/secc/internal/version"
 )
 
@@ -115,17 +116,24 @@ func release(hosts []host, tree fs.FS, compile func(host) ([]file, error)) (outp
 	return append(outputs, file{checksumsName, readable, checksums}), nil
 }
 
-// manual reads the licence, the README and the pages under docs.
+// manual reads the licence, the README, the pages under docs and the examples.
 func manual(tree fs.FS) (documents []file, err error) {
 	names := []string{"LICENSE", "README.md"}
-	err = fs.WalkDir(tree, "docs", func(name string, _ fs.DirEntry, err error) error {
-		if extension := path.Ext(name); extension == ".md" || extension == ".txt" {
-			names = append(names, name)
+	for _, folder := range []string{"docs", "examples"} {
+		err := fs.WalkDir(tree, folder, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && entry.Name() == manifest.OutputFolder:
+				return fs.SkipDir
+			case !entry.IsDir() && slices.Contains([]string{".md", ".txt", ".sec", ".toml", ".json"}, path.Ext(name)):
+				names = append(names, name)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
 		}
-		return err
-	})
-	if err != nil {
-		return nil, err
 	}
 	for _, name := range names {
 		data, err := fs.ReadFile(tree, name)
@@ -142,10 +150,5 @@ func save(folder string, f file) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	name := filepath.Join(folder, f.name)
-	partial := name + ".partial"
-	if err := os.WriteFile(partial, f.data, f.mode); err != nil {
-		return errors.Join(err, os.RemoveAll(partial))
-	}
-	return os.Rename(partial, name)
+	return disk.Replace(filepath.Join(folder, f.name), f.mode, f.data)
 }

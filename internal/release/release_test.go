@@ -32,7 +32,7 @@ func standIn(h host) ([]file, error) { return []file{{h.program, executable, []b
 
 func checkout(mode fs.FileMode, modified time.Time) fs.FS {
 	tree := fstest.MapFS{}
-	for _, name := range []string{"LICENSE", "README.md", "docs/language/types.md", "docs/docs_test.go"} {
+	for _, name := range []string{"LICENSE", "README.md", "docs/language/types.md", "docs/docs_test.go", "examples/a/.sec/sec.toml", "examples/a/bin/evidence.json"} {
 		tree[name] = &fstest.MapFile{Data: []byte(name), Mode: mode, ModTime: modified}
 	}
 	return tree
@@ -61,6 +61,7 @@ func TestArchivesHoldTheProgramAndTheManual(t *testing.T) {
 			{folder + "/LICENSE", 0o644, []byte("LICENSE")},
 			{folder + "/README.md", 0o644, []byte("README.md")},
 			{folder + "/docs/language/types.md", 0o644, []byte("docs/language/types.md")},
+			{folder + "/examples/a/.sec/sec.toml", 0o644, []byte("examples/a/.sec/sec.toml")},
 			{folder + "/" + h.program, 0o755, []byte(h.name)},
 		}
 		if got := unpack(outputs[i]); !reflect.DeepEqual(got, want) {
