@@ -14,6 +14,7 @@ import (
 	"github.com/secc-lang/secc/internal/check/concurrent"
 	"github.com/secc-lang/secc/internal/check/effects"
 	"github.com/secc-lang/secc/internal/check/ownership"
+	"github.com/secc-lang/secc/internal/check/ports"
 	"github.com/secc-lang/secc/internal/check/prove"
 	"github.com/secc-lang/secc/internal/check/typecheck"
 	"github.com/secc-lang/secc/internal/diag"
@@ -90,9 +91,9 @@ func Check(input Input) (program *mir.Program) {
 		executions.HoldCounts(input.Plan, roots, input.Diagnostics)
 	}
 	p.borrows = borrow.Check(program, bodies, unused, p.Recalled(), len(p.Handlers()) > 0, input.Diagnostics)
-	p.checkEffects(program, bodies, executions.Entries())
+	p.checkEffects(program, bodies)
 	effects.Hold(program, p.withHandlers(effects.Policy{Plan: input.Plan, Entries: p.EntryPoints(), Needs: p.Needs, WideAtomics: p.HasWideAtomics()}), input.Diagnostics)
-	program.Evidence = p.checkPorts(program, bodies)
+	program.Evidence = ports.Check(p.portsInput(funcs))
 	program.Roots, program.Handlers = p.Roots()
 	program.Exports, program.Externs = p.Exports(), p.Externs()
 	program.ForeignStacks = p.ForeignStacks()
@@ -151,6 +152,14 @@ func (p *provider) Body(fn *typed.Func) *mir.Body {
 	return nil
 }
 
+// Analysed implements mir.Provider.
+func (p *provider) Analysed(fn *typed.Func) *mir.Body {
+	if body := p.bodies[fn]; body != nil && !fn.Library {
+		return body
+	}
+	return p.Body(fn)
+}
+
 // roots returns the user's functions that run outside any task.
 func (p *provider) roots() []*typed.Func {
 	return p.withHandlers(effects.Policy{Entries: p.EntryPoints()}).Entries
@@ -161,7 +170,7 @@ func (p *provider) survey(program *mir.Program, funcs []*typed.Func) *concurrent
 	if !p.HasScheduler() {
 		return nil
 	}
-	executions := concurrent.Survey(program, funcs, p.Valued(), func(fn *typed.Func) *mir.Body {
+	executions := concurrent.Survey(program, funcs, func(fn *typed.Func) *mir.Body {
 		if fn.Extern || !p.Complete(fn) || fn.Body == nil {
 			return nil
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/secc-lang/secc/internal/check/typecheck"
 	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/internal/inspect"
-	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
@@ -91,11 +90,11 @@ func (x *index) Effects(fn *typed.Func) (typed.Effects, bool) {
 // Decided implements typecheck.Analyses.
 func (x *index) Decided() []*hardware.Predicate {
 	if x.decided == nil {
-		var bodies []*mir.Body
-		for _, fn := range slices.Clone(x.CheckUserCode()) {
-			bodies = append(bodies, x.analysed(fn))
+		funcs := slices.Clone(x.CheckUserCode())
+		for _, fn := range funcs {
+			x.analysed(fn)
 		}
-		x.decided = ports.Decide(x.portsInput(x.program, bodies))
+		x.decided = ports.Decide(x.portsInput(funcs))
 	}
 	return x.decided
 }

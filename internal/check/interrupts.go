@@ -3,22 +3,23 @@ package check
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/check/effects"
 	"github.com/secc-lang/secc/internal/check/sharing"
-	"github.com/secc-lang/secc/internal/check/targets"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
 )
 
 // checkEffects verifies guarantees. If there are interrupt handlers, it also checks what they do and share.
-func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body, spawned []*typed.Func) {
+func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body) {
 	handlers := p.Handlers()
 	if len(handlers) == 0 {
 		effects.Check(program, bodies, p.Diagnostics)
 		return
 	}
-	input := sharing.Input{Plan: p.Plan, Index: targets.Find(program, bodies, p.Recalled()), Borrows: p.borrows}
+	graph := calls.Build(program, slices.Concat(program.Functions, p.Recalled()), p.Analysed)
+	input := sharing.Input{Plan: p.Plan, Graph: graph, Borrows: p.borrows, Ordinary: p.EntryPoints()}
 	isHandler := map[*typed.Func]bool{}
 	var own []*mir.Body
 	for _, handler := range handlers {
@@ -30,8 +31,11 @@ func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body, spawne
 		}
 	}
 	effects.Check(program, slices.DeleteFunc(slices.Clone(bodies), func(body *mir.Body) bool { return isHandler[body.Func] }), p.Diagnostics)
-	effects.CheckHandlers(program, own, input.Index, p.Diagnostics)
-	input.Ordinary = slices.DeleteFunc(slices.Concat(p.EntryPoints(), input.Index.Callbacks, spawned), func(fn *typed.Func) bool { return isHandler[fn] })
+	effects.CheckHandlers(program, own, &graph.Values, p.Diagnostics)
+	for _, entry := range slices.Concat(graph.Callbacks, graph.Entries) {
+		input.Ordinary = append(input.Ordinary, entry.Func)
+	}
+	input.Ordinary = slices.DeleteFunc(input.Ordinary, func(fn *typed.Func) bool { return isHandler[fn] })
 	sharesHeap := sharing.Check(input, p.Diagnostics)
 	program.MasksHeap = sharesHeap && p.Plan.Require(platform.Heap) == nil && p.Plan.Execution().Controller != ""
 }

@@ -2,7 +2,6 @@ package mir
 
 import (
 	"github.com/secc-lang/secc/internal/source"
-	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
 )
 
@@ -23,8 +22,31 @@ const (
 	TestsOwned               // asks whether it holds a value
 )
 
+// Changes reports whether an access can leave another value in its place, or none.
+func (a Access) Changes() bool {
+	return a == Moves || a == Excludes || a == Writes || a == Destroys || a == Discards
+}
+
 // Visitor is told of an access, and where it is written.
 type Visitor func(place *Place, access Access, span source.Span)
+
+// Block visits the accesses of a block, in the order in which they happen.
+func (visit Visitor) Block(block *Block) {
+	for _, statement := range block.Statements {
+		visit.Statement(statement)
+	}
+	visit.Terminator(block.Terminator)
+}
+
+// Destroyed visits what a statement of a body destroys, if it is one that does nothing else.
+func (visit Visitor) Destroyed(body *Body, statement Statement) {
+	switch s := statement.(type) {
+	case *Drop, *Discard, *RenewedDrop:
+		visit.Statement(s)
+	case *Abandon:
+		visit(&Place{Local: s.Local, Type: body.Locals[s.Local].Type}, Destroys, s.Span)
+	}
+}
 
 // Statement visits the accesses of a statement, in the order in which they happen.
 // The indices in places are left out.
@@ -140,60 +162,4 @@ func BorrowAccess(result *types.Type) Access {
 	default:
 		return Shares
 	}
-}
-
-// Overlaps reports whether two places can share storage, taking different roots to be disjoint.
-func (p *Place) Overlaps(other *Place) bool {
-	if p.Static != other.Static || p.Static == nil && p.Local != other.Local {
-		return false
-	}
-	for i := range min(len(p.Steps), len(other.Steps)) {
-		a, b := p.Steps[i], other.Steps[i]
-		if a.Kind == b.Kind && a.Kind != Element && a.Index != b.Index {
-			return false
-		}
-	}
-	return true
-}
-
-// ReversePostorder returns the blocks that the entry reaches, each before its successors but for loops.
-func ReversePostorder(blocks []Block) []BlockID {
-	type frame struct {
-		block BlockID
-		rest  []BlockID
-	}
-	order := make([]BlockID, len(blocks))
-	next := len(order)
-	seen := make([]bool, len(blocks))
-	seen[0] = true
-	stack := []frame{{0, blocks[0].Terminator.Successors()}}
-	for len(stack) > 0 {
-		top := &stack[len(stack)-1]
-		if len(top.rest) == 0 {
-			next--
-			order[next] = top.block
-			stack = stack[:len(stack)-1]
-			continue
-		}
-		successor := top.rest[len(top.rest)-1]
-		top.rest = top.rest[:len(top.rest)-1]
-		if !seen[successor] {
-			seen[successor] = true
-			stack = append(stack, frame{successor, blocks[successor].Terminator.Successors()})
-		}
-	}
-	return order[next:]
-}
-
-// RunsFree reports whether a type, or one that it is named over, declares a `free`.
-func RunsFree(t *types.Type) bool {
-	for t.Kind == types.Named && !t.HasFree() && t.Shape().Base != nil {
-		t = t.Shape().Base
-	}
-	return t.HasFree()
-}
-
-// Polls reports whether a call is that of a `select` with a `default`, which never waits.
-func (c *Call) Polls() bool {
-	return c.Func.Role == typed.Selects && c.Arguments[1].Kind == Constant && !c.Arguments[1].Value.IsZero()
 }

@@ -20,6 +20,9 @@ type BlockID int32
 // Result is the local that Return hands back. The parameters follow it.
 const Result LocalID = 0
 
+// Receiver is the first parameter: `self` in a method, and the closure in a lambda.
+const Receiver = Result + 1
+
 // Body is one function instance. Some of its blocks may be unreachable.
 type Body struct {
 	Func   *typed.Func
@@ -30,6 +33,9 @@ type Body struct {
 	// Settled says that Blocks is ready for lowering: the ownership analysis has run, or has nothing to do.
 	Settled bool
 }
+
+// IsParameter reports whether a local is one of the function's parameters.
+func (b *Body) IsParameter(id LocalID) bool { return id != Result && int(id) <= len(b.Func.Params) }
 
 // Local is a variable, a temporary or a hidden flag.
 type Local struct {
@@ -47,6 +53,9 @@ type Local struct {
 	Unaliased bool
 }
 
+// IsNamed reports whether a local is a variable that the program has given a name.
+func (l *Local) IsNamed() bool { return l.Source != nil && l.Source.Name != "" }
+
 // Block is a run of statements with one way in.
 type Block struct {
 	Statements []Statement
@@ -63,6 +72,23 @@ type Place struct {
 	Static  *typed.Static
 	Steps   []Step
 	Type    *types.Type
+}
+
+// IsWhole reports whether a place is the whole of a local.
+func (p *Place) IsWhole() bool { return p.Static == nil && len(p.Steps) == 0 }
+
+// Overlaps reports whether two places can share storage, taking different roots to be disjoint.
+func (p *Place) Overlaps(other *Place) bool {
+	if p.Static != other.Static || p.Static == nil && p.Local != other.Local {
+		return false
+	}
+	for i := range min(len(p.Steps), len(other.Steps)) {
+		a, b := p.Steps[i], other.Steps[i]
+		if a.Kind == b.Kind && a.Kind != Element && a.Index != b.Index {
+			return false
+		}
+	}
+	return true
 }
 
 // StepKind is a way from a place to a part of it.
@@ -106,6 +132,9 @@ type Operand struct {
 
 // Type returns the type of the value.
 func (o Operand) Type() *types.Type { return o.Place.Type }
+
+// IsWhole reports whether an operand copies or moves the whole of a local.
+func (o *Operand) IsWhole() bool { return o.Kind != Constant && o.Place.IsWhole() }
 
 // CheckKind is what a Check tests. Below, a and b are its arguments.
 type CheckKind uint8

@@ -46,6 +46,8 @@ func (p *Program) Methods(call *CallView) (methods []*typed.Func) {
 type Provider interface {
 	// Body returns a function ready for lowering, or nil if it is an extern or has errors.
 	Body(*typed.Func) *Body
+	// Analysed is Body, but also gives that of a function of the user's that has errors.
+	Analysed(*typed.Func) *Body
 	// Initializer returns the function that computes a static's first value. It is nil if
 	// all its bytes are zero, and ok is false if the static has errors.
 	Initializer(*typed.Static) (initializer *typed.Func, ok bool)
@@ -107,3 +109,14 @@ func FitsInline(closure *types.Type, wordBytes int) bool {
 func (c *Callable) NeedsHeap(wordBytes int) bool {
 	return c.Closure != nil && !c.InFrame && !FitsInline(c.Closure.Type(), wordBytes)
 }
+
+// RunsFree reports whether a type, or one that it is named over, declares a `free`.
+func RunsFree(t *types.Type) bool {
+	for t.Kind == types.Named && !t.HasFree() && t.Shape().Base != nil {
+		t = t.Shape().Base
+	}
+	return t.HasFree()
+}
+
+// YieldsThread reports whether a function is `Thread.Yield`. That is no wait, but in `main` it lets the tasks run.
+func YieldsThread(fn *typed.Func) bool { return fn.Library && fn.Name == "_YieldThread" }

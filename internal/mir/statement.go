@@ -182,3 +182,8 @@ func (*Callable) value()      {}
 func (*MakeView) value()      {}
 func (*Upcast) value()        {}
 func (*StackAllocate) value() {}
+
+// Polls reports whether a call is that of a `select` with a `default`, which never waits.
+func (c *Call) Polls() bool {
+	return c.Func.Role == typed.Selects && c.Arguments[1].Kind == Constant && !c.Arguments[1].Value.IsZero()
+}

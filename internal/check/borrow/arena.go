@@ -142,6 +142,10 @@ func (a *analysis) carryCells(assign *mir.Assign, own set) set {
 }
 
 func (a *analysis) reportAllotted(action string, span source.Span, l *loan, by mir.LocalID) {
+	if l.isSuspended() {
+		a.intrude(l, a.body.Func, span)
+		return
+	}
 	report := a.errorf(diag.ArenaInUse, span, "cannot %s while storage from it is in use", action).NoteAt(l.span, "it is allocated here").
 		Helpf("do this after the last use of that storage, or copy the value out first")
 	a.noteHolder(report, by)

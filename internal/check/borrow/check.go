@@ -10,7 +10,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/secc-lang/secc/internal/check/targets"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -23,12 +23,10 @@ type checker struct {
 	bodies    []*mir.Body
 	functions map[*typed.Func]*function
 	stack     []*function // those that have to be analysed, the next one last
-	callables targets.Values
-	// entries are the functions that foreign code can call: those exported, and callbacks.
-	entries  []*typed.Func
-	spawned  []*typed.Func // the entries of tasks and threads
-	statics  staticUses
-	aliasing aliasing
+	callables calls.Values
+	spawns    bool // the program starts tasks or threads
+	statics   staticUses
+	aliasing  aliasing
 	// holdingStatics are those that the program names and that can hold references.
 	holdingStatics []*typed.Static
 	isHolding      map[*typed.Static]bool
@@ -49,6 +47,8 @@ type function struct {
 	reports    []*diag.Diagnostic
 	outlasting []outlastingLoan
 	stored     []storedLoan
+	suspended  []loan // the fragile loans on statics that it has where other executions can run
+	intrusions []intrusion
 
 	isChecked, isScanned, isStale bool
 	usesProgram                   bool // it has added to the taints, or asked about statics
@@ -73,6 +73,7 @@ func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.F
 	for _, body := range bodies {
 		c.onBehalfOf(c.functions[body.Func], func() { c.survey(body) })
 	}
+	c.surveyInitializers()
 	c.solveAll()
 	if slices.ContainsFunc(c.reached, (*function).involvesStatics) {
 		c.followsCallbacks = true
@@ -83,6 +84,7 @@ func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.F
 		c.solveAll()
 	}
 	c.checkInitialLoans(diagnostics)
+	c.checkSuspended(checked, diagnostics)
 	for _, body := range checked {
 		for _, report := range c.functions[body.Func].reports {
 			if body.Func.Instance != "" {
@@ -112,9 +114,6 @@ func (c *checker) solveAll() {
 
 // survey notes what a body does that matters to the analysis of others.
 func (c *checker) survey(body *mir.Body) {
-	if body.Func.Exported {
-		c.entries = append(c.entries, body.Func)
-	}
 	noteAliases := c.aliasing.noter(body)
 	noteAccess := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
 		noteAliases(place, access, span)
@@ -122,23 +121,15 @@ func (c *checker) survey(body *mir.Body) {
 			c.statics.questions++
 		}
 	})
-	eachStatement(body, func(statement mir.Statement) {
+	for statement := range mir.Statements(body.Written) {
 		noteAccess.Statement(statement)
 		assign, ok := statement.(*mir.Assign)
 		if !ok {
-			return
+			continue
 		}
 		switch v := assign.Value.(type) {
 		case *mir.Callable:
-			if assign.Place.Type.Is(types.RawPointer) {
-				c.entries = append(c.entries, v.Func)
-				return
-			}
-			if v.Func.IsEntry() {
-				c.spawned = append(c.spawned, v.Func)
-				return
-			}
-			c.callables.Add(assign.Place.Type.Carrier().Signature, v.Func)
+			c.noteCallable(v, assign.Place.Type)
 		case *mir.Call:
 			if v.Func.Synchronizes || v.Func.Role != typed.NoRole || v.Func.Waits != 0 {
 				c.aliasing.synchronizes = true
@@ -149,14 +140,37 @@ func (c *checker) survey(body *mir.Body) {
 				c.aliasing.taint(assign.Place.Type.Carrier().Element)
 			}
 		}
-	})
+	}
 }
 
-func eachStatement(body *mir.Body, see func(mir.Statement)) {
-	for i := range body.Written {
-		for _, statement := range body.Written[i].Statements {
-			see(statement)
+// surveyInitializers notes the function values that statics start with, and the statics that those lead to.
+func (c *checker) surveyInitializers() {
+	noteStatic := mir.Visitor(func(place *mir.Place, _ mir.Access, _ source.Span) { c.noteStatic(place.Static) })
+	for i := 0; i < len(c.holdingStatics); i++ {
+		initializer := calls.Initializer(c.program, c.holdingStatics[i])
+		if initializer == nil || initializer.Library {
+			continue
 		}
+		body := c.program.Body(initializer)
+		if body == nil {
+			continue
+		}
+		for statement := range mir.Statements(body.Written) {
+			noteStatic.Statement(statement)
+			if assign, ok := statement.(*mir.Assign); ok {
+				if callable, ok := assign.Value.(*mir.Callable); ok {
+					c.noteCallable(callable, assign.Place.Type)
+				}
+			}
+		}
+	}
+}
+
+func (c *checker) noteCallable(callable *mir.Callable, t *types.Type) {
+	if callable.Func.IsEntry() {
+		c.spawns = true
+	} else if !t.Is(types.RawPointer) {
+		c.callables.Add(t.Carrier().Signature, callable.Func)
 	}
 }
 
@@ -173,8 +187,10 @@ func (c *checker) callee(fn *typed.Func) *function {
 	}
 	f = &function{}
 	c.functions[fn] = f
+	f.summary.facts = c.arenaFacts(fn)
 	isOpaque := fn.Symbol == "" && fn.Kind != typed.Initializer
-	if f.summary.facts = c.arenaFacts(fn); !isOpaque && !isArenaMethod(fn) && (CanCarryLoans(fn) || c.followsCallbacks && mayCallBack(fn)) {
+	matters := CanCarryLoans(fn) || fn.IsEntry() || c.followsCallbacks && mayCallBack(fn)
+	if matters && !isOpaque && !isArenaMethod(fn) {
 		if f.body = c.program.Body(fn); f.body != nil {
 			f.isStale, c.reached = true, append(c.reached, f)
 		}
@@ -220,19 +236,25 @@ func (c *checker) scan(f *function) {
 			c.stack = append(c.stack, callee)
 		}
 	}
-	seeDestructors := func(place *mir.Place, _ mir.Access, _ source.Span) { c.eachDestructor(place.Type, see) }
-	eachStatement(f.body, func(statement mir.Statement) {
-		if assign, ok := statement.(*mir.Assign); ok {
-			c.eachCallee(assign.Value, see)
-			switch call := assign.Value.(type) {
-			case *mir.CallValue:
-				c.eachDestructor(call.Callee.Type(), see)
-			case *mir.Call:
-				if item := droppedItem(call.Func); item != nil {
-					c.eachDestructor(item, see)
-				}
+	seeDestructors := mir.Visitor(func(place *mir.Place, _ mir.Access, _ source.Span) { c.eachDestructor(place.Type, see) })
+	for statement := range mir.Statements(f.body.Written) {
+		seeDestructors.Destroyed(f.body, statement)
+		assign, ok := statement.(*mir.Assign)
+		if !ok {
+			continue
+		}
+		c.eachCallee(assign.Value, see)
+		switch v := assign.Value.(type) {
+		case *mir.CallValue:
+			c.eachDestructor(v.Callee.Type(), see)
+		case *mir.Call:
+			if item := droppedItem(v.Func); item != nil {
+				c.eachDestructor(item, see)
+			}
+		case *mir.Callable:
+			if v.Func.IsEntry() {
+				see(v.Func)
 			}
 		}
-		eachDestroyed(f.body, statement, seeDestructors)
-	})
+	}
 }

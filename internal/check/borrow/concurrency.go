@@ -12,8 +12,7 @@ import (
 func (a *analysis) schedulerCall(assign *mir.Assign, call *mir.Call) (result set, isKnown bool) {
 	switch call.Func.Role {
 	case typed.Starts:
-		result = a.operand(&call.Arguments[1])
-		a.checkCrossing(result, assign.Span)
+		result = a.start(assign, call)
 	case typed.Joins:
 		a.endLoans(&call.Arguments[0])
 	case typed.Detaches:
@@ -31,6 +30,21 @@ func (a *analysis) schedulerCall(assign *mir.Assign, call *mir.Call) (result set
 		return nil, false
 	}
 	return result, true
+}
+
+// start applies a spawn as a call of its entry, and returns the loans of the handle: those of the
+// arguments and of the result, and those that the child suspends.
+func (a *analysis) start(assign *mir.Assign, call *mir.Call) set {
+	given := a.operand(&call.Arguments[1])
+	s := site{statement: assign, span: assign.Span, isExclusive: true, result: given}
+	if definition := a.definitionOf(&call.Arguments[2]); definition != nil {
+		if entry, ok := definition.Value.(*mir.Callable); ok {
+			s.entry = entry.Func
+			a.applySummary(&s, s.entry, []argument{{loans: given}}, false)
+		}
+	}
+	a.checkCrossing(s.result, assign.Span)
+	return s.result
 }
 
 // giveAway lets loans last for good, as nobody can tell when their new holder is done.
@@ -53,6 +67,7 @@ func (a *analysis) giveAway(loans set, span source.Span, holder string) {
 func (a *analysis) checkCrossing(loans set, span source.Span) {
 	for _, h := range loans.union(a.everything(loans)) {
 		switch l := &a.loans[h.loan()]; {
+		case l.isSuspended():
 		case l.isLocked:
 			a.errorf(diag.CannotCross, span, "a borrow through a `MutexGuard` cannot go to another task or thread").NoteAt(l.span, "it is borrowed here")
 		case l.isThreadLocal():
@@ -75,33 +90,5 @@ func (a *analysis) endLoans(reference *mir.Operand) {
 	}
 	if borrow, ok := definition.Value.(*mir.Borrow); ok && borrow.Place.Static == nil && len(borrow.Place.Steps) == 0 && !borrow.Place.Type.Arguments[0].HoldsReference() {
 		a.setLoans(borrow.Place.Local, nil)
-	}
-}
-
-// checkWait checks the live loans on statics against what other executions do while a callee waits.
-func (a *analysis) checkWait(span source.Span, callee *typed.Func) {
-	if callee.MayWait == 0 || a.lentStatics.all == 0 {
-		return
-	}
-	a.eachLiveLoan(noHolder, func(l *loan, _ mir.LocalID) {
-		switch {
-		case l.static == nil:
-		case !l.isThreadLocal():
-			a.aliasing.expose(l)
-		case a.body.Func.InTask:
-			a.errorf(diag.MisplacedWait, span, "a task cannot wait while it borrows the `ThreadLocal` `%s`", l.static.Name).
-				NoteAt(l.span, "it is borrowed here").Note("other tasks use the same thread meanwhile")
-		}
-	})
-	a.eachStaticLoan(func(l *loan) {
-		if !l.isThreadLocal() && a.isFragile(l) {
-			a.checkStatic(l, span, a.eachSpawned)
-		}
-	})
-}
-
-func (c *checker) eachSpawned(see func(*typed.Func)) {
-	for _, entry := range c.spawned {
-		see(entry)
 	}
 }

@@ -61,7 +61,7 @@ func (a *analysis) checkBefore(statement mir.Statement, following []mir.Statemen
 	case *mir.Dead:
 		a.checkEnd(s.Local, s.Span, (*loan).isDirect)
 	case *mir.Drop, *mir.Discard, *mir.RenewedDrop, *mir.Abandon:
-		eachDestroyed(a.body, s, func(place *mir.Place, access mir.Access, span source.Span) {
+		mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
 			switch drop, isDrop := s.(*mir.Drop); {
 			case access == mir.Discards:
 				a.checkAccess(place, access, span)
@@ -71,7 +71,7 @@ func (a *analysis) checkBefore(statement mir.Statement, following []mir.Statemen
 				a.checkEnd(place.Local, span, func(l *loan) bool { return !l.outlasts(0) })
 			}
 			a.checkDestructors(place, span)
-		})
+		}).Destroyed(a.body, s)
 	default:
 		mir.Visitor(a.checkAccess).Statement(statement)
 	}
@@ -112,7 +112,7 @@ func (a *analysis) checkValue(assign *mir.Assign) {
 	case *mir.Call, *mir.CallValue, *mir.CallView:
 		mir.Visitor(a.checkOperand).Value(assign)
 		a.checkStatics(assign.Span, func(see func(*typed.Func)) { a.eachCallee(assign.Value, see) })
-		a.eachCallee(assign.Value, func(callee *typed.Func) { a.checkWait(assign.Span, callee) })
+		a.checkWait(assign)
 	default:
 		mir.Visitor(a.checkOperand).Value(assign)
 	}
@@ -162,7 +162,7 @@ func (a *analysis) checkPath(p path, place *mir.Place, access mir.Access, span s
 	if p.isRaw {
 		access = mir.Reads
 	}
-	if lent := a.lendingOf(&p); lent.all == 0 || lent.exclusive == 0 && !changes(access) {
+	if lent := a.lendingOf(&p); lent.all == 0 || lent.exclusive == 0 && !access.Changes() {
 		return
 	}
 	a.eachLiveLoan(except, func(l *loan, by mir.LocalID) {
@@ -182,10 +182,6 @@ func (a *analysis) kindFor(l *loan, by mir.LocalID) loanKind {
 	return l.kind
 }
 
-func changes(access mir.Access) bool {
-	return access == mir.Moves || access == mir.Excludes || access == mir.Writes || access == mir.Destroys || access == mir.Discards
-}
-
 // forbids reports whether a loan that acts as kind rules out an access that overlaps it.
 func forbids(kind loanKind, l *loan, p *path, access mir.Access) bool {
 	replaces := access == mir.Writes || access == mir.Destroys || access == mir.Discards
@@ -197,9 +193,9 @@ func forbids(kind loanKind, l *loan, p *path, access mir.Access) bool {
 	}
 	if kind == iterated {
 		extra := len(p.steps) - len(l.steps)
-		return changes(access) && (extra <= 0 || extra == 1 && p.steps[len(l.steps)].isIndirect())
+		return access.Changes() && (extra <= 0 || extra == 1 && p.steps[len(l.steps)].isIndirect())
 	}
-	return kind == exclusive || changes(access)
+	return kind == exclusive || access.Changes()
 }
 
 // checkEnd reports the loans that outlive a local, among those that its end affects.
@@ -272,6 +268,10 @@ func (a *analysis) noteHolder(report *diag.Diagnostic, by mir.LocalID) {
 }
 
 func (a *analysis) reportConflict(place *mir.Place, access mir.Access, span source.Span, l *loan, by mir.LocalID) {
+	if l.isSuspended() {
+		a.intrude(l, a.body.Func, span)
+		return
+	}
 	verbs := [...]string{
 		mir.Reads: "read", mir.Inspects: "read", mir.Moves: "move", mir.Shares: "borrow", mir.Excludes: "change or mutably borrow",
 		mir.Writes: "assign to", mir.Destroys: "destroy", mir.Discards: "discard",

@@ -40,7 +40,8 @@ type analysis struct {
 	isCarrying bool // the statement being checked moves an arena to another local
 	reported   map[source.Span]bool
 	sections   *section.Map
-	assign     *mir.Assign // the one being applied, if any
+	drops      map[destruction]bool // those that the ownership analysis has kept; nil until it is needed
+	assign     *mir.Assign          // the one being applied, if any
 }
 
 type blockFacts struct {
@@ -58,7 +59,7 @@ type held struct {
 }
 
 func (c *checker) analyse(f *function) {
-	f.reports, f.outlasting, f.stored = nil, nil, nil
+	f.reports, f.outlasting, f.stored, f.suspended, f.intrusions = nil, nil, nil, nil, nil
 	a := &analysis{checker: c, function: f, body: f.body}
 	if !a.findHolders() && !c.followsCallbacks && !c.followsCopies {
 		return
@@ -101,11 +102,11 @@ func (a *analysis) lasting() mir.LocalID {
 // mostHolders bounds the number of holders, made-up ones included.
 func (a *analysis) mostHolders() int {
 	count := int(a.lasting()) + 1 + len(a.body.Locals)
-	eachStatement(a.body, func(statement mir.Statement) {
+	for statement := range mir.Statements(a.body.Written) {
 		if _, isDefer := statement.(*mir.Register); isDefer {
 			count++
 		}
-	})
+	}
 	return count
 }
 
@@ -120,7 +121,7 @@ func (a *analysis) enter() {
 	for i := range a.body.Func.Params {
 		parameter := mir.LocalID(i + 1)
 		a.holders = append(a.holders, holder{holds: true, isKept: true, isLive: true})
-		t := a.body.Locals[parameter].Type
+		t := a.givenType(parameter)
 		if !holds(t) {
 			continue
 		}
@@ -267,12 +268,12 @@ func (a *analysis) apply(statement mir.Statement) {
 		a.store(s, loans)
 		a.assign = nil
 	case *mir.Drop, *mir.Discard, *mir.RenewedDrop, *mir.Abandon:
-		eachDestroyed(a.body, s, func(place *mir.Place, access mir.Access, span source.Span) {
+		mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
 			if len(a.freedParts(place.Type)) > 0 {
 				a.destroy(s, place.Type, a.read(place), span)
 			}
 			a.vacate(place, access, span)
-		})
+		}).Destroyed(a.body, s)
 	case *mir.Vacant:
 		a.setLoans(s.Local, nil)
 	case *mir.Dead:
@@ -290,16 +291,6 @@ func (a *analysis) apply(statement mir.Statement) {
 		}
 	case *mir.Retire:
 		a.setLoans(a.pinOf(s.Deferral), nil)
-	}
-}
-
-// eachDestroyed visits what a statement destroys.
-func eachDestroyed(body *mir.Body, statement mir.Statement, visit mir.Visitor) {
-	switch s := statement.(type) {
-	case *mir.Drop, *mir.Discard, *mir.RenewedDrop:
-		visit.Statement(s)
-	case *mir.Abandon:
-		visit(&mir.Place{Local: s.Local, Type: body.Locals[s.Local].Type}, mir.Destroys, s.Span)
 	}
 }
 

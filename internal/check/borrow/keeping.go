@@ -54,31 +54,12 @@ func (k *keeping) placeClosures(body *mir.Body) {
 				continue
 			}
 			if repeats == nil {
-				repeats = blocksInLoops(body.Written)
+				repeats = mir.InLoops(body.Written)
 			}
 			start := slot{body.Func, assign.Place.Local}
 			callable.InFrame = !k.isKept(start) && (!repeats[id] || !k.outlivesPass(start))
 		}
 	}
-}
-
-// blocksInLoops marks at least the blocks that can run more than once in a call.
-func blocksInLoops(blocks []mir.Block) []bool {
-	order := mir.ReversePostorder(blocks)
-	position, repeats := make([]int, len(blocks)), make([]bool, len(blocks))
-	for i, id := range order {
-		position[id] = i
-	}
-	head := len(order)
-	for i, id := range slices.Backward(order) {
-		for _, successor := range blocks[id].Terminator.Successors() {
-			if position[successor] <= i {
-				head = min(head, position[successor])
-			}
-		}
-		repeats[id] = head <= i
-	}
-	return repeats
 }
 
 // search calls visit with each slot that a callable can reach, until that returns true. It goes on
@@ -143,11 +124,11 @@ func (k *keeping) graphOf(fn *typed.Func) *flowGraph {
 	for id, local := range g.body.Locals {
 		g.nodes[id].isKept = mir.LocalID(id) == mir.Result || slices.ContainsFunc(k.freedParts(local.Type), k.carries)
 	}
-	eachStatement(g.body, func(statement mir.Statement) {
+	for statement := range mir.Statements(g.body.Written) {
 		if assign, ok := statement.(*mir.Assign); ok {
 			k.addFlows(g, assign)
 		}
-	})
+	}
 	return g
 }
 
@@ -164,7 +145,7 @@ func (k *keeping) carries(t *types.Type) bool {
 }
 
 func (k *keeping) addFlows(g *flowGraph, assign *mir.Assign) {
-	target := (&analysis{body: g.body}).pathOf(&assign.Place)
+	target := pathIn(g.body, &assign.Place)
 	position := mir.LocalID(0)
 	var operands []mir.Operand
 	switch v := assign.Value.(type) {

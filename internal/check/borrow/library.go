@@ -16,6 +16,15 @@ func isCore(t *types.Type, name string) bool {
 
 func isArena(t *types.Type) bool { return isCore(t, "Arena") }
 
+// givenType returns the type of the value that a parameter hands over. An execution's entry gets its arguments by address.
+func (a *analysis) givenType(parameter mir.LocalID) *types.Type {
+	t := a.body.Locals[parameter].Type
+	if parameter == mir.Receiver && a.body.Func.IsEntry() {
+		return t.Element
+	}
+	return t
+}
+
 // forged returns the loans of a reference that is made from a raw pointer. In the program's own
 // code there are none. The library makes one to hand out a part of its first argument that has any.
 func (a *analysis) forged() set {
@@ -31,7 +40,9 @@ func (a *analysis) forged() set {
 
 // storeRaw gives the library's first argument the loans of a value that is stored through a raw pointer.
 func (a *analysis) storeRaw(loans set, span source.Span) {
-	if a.body.Func.Library && len(a.given) > 0 && a.given[0].holder == mir.Result+1 {
+	if a.body.Func.IsEntry() { // it stores only the execution's result
+		a.escape(loans, target{to: toCaller}, span)
+	} else if a.body.Func.Library && len(a.given) > 0 && a.given[0].holder == mir.Receiver {
 		a.storeThrough(a.given[0].loans, loans, span)
 	}
 }

@@ -50,10 +50,10 @@ func (a *analysis) findHolders() (found bool) {
 			a.holders[keeper].holds = true
 		}
 	}
-	eachStatement(a.body, func(statement mir.Statement) {
+	for statement := range mir.Statements(a.body.Written) {
 		assign, ok := statement.(*mir.Assign)
 		if !ok || assign.Place.Static != nil || len(assign.Place.Steps) > 0 || locals[assign.Place.Local].Source != nil {
-			return
+			continue
 		}
 		h := &a.holders[assign.Place.Local]
 		switch v := assign.Value.(type) {
@@ -71,7 +71,7 @@ func (a *analysis) findHolders() (found bool) {
 		} else {
 			h.definition = nil
 		}
-	})
+	}
 	for i := range a.holders {
 		a.holders[i].mark = 0
 	}

@@ -36,7 +36,11 @@ type loan struct {
 	deferral *mir.Deferral
 	// isAllotted says that the holder points not at the place, but at storage from an arena in it.
 	isAllotted bool
+	// wait is set for a loan of another execution's, which a handle stands in for. That has it across this wait.
+	wait source.Span
 }
+
+func (l *loan) isSuspended() bool { return l.wait.IsValid() }
 
 // isGiven reports whether the loan stands for some of the caller's.
 func (l *loan) isGiven() bool { return l.kind == outside || l.kind == beyond }
@@ -131,6 +135,7 @@ type loanKey struct {
 	kind      loanKind
 	steps     string
 	allots    bool
+	suspends  bool
 }
 
 func (a *analysis) newLoan(l loan) int32 {

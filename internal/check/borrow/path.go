@@ -41,13 +41,15 @@ type path struct {
 	isRaw    bool        // the place goes on through the raw pointer that the path ends at
 }
 
-func (a *analysis) pathOf(place *mir.Place) path {
+func (a *analysis) pathOf(place *mir.Place) path { return pathIn(a.body, place) }
+
+func pathIn(body *mir.Body, place *mir.Place) path {
 	p := path{static: place.Static, local: place.Local}
-	switch local := &a.body.Locals[place.Local]; {
+	switch local := &body.Locals[place.Local]; {
 	case place.Static != nil:
 		p.t, p.local = place.Static.Type, 0
 	case local.Alias != nil:
-		p = a.pathOf(local.Alias)
+		p = pathIn(body, local.Alias)
 	default:
 		p.t = local.Type
 	}

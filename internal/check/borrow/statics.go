@@ -3,6 +3,7 @@ package borrow
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -10,16 +11,15 @@ import (
 	"github.com/secc-lang/secc/internal/types"
 )
 
-// staticUses says which functions touch which mutable statics. It is made only when some call
+// staticUses says which functions touch which mutable statics. It is filled in only when some call
 // happens while a static is borrowed, since it needs the whole call graph.
 type staticUses struct {
 	questions int // how often it has been consulted
 	accesses  map[*typed.Static][]staticAccess
-	callers   map[*typed.Func][]*typed.Func
-	// foreign stands for every extern function, any of which may call any of the program's entries.
-	foreign typed.Func
+	graph     *calls.Graph
 	// offenders gives, for each function that can break a loan, an access by which it does.
 	offenders map[offenceKey]map[*typed.Func]*staticAccess
+	executions
 }
 
 type staticAccess struct {
@@ -35,85 +35,51 @@ type offenceKey struct {
 	kind   loanKind
 }
 
-// node returns what stands for a function in the call graph.
-func (uses *staticUses) node(fn *typed.Func) *typed.Func {
-	if fn.Extern {
-		return &uses.foreign
-	}
-	return fn
-}
-
-func (c *checker) findStaticUses() {
+// uses returns c.statics, filled in.
+func (c *checker) uses() *staticUses {
 	uses := &c.statics
-	uses.accesses, uses.callers = map[*typed.Static][]staticAccess{}, map[*typed.Func][]*typed.Func{}
-	uses.offenders = map[offenceKey]map[*typed.Func]*staticAccess{}
-	queue, seen := append([]*mir.Body(nil), c.bodies...), map[*typed.Func]bool{}
-	for _, entry := range c.spawned {
-		if body := c.program.Body(entry); body != nil {
-			queue = append(queue, body)
+	if uses.graph != nil {
+		return uses
+	}
+	roots := make([]*typed.Func, len(c.bodies))
+	for i, body := range c.bodies {
+		roots[i] = body.Func
+	}
+	uses.graph = calls.Build(c.program, roots, func(fn *typed.Func) *mir.Body {
+		if !fn.IsEntry() && !mayCallBack(fn) {
+			return nil
+		}
+		return c.program.Analysed(fn)
+	})
+	uses.accesses, uses.offenders = map[*typed.Static][]staticAccess{}, map[offenceKey]map[*typed.Func]*staticAccess{}
+	for _, n := range uses.graph.Nodes {
+		if n.Body != nil && n.Kind != typed.Initializer { // which runs in the compiler
+			uses.addAccesses(n.Body)
 		}
 	}
-	for _, body := range queue {
-		seen[body.Func] = true
-	}
-	for _, entry := range c.entries {
-		uses.callers[entry] = []*typed.Func{&uses.foreign}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		body := queue[0]
-		calls := func(callee *typed.Func) {
-			if callers := uses.callers[uses.node(callee)]; len(callers) == 0 || callers[len(callers)-1] != body.Func {
-				uses.callers[uses.node(callee)] = append(callers, body.Func)
-			}
-			if !seen[callee] && mayCallBack(callee) {
-				seen[callee] = true
-				if found := c.program.Body(callee); found != nil {
-					queue = append(queue, found)
-				}
-			}
+	return uses
+}
+
+func (uses *staticUses) addAccesses(body *mir.Body) {
+	visit := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
+		if place.Static == nil && body.Locals[place.Local].Alias == nil || place.Initial {
+			return
 		}
-		paths := &analysis{body: body}
-		visit := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
-			if access == mir.Destroys || access == mir.Discards || access == mir.Moves && place.Type.Is(types.Function) {
-				c.eachDestructor(place.Type, calls)
-			}
-			if place.Static == nil && body.Locals[place.Local].Alias == nil || place.Initial {
-				return
-			}
-			if p := paths.pathOf(place); p.static != nil && !p.isConstant() {
-				uses.accesses[p.static] = append(uses.accesses[p.static], staticAccess{p, body.Func, access, span})
-			}
-		})
-		for i := range body.Written {
-			for _, statement := range body.Written[i].Statements {
-				visit.Statement(statement)
-				if abandon, ok := statement.(*mir.Abandon); ok {
-					c.eachDestructor(body.Locals[abandon.Local].Type, calls)
-				}
-				if assign, ok := statement.(*mir.Assign); ok {
-					c.eachCallee(assign.Value, calls)
-					c.eachHiddenCallee(body, assign.Value, calls)
-				}
-			}
-			visit.Terminator(body.Written[i].Terminator)
+		if p := pathIn(body, place); p.static != nil && !p.isConstant() {
+			uses.accesses[p.static] = append(uses.accesses[p.static], staticAccess{p, body.Func, access, span})
 		}
+	})
+	for i := range body.Written {
+		visit.Block(&body.Written[i])
 	}
 }
 
-// eachHiddenCallee calls see with what the library reaches in ways that no call shows: the destructors
-// of what it destroys through raw pointers, and its own lambdas.
-func (c *checker) eachHiddenCallee(body *mir.Body, value mir.Value, see func(*typed.Func)) {
-	switch v := value.(type) {
-	case *mir.Intrinsic:
-		if v.Operation == typed.Destroy {
-			c.eachDestructor(v.Arguments[0].Type().Carrier().Element, see)
-		}
-	case *mir.Callable:
-		if body.Func.Library {
-			see(v.Func)
-		}
-	}
-}
+// runningWays lead to all that a call may run, if isRun accepts them.
+const runningWays = calls.Runs | calls.Reenters | calls.Makes
+
+// isRun reports whether a caller may run what an edge leads to. The library runs the functions that
+// it makes values of, in code that the graph may not look into.
+func isRun(caller *calls.Node, e calls.Edge) bool { return e.Way != calls.Makes || caller.Library }
 
 // mayCallBack reports whether a function can reach the program's own code. The library can only
 // by way of a type argument, a view or a function value.
@@ -134,28 +100,26 @@ func mayCallBack(fn *typed.Func) bool {
 
 // offendersOf returns the functions whose call can do what a loan on a static forbids.
 func (c *checker) offendersOf(l *loan) map[*typed.Func]*staticAccess {
-	uses := &c.statics
-	if uses.questions++; uses.accesses == nil {
-		c.findStaticUses()
-	}
+	uses := c.uses()
+	uses.questions++
 	key := offenceKey{l.static, stepsKey(l.steps), l.kind}
 	if known, ok := uses.offenders[key]; ok {
 		return known
 	}
 	offenders := map[*typed.Func]*staticAccess{}
-	var queue []*typed.Func
+	var direct []*calls.Node
 	for i, use := range uses.accesses[l.static] {
 		if offenders[use.fn] == nil && l.overlaps(&use.path) && forbids(l.kind, l, &use.path, use.access) {
-			offenders[use.fn], queue = &uses.accesses[l.static][i], append(queue, use.fn)
+			offenders[use.fn], direct = &uses.accesses[l.static][i], append(direct, uses.graph.Node(use.fn))
 		}
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, caller := range uses.callers[queue[0]] {
-			if offenders[caller] == nil {
-				offenders[caller], queue = offenders[queue[0]], append(queue, caller)
-			}
+	calls.Up(direct, runningWays, func(callee *calls.Node, caller calls.Edge) bool {
+		isNews := offenders[caller.Func] == nil && isRun(caller.Node, caller)
+		if isNews {
+			offenders[caller.Func] = offenders[callee.Func]
 		}
-	}
+		return isNews
+	})
 	uses.offenders[key] = offenders
 	return offenders
 }
@@ -169,7 +133,7 @@ func (c *checker) isFragile(l *loan) bool {
 		case types.Union:
 			return len(t.Parts()) > 0
 		case types.Function:
-			return len(c.closuresIn(t)) > 0
+			return len(c.callables.Closures(t)) > 0
 		default: // a `free` and a raw pointer mean memory of its own, and a `ref mut` leads to more that can change
 			return t.Mutable || t.IsCollection() || t.HasFree() && anyPart(t, nil, func(part *types.Type) bool { return part.Kind == types.RawPointer })
 		}
@@ -186,16 +150,16 @@ func (a *analysis) checkStatics(span source.Span, callees func(see func(*typed.F
 	if a.lentStatics.all == 0 {
 		return
 	}
-	a.eachStaticLoan(func(l *loan) { a.checkStatic(l, span, callees) })
-}
-
-// eachStaticLoan calls see with the live loans on statics that other code could break.
-func (a *analysis) eachStaticLoan(see func(*loan)) {
 	a.eachLiveLoan(noHolder, func(l *loan, _ mir.LocalID) {
-		if l.static != nil && !l.isAllotted && (l.kind != iterated || l.mayMove() || l.t.IsCollection()) {
-			see(l)
+		if !l.isAllotted && l.isBreakable() {
+			a.checkStatic(l, span, callees)
 		}
 	})
+}
+
+// isBreakable reports whether a loan is on a static, and other code could break it.
+func (l *loan) isBreakable() bool {
+	return l.static != nil && l.restricts() && (l.kind != iterated || l.mayMove() || l.t.IsCollection())
 }
 
 func (a *analysis) checkStatic(l *loan, span source.Span, callees func(see func(*typed.Func))) {
@@ -205,8 +169,10 @@ func (a *analysis) checkStatic(l *loan, span source.Span, callees func(see func(
 		}
 	}
 	callees(func(fn *typed.Func) {
-		switch offence := a.offendersOf(l)[a.statics.node(fn)]; {
+		switch offence := a.offendersOf(l)[fn]; {
 		case offence == nil:
+		case l.isSuspended():
+			a.intrude(l, offence.fn, offence.span)
 		case !a.isFragile(l):
 			a.aliasing.expose(l)
 		default:
@@ -224,8 +190,17 @@ func (a *analysis) checkDestructors(place *mir.Place, span source.Span) {
 	}
 	destructors := func(see func(*typed.Func)) { a.eachDestructor(place.Type, see) }
 	a.checkStatics(span, destructors)
-	if p := a.pathOf(place); p.static != nil && !p.isRaw {
-		a.checkStatic(&loan{path: p, kind: exclusive, span: span}, span, destructors)
+	p := a.pathOf(place)
+	isStatic := p.static != nil && !p.isRaw
+	destroyed := loan{path: p, kind: exclusive, span: span}
+	if isStatic {
+		a.checkStatic(&destroyed, span, destructors)
+	}
+	if (isStatic || a.lentStatics.all > 0) && a.destructionYields(place, span) {
+		a.yield(span)
+		if isStatic {
+			a.holdAcross(destroyed, span)
+		}
 	}
 }
 
@@ -249,9 +224,6 @@ func (c *checker) checkInitialLoans(diagnostics *diag.List) {
 			}
 		}
 	}
-	if len(loans) > 0 && c.statics.accesses == nil {
-		c.findStaticUses()
-	}
 	reported := map[source.Span]bool{}
 	report := func(l *loan, span source.Span) {
 		if !reported[span] {
@@ -269,7 +241,7 @@ func (c *checker) checkInitialLoans(diagnostics *diag.List) {
 			}
 		}
 		earlier[l.static] = append(earlier[l.static], l)
-		for _, use := range c.statics.accesses[l.static] {
+		for _, use := range c.uses().accesses[l.static] {
 			if l.overlaps(&use.path) && forbids(l.kind, l, &use.path, use.access) {
 				report(l, use.span)
 			}

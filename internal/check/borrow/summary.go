@@ -16,6 +16,7 @@ const (
 	toCaller destination = mir.Result
 	toStatic destination = -1
 	toReset  destination = -2 // they do not leave: the arenas in their places are reset or replaced
+	toWait   destination = -3 // nor do these: they are suspended, and so matter to whoever spawns the function
 )
 
 // A target is a destination, and for a parameter, where in its reach a loan is stored.
@@ -66,7 +67,7 @@ func (a *analysis) summarize(h holding, t target) {
 	}
 	isKnown := slices.ContainsFunc(s.facts, func(f fact) bool {
 		return f.target == t && f.role == r && f.loan.kind == l.kind && f.loan.isAllotted == l.isAllotted &&
-			f.loan.static == l.static && f.loan.local == l.local && slices.Equal(f.loan.steps, l.steps)
+			f.loan.isSuspended() == l.isSuspended() && f.loan.static == l.static && f.loan.local == l.local && slices.Equal(f.loan.steps, l.steps)
 	})
 	if !isKnown {
 		l.place = nil
@@ -76,7 +77,7 @@ func (a *analysis) summarize(h holding, t target) {
 
 // involvesStatics reports whether a fact can matter to a caller that passes nothing mutable and gets nothing back.
 func (f *fact) involvesStatics() bool {
-	return f.to == toStatic || f.to == toReset && f.loan.static != nil
+	return f.to == toStatic || f.to == toWait || f.to == toReset && f.loan.static != nil
 }
 
 // CanCarryLoans reports whether a function's signature lets a loan leave it.
@@ -112,6 +113,8 @@ type site struct {
 	// isExclusive says that the result can change what it refers to.
 	isExclusive bool
 	result      set
+	// entry is set if the callee runs in a new execution. The result is then its handle.
+	entry *typed.Func
 }
 
 // An argument is the loans of one value.
@@ -186,10 +189,13 @@ func (a *analysis) loansOf(s *site, callee *typed.Func, f *fact, arguments []arg
 		loans = a.stored(arguments[f.loan.local-1]).atLeast(f.role)
 	case f.loan.kind != outside:
 		l := f.loan
-		if l.span = s.span; !staysExclusive && l.kind != copied {
+		if !l.isSuspended() {
+			l.span = s.span
+		}
+		if !staysExclusive && l.kind != copied {
 			l.kind = shared
 		}
-		key := loanKey{statement: s.statement, kind: l.kind, static: l.static, steps: stepsKey(l.steps), allots: l.isAllotted}
+		key := loanKey{statement: s.statement, kind: l.kind, static: l.static, steps: stepsKey(l.steps), allots: l.isAllotted, suspends: l.isSuspended()}
 		return set{hold(a.loanAt(key, l), f.role)}
 	case !arguments[f.loan.local-1].isConsumed:
 		n := narrowing{to: f.loan.t, steps: f.loan.steps, role: f.role}
@@ -209,7 +215,13 @@ func (a *analysis) applyFact(s *site, f *fact, loans set, arguments []argument) 
 	case toCaller:
 		s.result = s.result.union(loans)
 	case toStatic:
-		a.storeInStatic(loans, s.span)
+		if f.loan.static != nil {
+			a.keepForGood(&path{}, loans, s.span) // the callee has suspended them
+		} else {
+			a.storeInStatic(loans, s.span)
+		}
+	case toWait:
+		a.inheritSuspended(s, loans)
 	case toReset:
 		a.reset(loans, s.span)
 	default:

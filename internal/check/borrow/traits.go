@@ -18,16 +18,6 @@ func newTypeFacts() typeFacts {
 	return typeFacts{freed: map[*types.Type][]*types.Type{}, arenas: map[*types.Type]bool{}, depends: map[[2]*types.Type]bool{}}
 }
 
-// closuresIn returns the closures with captures that the program makes values of a callable type from.
-func (c *checker) closuresIn(callable *types.Type) (closures []*types.Type) {
-	c.callables.Each(callable, func(fn *typed.Func) {
-		if fn.Kind == typed.Lambda && len(fn.Closure().Fields()) > 0 {
-			closures = append(closures, fn.Closure())
-		}
-	})
-	return closures
-}
-
 // freedParts returns the types whose `free` may run when a value is destroyed, the captures of its
 // callables included. That of a collection only destroys the elements, which stand in for it.
 func (c *checker) freedParts(t *types.Type) []*types.Type {
@@ -42,7 +32,7 @@ func (c *checker) freedParts(t *types.Type) []*types.Type {
 	for queue := []*types.Type{t}; len(queue) > 0; queue = queue[1:] {
 		next, parts := queue[0], queue[0].Owned()
 		if next.Kind == types.Function {
-			parts = c.closuresIn(next)
+			parts = c.callables.Closures(next)
 		} else if next.HasFree() && next.Origin.Collection == types.NoCollection {
 			freed = append(freed, next)
 		}
@@ -101,7 +91,7 @@ func (c *checker) mayDependOn(value, place *types.Type) bool {
 	depends, known := c.depends[key]
 	if !known {
 		depends = anyPart(value, nil, func(part *types.Type) bool {
-			isUnknown := part.Kind == types.Invalid || part.Kind == types.Interface || isArena(part) || isPack(part)
+			isUnknown := part.Kind == types.Invalid || part.Kind == types.Interface || isArena(part) || isPack(part) || part.Primitive() == types.Handle
 			return isUnknown || part.Kind == types.View || part.Kind == types.Function || mayPointInto(part, place)
 		})
 		c.depends[key] = depends

@@ -337,7 +337,7 @@ func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
 		case l.isAllotted:
 			a.storeInCell(&l, loans, span)
 		case l.isGiven():
-			if a.keepsExclusive(a.body.Locals[l.local].Type) {
+			if a.keepsExclusive(a.givenType(l.local)) {
 				a.addLoans(a.region(l.local), a.escape(loans, target{to: l.local, isDeep: l.kind == beyond}, span))
 			}
 		case l.kind != exclusive:
@@ -352,13 +352,22 @@ func (a *analysis) storeThrough(pointer, loans set, span source.Span) {
 // storeInStatic is storeAt for a place that is not known.
 func (a *analysis) storeInStatic(loans set, span source.Span) { a.storeAt(&path{}, loans, span) }
 
-// storeAt lets loans last for good, in a place that a static reaches. Only the fragile ones go on to forbid anything.
+// storeAt lets loans last for good, in a place that a static reaches. Every other execution can run meanwhile.
 func (a *analysis) storeAt(to *path, loans set, span source.Span) {
+	for _, h := range a.keepForGood(to, loans, span) {
+		a.suspend(a.loans[h.loan()], span)
+	}
+}
+
+// keepForGood makes loans last, and returns those that go on to forbid anything: the fragile ones.
+func (a *analysis) keepForGood(to *path, loans set, span source.Span) set {
 	a.noteStored(to, loans)
-	a.addLoans(a.lasting(), a.escape(loans, target{to: toStatic}, span).without(func(h holding) bool {
+	kept := a.escape(loans, target{to: toStatic}, span).without(func(h holding) bool {
 		l := &a.loans[h.loan()]
 		return !l.isAllotted && (l.static == nil || l.kind == copied || !a.isFragile(l))
-	}))
+	})
+	a.addLoans(a.lasting(), kept)
+	return kept
 }
 
 // escape returns those of some loans that may leave the function for a target, and reports the rest.

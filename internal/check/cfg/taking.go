@@ -15,20 +15,24 @@ func (b *builder) takingCall(destination *mir.Place, node *typed.Call) {
 	}
 	b.receivers[borrow] = mir.Place{}
 	call := b.value(node)
+	take := func() {
+		if receiver := b.receivers[borrow]; isBorrow && receiver.Type != nil {
+			b.takeFields(node, borrow, receiver)
+		}
+	}
 	switch {
 	case destination != nil:
-		b.assign(*destination, call, node.Span)
+		b.performThen(*destination, call, node.Span, take)
 	case hasValue(node.Type):
 		s := b.start(b.newLocal(node.Type))
-		b.assign(b.whole(s.local), call, node.Span)
+		b.performThen(b.whole(s.local), call, node.Span, take)
 		b.register(s)
 	default:
-		b.assign(b.nothing(), call, node.Span)
+		b.performThen(b.nothing(), call, node.Span, take)
 	}
-	receiver := b.receivers[borrow]
-	if !isBorrow || receiver.Type == nil {
-		return
-	}
+}
+
+func (b *builder) takeFields(node *typed.Call, borrow *typed.Borrow, receiver mir.Place) {
 	if reason := b.immovable(&receiver); reason != "" {
 		b.errorf(diag.ConsumedReceiverPart, node.Span, "`%s` moves a field out of its receiver, but %s", node.Func.Name, reason).
 			NoteAt(node.Func.Span, "it does not put the field back").Helpf("call it on a variable that owns the value")

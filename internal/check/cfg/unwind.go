@@ -20,22 +20,32 @@ type Cancellation struct {
 
 // perform assigns a value, which may be a call that is cancelled.
 func (b *builder) perform(place mir.Place, value mir.Value, span source.Span) {
+	b.performThen(place, value, span, func() {})
+}
+
+// performThen is perform, with what follows the call even if that is cancelled.
+func (b *builder) performThen(place mir.Place, value mir.Value, span source.Span, then func()) {
 	switch c := b.cancellation; {
 	case c == nil || !c.Reaches(value):
 		b.assign(place, value, span)
+		then()
 	case b.cleanup.IsValid() || c.Shields(b.fn):
 		b.assign(b.nothing(), &mir.Call{Func: c.Shield}, span)
 		b.assign(place, value, span)
+		then()
 		b.assign(b.nothing(), &mir.Call{Func: c.Unshield}, span)
 	case !b.fn.Unwinds:
 		b.assign(place, value, span)
+		then()
 	case place.Type.NeedsCleanup(): // what a cancelled call leaves is no value, so nothing may own it
 		result := b.whole(b.newLocal(place.Type))
 		b.assign(result, value, span)
+		then()
 		b.leaveIfUnwinding(span)
 		b.set(place, moveOf(result, span))
 	default:
 		b.assign(place, value, span)
+		then()
 		b.leaveIfUnwinding(span)
 	}
 }

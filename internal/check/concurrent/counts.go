@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/secc-lang/secc/internal/check/calls"
+	"github.com/secc-lang/secc/internal/cycles"
 	"github.com/secc-lang/secc/internal/diag"
-	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
@@ -18,35 +19,28 @@ type count struct {
 	unbounded string      // why there is no bound, or ""
 }
 
+// countedWays leave out destructors, which count as running any number of times.
+const countedWays = possibleCalls | calls.Spawns
+
 // A counter adds up, over all calls, what one limit counts. It takes no credit for executions that have ended.
 type counter struct {
-	*Program
-	counts func(*mir.Assign) bool
-	known  map[*node]*count // nil while a function is being counted
-	cyclic map[*node]bool
+	isCounted func(calls.Edge) bool
+	counts    []count // by node
+	marks     []cycles.Mark
 }
 
 // HoldCounts proves the limits on executions that the plan does not leave to the run time.
 func (p *Program) HoldCounts(plan *platform.Plan, roots []*typed.Func, diagnostics *diag.List) {
-	makes := func(role typed.Role) func(*mir.Assign) bool {
-		return func(assign *mir.Assign) bool {
-			entry, ok := assign.Value.(*mir.Callable)
-			return ok && entry.Func.Role == role
+	hold := func(name platform.LimitName, isCounted func(calls.Edge) bool) {
+		if limit := plan.Limit(name); limit.Bound != platform.Unlimited && limit.Enforcement != platform.Runtime {
+			reportCount(name, limit, p.total(roots, isCounted), diagnostics)
 		}
 	}
-	detachesTask := func(assign *mir.Assign) bool {
-		call, ok := assign.Value.(*mir.Call)
-		return ok && call.Func.Role == typed.Detaches && call.Arguments[0].Type().Origin.Name == "Task"
-	}
-	for _, each := range []struct {
-		name   platform.LimitName
-		counts func(*mir.Assign) bool
-	}{{platform.MaxTasks, makes(typed.TaskEntry)}, {platform.MaxThreads, makes(typed.ThreadEntry)}, {platform.MaxDetachedTasks, detachesTask}} {
-		if limit := plan.Limit(each.name); limit.Bound != platform.Unlimited && limit.Enforcement != platform.Runtime {
-			c := &counter{p, each.counts, map[*node]*count{}, map[*node]bool{}}
-			reportCount(each.name, limit, c.total(roots), diagnostics)
-		}
-	}
+	hold(platform.MaxTasks, func(e calls.Edge) bool { return e.Role == typed.TaskEntry })
+	hold(platform.MaxThreads, func(e calls.Edge) bool { return e.Role == typed.ThreadEntry })
+	hold(platform.MaxDetachedTasks, func(e calls.Edge) bool {
+		return e.Role == typed.Detaches && e.Params[0].Type.Origin.Name == "Task"
+	})
 }
 
 func reportCount(name platform.LimitName, limit platform.Limit, need count, diagnostics *diag.List) {
@@ -68,16 +62,22 @@ func reportCount(name platform.LimitName, limit platform.Limit, need count, diag
 	diagnostics.Platformf(id, need.site, "%s", message).Helpf("enforce the limit at run time, with `enforcement = \"runtime\"`")
 }
 
-func (c *counter) total(roots []*typed.Func) (sum count) {
+// total returns how often a run of the program can take the edges that are counted.
+func (p *Program) total(roots []*typed.Func, isCounted func(calls.Edge) bool) (sum count) {
+	nodes := p.graph.Nodes
+	c := &counter{isCounted: isCounted, counts: make([]count, len(nodes)), marks: make([]cycles.Mark, len(nodes))}
+	search := cycles.Search[*calls.Node]{Mark: c.mark, Successors: countedCallees, Found: c.settle}
+	of := func(n *calls.Node) count {
+		search.From(n)
+		return c.counts[n.Index]
+	}
 	for _, root := range roots {
-		if n := c.functions[root]; n != nil && !n.shields() {
-			sum.add(c.of(n))
+		if n := p.graph.Node(root); n != nil && !shields(n) {
+			sum.add(of(n))
 		}
 	}
-	for _, n := range c.nodes {
-		if n.shields() {
-			sum.add(c.of(n).repeated(n.Span, "this function can run any number of times"))
-		}
+	for _, n := range p.graph.Where(shields) {
+		sum.add(of(n).repeated(n.Span, "this function can run any number of times"))
 	}
 	return sum
 }
@@ -96,55 +96,44 @@ func (sum count) repeated(site source.Span, why string) count {
 	return sum
 }
 
-func (c *counter) of(n *node) count {
-	if known, isSeen := c.known[n]; isSeen && known == nil {
-		c.cyclic[n] = true
-		return count{}
-	} else if isSeen {
-		return *known
+func (c *counter) mark(n *calls.Node) *cycles.Mark { return &c.marks[n.Index] }
+
+func countedCallees(n *calls.Node) (callees []*calls.Node) {
+	for _, e := range n.Calls {
+		if e.Way&countedWays != 0 {
+			callees = append(callees, e.Node)
+		}
 	}
-	c.known[n] = nil
+	return callees
+}
+
+// settle counts for some functions that call each other, once all their other callees are counted.
+func (c *counter) settle(members []*calls.Node) {
 	var sum count
-	for id := 0; n.draft != nil && id < len(n.draft.Written); id++ {
-		own := c.inBlock(&n.draft.Written[id])
-		if own.times > 0 && isInLoop(n.draft.Written, mir.BlockID(id)) {
-			own = own.repeated(own.site, "a loop leads to this")
+	first, isCycle := members[len(members)-1], false
+	for _, n := range members {
+		for _, e := range n.Calls {
+			if e.Way&countedWays != 0 {
+				sum.add(c.along(e))
+				isCycle = isCycle || c.mark(e.Node).Component() == c.mark(first).Component()
+			}
 		}
-		sum.add(own)
 	}
-	if c.cyclic[n] {
-		sum = sum.repeated(n.Span, "this function calls itself")
+	if isCycle {
+		sum = sum.repeated(first.Span, "this function calls itself")
 	}
-	c.known[n] = &sum
-	return sum
+	for _, n := range members {
+		c.counts[n.Index] = sum
+	}
 }
 
-func (c *counter) inBlock(block *mir.Block) (sum count) {
-	for _, statement := range block.Statements {
-		assign, ok := statement.(*mir.Assign)
-		if !ok {
-			continue
-		}
-		if c.counts(assign) {
-			sum.add(count{times: 1, site: assign.Span})
-		}
-		callees := c.targets(assign.Value)
-		if entry, ok := assign.Value.(*mir.Callable); ok && entry.Func.IsEntry() {
-			callees = []*node{c.functions[entry.Func]}
-		}
-		for _, callee := range callees {
-			sum.add(c.of(callee))
-		}
+func (c *counter) along(e calls.Edge) (sum count) {
+	if c.isCounted(e) {
+		sum.add(count{times: 1, site: e.At})
+	}
+	sum.add(c.counts[e.Index])
+	if sum.times > 0 && e.InLoop() {
+		return sum.repeated(sum.site, "a loop leads to this")
 	}
 	return sum
-}
-
-func isInLoop(blocks []mir.Block, start mir.BlockID) bool {
-	seen := make([]bool, len(blocks))
-	for queue := blocks[start].Terminator.Successors(); len(queue) > 0; queue = queue[1:] {
-		if raise(&seen[queue[0]]) {
-			queue = append(queue, blocks[queue[0]].Terminator.Successors()...)
-		}
-	}
-	return seen[start]
 }

@@ -71,10 +71,7 @@ type fact struct {
 }
 
 func (f fact) join(other fact) fact {
-	switch {
-	case f.condition == 0:
-		return other
-	case other.condition != 0 && f.origin != other.origin:
+	if f.origin != other.origin {
 		f.origin = nil
 	}
 	f.condition |= other.condition
@@ -87,6 +84,14 @@ type part struct {
 	local mir.LocalID
 }
 
+// A state has the facts of the parts that are there, in their order. Few are at any one point.
+type state []held
+
+type held struct {
+	index int
+	fact
+}
+
 // A flow follows the parts of one function's locals.
 type flow struct {
 	*Program
@@ -94,8 +99,9 @@ type flow struct {
 	report *reporter // nil until the facts are solved
 
 	parts       []part
-	first       []int // by local: the index of its first part
-	facts       []fact
+	first       []int                       // by local: the index of its first part
+	facts       []fact                      // by part, at the current point
+	filled      []int                       // at least the parts that are there
 	definitions map[mir.LocalID]*mir.Assign // of temporaries
 }
 
@@ -110,13 +116,12 @@ func (p *Program) follow(body *mir.Body, r *reporter) {
 	if len(f.parts) == 0 {
 		return
 	}
-	eachAssign(body, func(assign *mir.Assign, _ *mir.Block) {
-		if place := &assign.Place; place.Static == nil && len(place.Steps) == 0 {
-			if local := body.Locals[place.Local].Source; local == nil || local.Name == "" {
-				f.definitions[place.Local] = assign
-			}
+	for statement := range mir.Statements(body.Written) {
+		if assign, ok := statement.(*mir.Assign); ok && assign.Place.IsWhole() && !body.Locals[assign.Place.Local].IsNamed() {
+			f.definitions[assign.Place.Local] = assign
 		}
-	})
+	}
+	f.facts = make([]fact, len(f.parts))
 	order := mir.ReversePostorder(body.Written)
 	entries := f.solve(order)
 	f.report = r
@@ -125,12 +130,11 @@ func (p *Program) follow(body *mir.Body, r *reporter) {
 	}
 }
 
-// solve returns the facts at the start of each block.
-func (f *flow) solve(order []mir.BlockID) [][]fact {
-	entries := make([][]fact, len(f.body.Written))
-	entries[0] = make([]fact, len(f.parts))
-	for i := f.first[1]; i < f.first[len(f.body.Func.Params)+1]; i++ {
-		entries[0][i].condition = fresh
+// solve returns the state at the start of each block.
+func (f *flow) solve(order []mir.BlockID) []state {
+	entries := make([]state, len(f.body.Written))
+	for i := f.first[mir.Receiver]; i < f.first[len(f.body.Func.Params)+1]; i++ {
+		entries[0] = append(entries[0], held{i, fact{condition: fresh}})
 	}
 	for changed := true; changed; {
 		changed = false
@@ -138,18 +142,39 @@ func (f *flow) solve(order []mir.BlockID) [][]fact {
 			f.run(id, entries[id])
 			terminator := f.body.Written[id].Terminator
 			for way, successor := range terminator.Successors() {
-				if entries[successor] == nil {
-					entries[successor] = make([]fact, len(f.parts))
-				}
-				for i, known := range entries[successor] {
-					if next := known.join(f.facts[i]); next != known && !f.rulesOut(terminator, way, i) {
-						entries[successor][i], changed = next, true
+				for _, index := range f.present() {
+					if !f.rulesOut(terminator, way, index) && entries[successor].join(held{index, f.facts[index]}) {
+						changed = true
 					}
 				}
 			}
 		}
 	}
 	return entries
+}
+
+// join adds what one more path knows of a part, and reports whether that is news.
+func (s *state) join(more held) bool {
+	at, isThere := slices.BinarySearchFunc(*s, more.index, func(h held, index int) int { return h.index - index })
+	if !isThere {
+		*s = slices.Insert(*s, at, more)
+		return true
+	}
+	known := (*s)[at].fact
+	(*s)[at].fact = known.join(more.fact)
+	return (*s)[at].fact != known
+}
+
+func (f *flow) set(index int, known fact) {
+	f.facts[index], f.filled = known, append(f.filled, index)
+}
+
+// present returns the parts that are there, in their order.
+func (f *flow) present() []int {
+	f.filled = slices.DeleteFunc(f.filled, func(index int) bool { return f.facts[index].condition == 0 })
+	slices.Sort(f.filled)
+	f.filled = slices.Compact(f.filled)
+	return f.filled
 }
 
 // rulesOut reports whether one way out of a block shows that a part is not there.
@@ -212,8 +237,14 @@ func (f *flow) lent(argument *mir.Operand) *fact {
 	return nil
 }
 
-func (f *flow) run(id mir.BlockID, entry []fact) {
-	f.facts = append(f.facts[:0], entry...)
+func (f *flow) run(id mir.BlockID, entry state) {
+	for _, index := range f.filled {
+		f.facts[index] = fact{}
+	}
+	f.filled = f.filled[:0]
+	for _, known := range entry {
+		f.set(known.index, known.fact)
+	}
 	statements := f.body.Written[id].Statements
 	for i, statement := range statements {
 		if f.report != nil {
@@ -233,6 +264,9 @@ func (f *flow) run(id mir.BlockID, entry []fact) {
 			f.excuse(s.OnlyTemporaries)
 		}
 	}
+	if f.report != nil {
+		f.checkTest(f.body.Written[id].Terminator)
+	}
 }
 
 func (f *flow) assign(assign *mir.Assign) {
@@ -248,7 +282,7 @@ func (f *flow) assign(assign *mir.Assign) {
 		}
 	}).Value(assign)
 	for i, index := range targets {
-		f.facts[index] = given[i]
+		f.set(index, given[i])
 	}
 }
 

@@ -3,6 +3,7 @@ package concurrent
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -67,7 +68,7 @@ func (f *flow) variable(index int) *typed.Local {
 }
 
 func (f *flow) excuse(onlyTemporaries bool) {
-	for i := range f.facts {
+	for _, i := range f.present() {
 		if !onlyTemporaries || f.variable(i) == nil {
 			f.facts[i].condition &^= unresolved
 		}
@@ -131,15 +132,15 @@ func (f *flow) checkWait(assign *mir.Assign) {
 	if f.body.Func.InTask {
 		forbidden |= typed.ForChannel
 	}
-	if f.report == nil || !slices.ContainsFunc(f.knownTargets(assign.Value), func(n *node) bool { return n.MayWait&forbidden != 0 }) {
+	if f.report == nil || !slices.ContainsFunc(f.knownTargets(assign.Value), func(n *calls.Node) bool { return n.MayWait&forbidden != 0 }) {
 		return
 	}
 	var handedOver []int
 	mir.Visitor(func(place *mir.Place, _ mir.Access, _ source.Span) {
 		handedOver = append(handedOver, f.within(place)...)
 	}).Value(assign)
-	for i, known := range f.facts {
-		if f.parts[i].primitive == types.Guard && known.condition != 0 && !slices.Contains(handedOver, i) {
+	for _, i := range f.present() {
+		if f.parts[i].primitive == types.Guard && !slices.Contains(handedOver, i) {
 			report := f.errorf(diag.MisplacedWait, assign.Span, "this may wait while a `MutexGuard` is alive").
 				Helpf("end the guard first, with `discard` or a block around it")
 			f.noteGuard(report, i)
@@ -158,12 +159,17 @@ func (f *flow) noteGuard(report *diag.Diagnostic, index int) {
 // checkRelock rejects locking a place whose guard is there. A guard that is still inside a union may not be.
 func (f *flow) checkRelock(call *mir.Call, span source.Span) {
 	mutex := f.fixedPlace(&call.Arguments[0])
-	for i, known := range f.facts {
+	if mutex == nil {
+		return
+	}
+	for _, i := range f.present() {
+		earlier := f.facts[i].call()
 		isOptional := slices.ContainsFunc(f.parts[i].steps, func(s mir.Step) bool { return s.Kind == mir.Payload })
-		if earlier := known.call(); mutex != nil && earlier != nil && earlier.Func.Library && f.parts[i].primitive == types.Guard && !isOptional && len(earlier.Arguments) > 0 {
-			if held := f.fixedPlace(&earlier.Arguments[0]); held != nil && held.Overlaps(mutex) && sameSteps(held.Steps, mutex.Steps) {
-				f.noteGuard(f.errorf(diag.LockedTwice, span, "this mutex is locked already, and would never be unlocked"), i)
-			}
+		if f.parts[i].primitive != types.Guard || isOptional || earlier == nil || !earlier.Func.Library || len(earlier.Arguments) == 0 {
+			continue
+		}
+		if locked := f.fixedPlace(&earlier.Arguments[0]); locked != nil && locked.Overlaps(mutex) && sameSteps(locked.Steps, mutex.Steps) {
+			f.noteGuard(f.errorf(diag.LockedTwice, span, "this mutex is locked already, and would never be unlocked"), i)
 		}
 	}
 }

@@ -1,97 +1,74 @@
 package concurrent
 
-import "github.com/secc-lang/secc/internal/typed"
-
-// spread calls gain for each edge that leaves a node for which it has returned true, starting from the seeds.
-func (p *Program) spread(isSeed func(*node) bool, edges func(*node) []edge, gain func(from *node, e edge) bool) {
-	var queue []*node
-	for _, n := range p.nodes {
-		if isSeed(n) {
-			queue = append(queue, n)
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, e := range edges(queue[0]) {
-			if gain(queue[0], e) {
-				queue = append(queue, e.node)
-			}
-		}
-	}
-}
-
-func callers(n *node) []edge { return n.callers }
-func callees(n *node) []edge { return n.calls }
-
-// raise sets a flag, and reports whether that is news.
-func raise(flag *bool) bool {
-	was := *flag
-	*flag = true
-	return !was
-}
+import (
+	"github.com/secc-lang/secc/internal/check/calls"
+	"github.com/secc-lang/secc/internal/typed"
+)
 
 func (p *Program) solve() {
 	p.solveWaits()
-	p.solveRequirements()
-	p.spread(func(n *node) bool { return n.synchronizes }, callers, func(_ *node, e edge) bool { return raise(&e.synchronizes) })
-	for _, entry := range p.entries {
-		entry.isSpawned, entry.InTask = true, entry.Role == typed.TaskEntry
+	p.needsTask, p.needsCancellation = p.inherit(typed.AsksTask), p.inherit(typed.Cancels)
+	p.solveSynchronization()
+	tasks := p.graph.Where(func(n *calls.Node) bool { return n.Role == typed.TaskEntry })
+	inTask := calls.Reached(tasks, knownCalls)
+	for _, n := range p.graph.Nodes {
+		n.NeedsTask, n.InTask = p.needsTask.has(n), inTask[n]
 	}
-	p.spread(func(n *node) bool { return n.InTask }, callees, func(_ *node, e edge) bool { return !e.isGuess && raise(&e.InTask) })
-	p.spread(func(n *node) bool { return n.isSpawned }, callees, func(_ *node, e edge) bool { return raise(&e.isSpawned) })
 	p.solveUnwinding()
 }
 
 // solveWaits takes a function of the library that declares how it waits at its word.
 func (p *Program) solveWaits() {
-	for _, n := range p.nodes {
+	for _, n := range p.graph.Nodes {
 		n.MayWait = n.Waits & typed.AnyWait
 	}
-	p.spread(func(n *node) bool { return n.MayWait != 0 }, callers, func(from *node, e edge) bool {
-		isNews := !e.isGuess && e.Waits == 0 && from.MayWait&^e.MayWait != 0
+	waiting := p.graph.Where(func(n *calls.Node) bool { return n.MayWait != 0 })
+	calls.Up(waiting, knownCalls, func(callee *calls.Node, caller calls.Edge) bool {
+		isNews := caller.Waits == 0 && callee.MayWait&^caller.MayWait != 0
 		if isNews {
-			e.MayWait |= from.MayWait
+			caller.MayWait |= callee.MayWait
 		}
 		return isNews
 	})
 }
 
-func (p *Program) solveRequirements() {
-	inherit := func(role typed.Role, requirement func(*node) **edge) {
-		for _, n := range p.nodes {
-			if n.Role == role {
-				*requirement(n) = &edge{}
-			}
+// inherit finds the functions that lead to one with a role.
+func (p *Program) inherit(role typed.Role) requirement {
+	found, sources := requirement{}, p.graph.Where(func(n *calls.Node) bool { return n.Role == role })
+	for _, n := range sources {
+		found[n] = cause{}
+	}
+	calls.Up(sources, knownCalls, func(callee *calls.Node, caller calls.Edge) bool {
+		isNews := caller.Waits == 0 && !found.has(caller.Node)
+		if isNews {
+			found[caller.Node] = cause{callee, caller.At}
 		}
-		p.spread(func(n *node) bool { return n.Role == role }, callers, func(from *node, e edge) bool {
-			isNews := !e.isGuess && *requirement(e.node) == nil && e.Waits == 0
-			if isNews {
-				*requirement(e.node) = &edge{node: from, span: e.span}
-			}
-			return isNews
-		})
-	}
-	inherit(typed.AsksTask, taskRequirement)
-	inherit(typed.Cancels, cancellationRequirement)
-	for _, n := range p.nodes {
-		n.NeedsTask = n.needsTask != nil
-	}
+		return isNews
+	})
+	return found
 }
 
-func taskRequirement(n *node) **edge         { return &n.needsTask }
-func cancellationRequirement(n *node) **edge { return &n.needsCancellation }
+// solveSynchronization counts destructors too, as closing an endpoint orders accesses.
+func (p *Program) solveSynchronization() {
+	operations := p.graph.Where(func(n *calls.Node) bool {
+		return n.Role != typed.NoRole && !n.IsEntry() || n.Synchronizes || n.Extern
+	})
+	p.synchronizes = calls.SetOf(operations...)
+	calls.Up(operations, calls.Runs, p.synchronizes.Gain)
+}
 
 // shields reports whether a function is called by code that cannot unwind.
-func (n *node) shields() bool { return n.Kind == typed.Destructor || n.Exported || n.isCallback }
+func shields(n *calls.Node) bool { return n.Kind == typed.Destructor || n.Exported || n.IsCallback }
 
 // solveUnwinding leaves alone the functions that only `main` runs, as nothing cancels that.
 func (p *Program) solveUnwinding() {
-	for _, n := range p.nodes {
-		n.reachesCancellation = n.Unwinds
-	}
-	p.spread(func(n *node) bool { return n.Unwinds }, callers, func(_ *node, e edge) bool {
-		return !e.Catches && !e.shields() && raise(&e.reachesCancellation)
+	sources := p.graph.Where(func(n *calls.Node) bool { return n.Unwinds })
+	p.reachesCancellation = calls.SetOf(sources...)
+	calls.Up(sources, possibleCalls, func(callee *calls.Node, caller calls.Edge) bool {
+		return !caller.Catches && !shields(caller.Node) && p.reachesCancellation.Gain(callee, caller)
 	})
-	for _, n := range p.nodes {
-		n.Unwinds = n.Unwinds || n.reachesCancellation && n.isSpawned
+	isSpawned := calls.Reached(p.graph.Entries, possibleCalls)
+	for _, n := range p.graph.Nodes {
+		n.Unwinds = n.Unwinds || p.reachesCancellation[n] && isSpawned[n]
 	}
 }

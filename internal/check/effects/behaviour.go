@@ -7,7 +7,7 @@ import (
 
 // Behaviours infers what each of some functions may do, guarantee or not.
 func Behaviours(program *mir.Program, functions []*typed.Func) []mir.Behaviour {
-	g := newGraph(program, nil)
+	g := newGraph(program)
 	nodes := make([]*node, len(functions))
 	for i, fn := range functions {
 		nodes[i] = g.function(fn)

@@ -3,7 +3,7 @@
 // Only what a guarantee, a `defer` or a `free` can reach is looked at. Each such function becomes
 // a node with its direct effects and its calls. The destruction of a type and a slot of an
 // interface are nodes too. Effects then spread from callees to callers, each with the trail
-// that explains it.
+// that explains it. Messages name all those nodes, so the graph is finer than that of package calls.
 //
 // Hold builds the same graph from the entry points, to find what the plan does not allow.
 package effects
@@ -18,7 +18,7 @@ import (
 
 // Check verifies the guarantees, the critical sections and the cleanup code of the bodies of all user functions.
 func Check(program *mir.Program, bodies []*mir.Body, diagnostics *diag.List) {
-	newGraph(program, bodies).verify(bodies, diagnostics)
+	newGraph(program).verify(bodies, diagnostics)
 }
 
 func (g *graph) verify(bodies []*mir.Body, diagnostics *diag.List) {
@@ -32,7 +32,7 @@ func (g *graph) verify(bodies []*mir.Body, diagnostics *diag.List) {
 	g.markCycles()
 	g.spread()
 
-	r := reporter{diagnostics: diagnostics, forHandlers: g.index != nil, reported: map[source.Span]bool{}}
+	r := reporter{diagnostics: diagnostics, forHandlers: g.values != nil, reported: map[source.Span]bool{}}
 	for _, root := range roots {
 		r.guarantees(root)
 		if root.masked != nil && !r.reported[root.fn.Span] {

@@ -1,7 +1,7 @@
 package effects
 
 import (
-	"github.com/secc-lang/secc/internal/check/targets"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/cycles"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -139,26 +139,18 @@ type typeKey struct {
 
 type graph struct {
 	program *mir.Program
-	bodies  map[*typed.Func]*mir.Body
 
 	nodes     []*node
 	functions map[*typed.Func]*node
 	byType    map[typeKey]*node
 	open      []*node // those that gain calls as more of the library is checked
 
-	index *targets.Index // set if it starts at interrupt handlers
-	whole *wholeProgram  // set if the graph starts at the entry points
+	values *calls.Values // set if it starts at interrupt handlers
+	whole  *wholeProgram // set if the graph starts at the entry points
 }
 
-func newGraph(program *mir.Program, bodies []*mir.Body) *graph {
-	g := &graph{
-		program: program, bodies: make(map[*typed.Func]*mir.Body, len(bodies)),
-		functions: map[*typed.Func]*node{}, byType: map[typeKey]*node{},
-	}
-	for _, body := range bodies {
-		g.bodies[body.Func] = body
-	}
-	return g
+func newGraph(program *mir.Program) *graph {
+	return &graph{program: program, functions: map[*typed.Func]*node{}, byType: map[typeKey]*node{}}
 }
 
 func (g *graph) add(n *node) *node {
@@ -214,7 +206,7 @@ func (g *graph) expand(n *node) {
 	case n.kind == functionNode:
 		g.summarize(n)
 	case n.kind == valueNode:
-		g.index.Values.Each(n.subject, func(target *typed.Func) { n.call(g.function(target), source.Span{}) })
+		g.values.Each(n.subject, func(target *typed.Func) { n.call(g.function(target), source.Span{}) })
 	case n.kind == staticNode:
 		g.findReferences(n)
 	case n.kind == slotNode && g.whole != nil:

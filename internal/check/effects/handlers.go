@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/secc-lang/secc/internal/check/targets"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -14,9 +14,9 @@ import (
 
 // CheckHandlers is Check for the bodies of interrupt handlers, which that leaves out. Here no call is
 // unknown: one through a function value has the effects of all that the value can be.
-func CheckHandlers(program *mir.Program, handlers []*mir.Body, index *targets.Index, diagnostics *diag.List) {
-	g := newGraph(program, handlers)
-	g.index = index
+func CheckHandlers(program *mir.Program, handlers []*mir.Body, values *calls.Values, diagnostics *diag.List) {
+	g := newGraph(program)
+	g.values = values
 	g.verify(handlers, diagnostics)
 }
 
@@ -33,7 +33,7 @@ func (p Policy) forInterrupts(rules []rule) []rule {
 		rules = slices.DeleteFunc(rules, func(each rule) bool { return each.effect == usesInterrupts })
 	}
 	if p.TakesClock != nil {
-		message := fmt.Sprintf("needs the capability `timer`, which is gone, as the handler %s has the timer of the device's clock", name(p.TakesClock))
+		message := fmt.Sprintf("needs the capability `timer`, which is gone, as the handler %s has the timer of the device's clock", calls.Quote(p.TakesClock))
 		rules = append(rules, rule{usesTimer, diag.CapabilityMissing, diag.Error, message, "count the time in that handler, or bind another timer"})
 	}
 	return rules
@@ -53,7 +53,7 @@ func (r *reporter) section(masked *node) {
 	for _, site := range masked.sites {
 		for _, e := range waitsInSections {
 			if site.effects.has(e) && r.isNew(site.span) {
-				d := r.waitInSection(site.span, "this", e).Note("%s %s", name(masked.fn), site.reason)
+				d := r.waitInSection(site.span, "this", e).Note("%s %s", calls.Quote(masked.fn), site.reason)
 				d.Helpf(help)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -50,7 +51,7 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 	if rules = policy.forInterrupts(rules); len(rules) == 0 && forbidden == 0 {
 		return
 	}
-	g := newGraph(program, nil)
+	g := newGraph(program)
 	g.whole = &wholeProgram{policy.Needs, map[*typed.Table]*node{}, map[*typed.Static]*node{}}
 	var entries []*node
 	for _, entry := range policy.Entries {
@@ -133,7 +134,7 @@ func (h *holder) apply(broken rule, n *node) {
 	e := broken.effect
 	for _, site := range n.sites {
 		if site.effects.has(e) {
-			h.report(broken, n, site.span, "this", name(n.fn)+" "+site.reason)
+			h.report(broken, n, site.span, "this", calls.Quote(n.fn)+" "+site.reason)
 		}
 	}
 	for _, call := range n.calls {
@@ -165,7 +166,7 @@ func subject(n *node) string {
 	case n.fn.Library && (strings.HasPrefix(n.fn.Name, "_") || strings.Contains(n.fn.Name, "._")):
 		return "this operation"
 	}
-	return name(n.fn)
+	return calls.Quote(n.fn)
 }
 
 func (h *holder) report(broken rule, n *node, span source.Span, subject, reason string) {
@@ -200,10 +201,10 @@ func (h *holder) chain(n *node) []diag.Related {
 		if way.call.node != n || n.fn.Kind == typed.Lambda {
 			verb = "leads to"
 		}
-		notes = append(notes, diag.Related{Span: way.call.span, Message: fmt.Sprintf("%s %s %s", name(way.from.fn), verb, name(n.fn))})
+		notes = append(notes, diag.Related{Span: way.call.span, Message: fmt.Sprintf("%s %s %s", calls.Quote(way.from.fn), verb, calls.Quote(n.fn))})
 		n = way.from
 	}
-	notes = append(notes, diag.Related{Span: n.fn.Span, Message: "the program enters at " + name(n.fn)})
+	notes = append(notes, diag.Related{Span: n.fn.Span, Message: "the program enters at " + calls.Quote(n.fn)})
 	slices.Reverse(notes)
 	return notes
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -52,7 +53,7 @@ func (r *reporter) guarantees(n *node) {
 	} else if n.fn.InterruptSafe {
 		attributes = []string{"`@interruptSafe`"}
 	}
-	d := r.diagnostics.Errorf(diag.BrokenGuarantee, n.fn.Span, "%s is %s, but may %s", name(n.fn), list(attributes), list(verbs))
+	d := r.diagnostics.Errorf(diag.BrokenGuarantee, n.fn.Span, "%s is %s, but may %s", calls.Quote(n.fn), list(attributes), list(verbs))
 	explain(d, n, broken...)
 }
 
@@ -100,7 +101,7 @@ func notes(first *trail, e effect) []diag.Related {
 		if len(chain) == longestChain && step != first.last {
 			step, prefix = first.last, "after more calls, "
 		}
-		subject := name(step.owner.fn)
+		subject := calls.Quote(step.owner.fn)
 		if step.owner.kind == deferNode {
 			subject = "the block"
 		}
@@ -125,11 +126,11 @@ func (t *trail) describe(e effect) string {
 	case callee.kind == valueNode:
 		action = fmt.Sprintf("calls a value of the type `%s`", callee.subject)
 	case callee.kind == externNode:
-		return fmt.Sprintf("calls the extern function %s, which may do whatever its attributes do not rule out", name(callee.fn))
+		return fmt.Sprintf("calls the extern function %s, which may do whatever its attributes do not rule out", calls.Quote(callee.fn))
 	case callee.fn.Library && strings.HasPrefix(callee.fn.Name, "_"):
 		action = "has an operation"
 	default:
-		action = "calls " + name(callee.fn)
+		action = "calls " + calls.Quote(callee.fn)
 	}
 	switch {
 	case t.next == nil && t.callee == t.owner:
@@ -166,13 +167,6 @@ func describeFailure(reason typed.Reason) string {
 	default:
 		return "panics"
 	}
-}
-
-func name(fn *typed.Func) string {
-	if fn.Kind == typed.Lambda {
-		return "the lambda"
-	}
-	return "`" + fn.Name + "`"
 }
 
 func list(words []string) string {

@@ -19,6 +19,8 @@ func (s *summary) wait(n *node, call *mir.Call, span source.Span) {
 	switch {
 	case declared&typed.OnlySpawns != 0:
 		n.has(spawns.set(), span, "spawns")
+	case s.whole == nil && mir.YieldsThread(call.Func):
+		n.has(suspends.set(), span, "yields")
 	case declared&typed.AnyWait == 0 || call.Polls():
 	case declared == typed.ForTurn:
 		n.has(suspends.set(), span, "yields")

@@ -37,10 +37,7 @@ func (g *graph) summarize(n *node) {
 	if g.whole != nil && g.declareNeeds(n) {
 		return
 	}
-	body := g.bodies[n.fn]
-	if body == nil {
-		body = g.program.Body(n.fn)
-	}
+	body := g.program.Analysed(n.fn)
 	if body == nil || n.fn.HasErrors {
 		return
 	}
@@ -140,7 +137,7 @@ func (s *summary) value(n *node, assign *mir.Assign) {
 	case *mir.CallValue:
 		if target := s.target(&v.Callee); target != nil {
 			n.call(s.function(target), span)
-		} else if s.index != nil {
+		} else if s.values != nil {
 			n.call(s.ofType(valueNode, calledType(&v.Callee), 0), span)
 		} else if s.whole == nil {
 			n.has(everything, span, unknownCall)
@@ -196,12 +193,10 @@ func (s *summary) findTargets() {
 	s.targets = map[mir.LocalID]*typed.Func{}
 	writes := make([]int32, len(s.body.Locals))
 	var candidates []*mir.Assign
-	for _, id := range mir.ReversePostorder(s.body.Blocks) {
-		for _, statement := range s.body.Blocks[id].Statements {
-			if assign, ok := statement.(*mir.Assign); ok && assign.Place.Static == nil && len(assign.Place.Steps) == 0 {
-				writes[assign.Place.Local]++
-				candidates = append(candidates, assign)
-			}
+	for statement := range mir.Reachable(s.body.Blocks) {
+		if assign, ok := statement.(*mir.Assign); ok && assign.Place.IsWhole() {
+			writes[assign.Place.Local]++
+			candidates = append(candidates, assign)
 		}
 	}
 	for _, assign := range candidates {

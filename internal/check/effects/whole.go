@@ -3,10 +3,10 @@ package effects
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
-	"github.com/secc-lang/secc/internal/types"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -82,34 +82,14 @@ func (g *graph) referToStatics(n *node, block *mir.Block) {
 			return
 		}
 		found, known := g.whole.statics[place.Static]
-		if !known && holdsCode(place.Static.Type) {
+		if !known && calls.HoldsCode(place.Static.Type) {
 			found = g.add(&node{kind: staticNode, static: place.Static})
 		}
 		if g.whole.statics[place.Static] = found; found != nil {
 			n.call(found, span)
 		}
 	})
-	for _, statement := range block.Statements {
-		visit.Statement(statement)
-	}
-	visit.Terminator(block.Terminator)
-}
-
-// holdsCode reports whether a value of a type can lead to a callable or a view.
-func holdsCode(t *types.Type) bool {
-	seen := map[*types.Type]bool{}
-	for pending := []*types.Type{t}; len(pending) > 0; {
-		next := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; next == nil || seen[next] {
-			continue
-		}
-		seen[next] = true
-		if next = next.Carrier(); next.Kind == types.Function || next.Kind == types.View {
-			return true
-		}
-		pending = append(append(pending, next.Element), next.Parts()...)
-	}
-	return false
+	visit.Block(block)
 }
 
 // findReferences looks through the code that computes a static. That code runs in the compiler, so

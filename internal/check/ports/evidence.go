@@ -147,12 +147,12 @@ func (p *prover) trustedCode(reached map[*function]bool) []trustedCode {
 		if f.Func.Library || f.Func.Kind == typed.Initializer {
 			continue
 		}
-		f.eachStatement(func(statement mir.Statement) {
+		for statement := range mir.Reachable(f.Blocks) {
 			if kind, about, span := trustIn(statement); kind != "" {
 				at := p.Files.Position(span.Start)
 				trusted = append(trusted, trustedCode{Kind: kind, Position: spell(at), About: about, at: at})
 			}
-		})
+		}
 	}
 	slices.SortFunc(trusted, func(a, b trustedCode) int {
 		return cmp.Or(comparePositions(a.at, b.at), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.About, b.About))

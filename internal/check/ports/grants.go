@@ -66,7 +66,7 @@ func (g *graph) prove(plan *hardware.Plan) []byte {
 func (g *graph) sites() (sites []site) {
 	arriving := g.bindingsOfHolders()
 	for _, f := range g.order {
-		f.eachStatement(func(statement mir.Statement) {
+		for statement := range mir.Reachable(f.Blocks) {
 			switch access, instance := AccessOf(statement); {
 			case access == nil || access.Kind != typed.BusLoad && access.Kind != typed.BusStore:
 			case instance == nil:
@@ -78,7 +78,7 @@ func (g *graph) sites() (sites []site) {
 					}
 				}
 			}
-		})
+		}
 	}
 	return sites
 }

@@ -3,6 +3,9 @@
 package ports
 
 import (
+	"slices"
+
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/internal/mir"
@@ -15,7 +18,7 @@ import (
 // Input is what the analyses work on.
 type Input struct {
 	Program     *mir.Program
-	Bodies      []*mir.Body // the user's, as far as this build has checked them
+	Funcs       []*typed.Func // the user's, as far as this build has checked them
 	Entries     []*typed.Func
 	Bindings    []*typed.Static
 	Plan        *platform.Plan
@@ -45,150 +48,61 @@ func Check(input Input) []byte {
 type function struct {
 	*mir.Body
 	*Instances
-	callers  []*function
-	runs     []*function // all that it can run, or lets others run
-	statics  []*typed.Static
+	node     *calls.Node
 	isCalled bool // from where nothing is known: as an entry point, a destructor, a value or through a view
 
 	shadowSummary
 }
 
+// unseenWays are those in which a function comes to run with arguments that no call shows.
+const unseenWays = calls.Destroys | calls.Spawns | calls.Makes
+
 type graph struct {
 	Input
-	given     map[*typed.Func]*mir.Body
-	functions map[*typed.Func]*function // nil for one that is not followed
+	entries   []*calls.Node
+	functions map[*typed.Func]*function // those that are followed
 	order     []*function
 }
 
 func newGraph(input Input) *graph {
-	g := &graph{Input: input, given: map[*typed.Func]*mir.Body{}, functions: map[*typed.Func]*function{}}
-	for _, body := range input.Bodies {
-		g.given[body.Func] = body
-	}
-	for _, body := range input.Bodies {
-		g.function(body.Func)
-	}
-	for _, entry := range input.Entries {
-		if f := g.function(entry); f != nil {
-			f.isCalled = true
+	all := calls.Build(input.Program, slices.Concat(input.Funcs, input.Entries), func(fn *typed.Func) *mir.Body {
+		if fn.Library && fn.Instance == "" && input.IsDeclared(fn) { // it knows nothing of the program's types
+			return nil
 		}
+		return input.Program.Analysed(fn)
+	})
+	g := &graph{Input: input, functions: map[*typed.Func]*function{}}
+	for _, entry := range input.Entries {
+		g.entries = append(g.entries, all.Node(entry))
 	}
-	for i := 0; i < len(g.order); i++ {
-		g.survey(g.order[i])
+	isEntry := calls.SetOf(g.entries...)
+	for _, n := range all.Nodes {
+		if n.Body == nil {
+			continue
+		}
+		isUnseen := slices.ContainsFunc(n.Callers, func(e calls.Edge) bool { return e.Way&unseenWays != 0 })
+		f := &function{Body: n.Body, Instances: Follow(n.Body), node: n, isCalled: isEntry[n] || isUnseen}
+		g.functions[n.Func], g.order = f, append(g.order, f)
 	}
 	return g
 }
 
-// function is nil for the library's plain functions, which know nothing of the program's types, and for those without a body.
-func (g *graph) function(fn *typed.Func) *function {
-	f, isKnown := g.functions[fn]
-	if isKnown {
-		return f
-	}
-	body := g.given[fn]
-	if body == nil && (!fn.Library || fn.Instance != "" || !g.IsDeclared(fn)) && !fn.HasErrors {
-		body = g.Program.Body(fn)
-	}
-	if body != nil {
-		f = &function{Body: body, Instances: Follow(body)}
-		g.order = append(g.order, f)
-	}
-	g.functions[fn] = f
-	return f
-}
-
-// eachStatement visits the statements that the entry leads to.
-func (f *function) eachStatement(visit func(mir.Statement)) {
-	for _, block := range mir.ReversePostorder(f.Blocks) {
-		for _, statement := range f.Blocks[block].Statements {
-			visit(statement)
-		}
-	}
-}
-
-func (g *graph) survey(f *function) {
-	indirect := func(fn *typed.Func) {
-		if callee := g.function(fn); callee != nil {
-			callee.isCalled, f.runs = true, append(f.runs, callee)
-		}
-	}
-	destroyed := map[*types.Type]bool{}
-	visit := mir.Visitor(func(place *mir.Place, access mir.Access, _ source.Span) {
-		if place.Static != nil {
-			f.statics = append(f.statics, place.Static)
-		}
-		if access == mir.Destroys {
-			g.eachDestructor(place.Type, destroyed, indirect)
-		}
-	})
-	for i := range f.Blocks {
-		visit.Terminator(f.Blocks[i].Terminator)
-	}
-	f.eachStatement(func(statement mir.Statement) {
-		visit.Statement(statement)
-		assign, _ := statement.(*mir.Assign)
-		if assign == nil {
-			return
-		}
-		switch value := assign.Value.(type) {
-		case *mir.Call:
-			if callee := g.function(value.Func); callee != nil {
-				callee.callers, f.runs = append(callee.callers, f), append(f.runs, callee)
-			}
-		case *mir.Callable:
-			if indirect(value.Func); value.Closure != nil {
-				g.eachDestructor(value.Closure.Type(), destroyed, indirect)
-			}
-		case *mir.MakeView:
-			for _, method := range value.Table.Methods { // which include the inherited ones
-				indirect(method)
-			}
-		case *mir.Intrinsic:
-			if value.Operation == typed.Destroy {
-				g.eachDestructor(value.Arguments[0].Type().Carrier().Element, destroyed, indirect)
-			}
-		}
-	})
-	g.surveyStatics(f)
-}
-
-// surveyStatics follows the first values that can hold functions, views or references to other statics.
-func (g *graph) surveyStatics(f *function) {
-	for _, static := range f.statics {
-		if !static.Type.HoldsReference() || static.Port != nil && !static.Port.HasState {
-			continue
-		}
-		if initializer, ok := g.Program.Initializer(static); ok && initializer != nil {
-			if found := g.function(initializer); found != nil {
-				f.runs = append(f.runs, found)
-			}
-		}
-	}
-}
-
-func (g *graph) eachDestructor(t *types.Type, seen map[*types.Type]bool, visit func(*typed.Func)) {
-	for queue := []*types.Type{t}; len(queue) > 0; queue = queue[1:] {
-		if t := queue[0]; !seen[t] && t.RunsOwnFree() {
-			if seen[t], queue = true, append(queue, t.Parts()...); t.HasFree() {
-				visit(g.Program.Destructor(t))
-			}
-		}
-	}
-}
-
-// reached returns the functions that the entry points lead to, and the statics that those use.
+// reached returns the functions that the entry points can run, or let others run, and the statics that those use.
 func (g *graph) reached() (functions map[*function]bool, statics map[*typed.Static]bool) {
 	functions, statics = map[*function]bool{}, map[*typed.Static]bool{}
-	var queue []*function
-	for _, entry := range g.Entries {
-		queue = append(queue, g.functions[entry])
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if f := queue[0]; f != nil && !functions[f] {
-			functions[f], queue = true, append(queue, f.runs...)
-			for _, static := range f.statics {
-				statics[static] = true
-			}
+	visit := mir.Visitor(func(place *mir.Place, _ mir.Access, _ source.Span) {
+		if place.Static != nil {
+			statics[place.Static] = true
+		}
+	})
+	isReached := calls.Reached(g.entries, calls.Direct|calls.Polls|calls.Initializes|unseenWays)
+	for _, f := range g.order {
+		if !isReached[f.node] {
+			continue
+		}
+		functions[f] = true
+		for _, id := range mir.ReversePostorder(f.Blocks) {
+			visit.Block(&f.Blocks[id])
 		}
 	}
 	return functions, statics
@@ -257,20 +171,19 @@ func (g *graph) addFlows(f *function, flow func(from, to holder)) {
 			flow(f.holderOf(place), unfollowed(place.Type))
 		}
 	})
-	f.eachStatement(func(statement mir.Statement) {
-		assign, _ := statement.(*mir.Assign)
-		if assign == nil {
-			return
+	for statement := range mir.Reachable(f.Blocks) {
+		assign, isAssign := statement.(*mir.Assign)
+		if !isAssign {
+			continue
 		}
-		if _, isFollowed := f.roots[assign.Place.Local]; isFollowed && isWhole(&assign.Place) {
-			return
+		_, isFollowed := f.roots[assign.Place.Local]
+		if access, _ := AccessOf(assign); access != nil || isFollowed && assign.Place.IsWhole() {
+			continue
 		}
 		call, isCall := assign.Value.(*mir.Call)
-		if access, _ := AccessOf(assign); access != nil {
-			return
-		} else if !isCall || g.functions[call.Func] == nil {
+		if !isCall || g.functions[call.Func] == nil {
 			escape.Value(assign)
-			return
+			continue
 		}
 		callee := g.functions[call.Func]
 		for i := range min(len(call.Arguments), len(callee.Func.Params)) {
@@ -278,5 +191,5 @@ func (g *graph) addFlows(f *function, flow func(from, to holder)) {
 				flow(f.holderOf(argument), callee.holderOf(callee.parameter(i)))
 			}
 		}
-	})
+	}
 }

@@ -30,33 +30,32 @@ func isInstance(t *types.Type) bool {
 
 func refersToInstance(t *types.Type) bool { return t.Kind == types.Reference && isInstance(t.Element) }
 
-func isWhole(place *mir.Place) bool { return place.Static == nil && len(place.Steps) == 0 }
-
 // Follow analyses a body.
 func Follow(body *mir.Body) *Instances {
 	count := len(body.Locals)
 	in := &Instances{body: body, assignments: make([]int32, count), definitions: make([]*mir.Assign, count), exposed: make([]bool, count), roots: map[mir.LocalID]Root{}}
 	expose := mir.Visitor(func(place *mir.Place, access mir.Access, _ source.Span) {
-		if isWhole(place) && (access == mir.Excludes || access == mir.Addresses) {
+		if place.IsWhole() && (access == mir.Excludes || access == mir.Addresses) {
 			in.exposed[place.Local] = true
 		}
 	})
 	var references []*mir.Assign
-	for _, block := range mir.ReversePostorder(body.Blocks) {
-		for _, statement := range body.Blocks[block].Statements {
-			expose.Statement(statement)
-			if assign, ok := statement.(*mir.Assign); ok && isWhole(&assign.Place) {
-				in.assignments[assign.Place.Local]++
-				if in.definitions[assign.Place.Local] = assign; refersToInstance(assign.Place.Type) {
-					references = append(references, assign)
-				}
-			}
+	for statement := range mir.Reachable(body.Blocks) {
+		expose.Statement(statement)
+		assign, isAssign := statement.(*mir.Assign)
+		if !isAssign || !assign.Place.IsWhole() {
+			continue
+		}
+		in.assignments[assign.Place.Local]++
+		in.definitions[assign.Place.Local] = assign
+		if refersToInstance(assign.Place.Type) {
+			references = append(references, assign)
 		}
 	}
 	for _, assign := range references {
 		local := assign.Place.Local
 		from, isKnown := in.source(assign)
-		if !isKnown || local == mir.Result || in.isParameter(local) || !in.isSteady(local) {
+		if !isKnown || local == mir.Result || in.body.IsParameter(local) || !in.isSteady(local) {
 			continue
 		}
 		// A temporary is used before its source can be assigned again.
@@ -67,13 +66,9 @@ func Follow(body *mir.Body) *Instances {
 	return in
 }
 
-func (in *Instances) isParameter(local mir.LocalID) bool {
-	return local != mir.Result && int(local) <= len(in.body.Func.Params)
-}
-
 // isSteady reports whether a local gets its value in one place only.
 func (in *Instances) isSteady(local mir.LocalID) bool {
-	if in.isParameter(local) {
+	if in.body.IsParameter(local) {
 		return !in.exposed[local] && in.assignments[local] == 0
 	}
 	return !in.exposed[local] && in.assignments[local] == 1
@@ -83,7 +78,7 @@ func (in *Instances) ofLocal(local mir.LocalID) (Root, bool) {
 	if root, isDerived := in.roots[local]; isDerived {
 		return root, true
 	}
-	return Root{Local: local, IsParameter: in.isParameter(local) && in.isSteady(local)}, !in.exposed[local]
+	return Root{Local: local, IsParameter: in.body.IsParameter(local) && in.isSteady(local)}, !in.exposed[local]
 }
 
 // Of returns the root of a place that is a hardware instance or a reference to one, if the body can tell.

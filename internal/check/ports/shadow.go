@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
@@ -83,8 +84,8 @@ func (g *graph) settle(step func(*function) bool) {
 		if waiting[f] = false; !step(f) {
 			continue
 		}
-		for _, caller := range f.callers {
-			if !waiting[caller] {
+		for _, e := range f.node.Callers {
+			if caller := g.functions[e.Func]; e.Way == calls.Direct && !waiting[caller] {
 				waiting[caller], queue = true, append(queue, caller)
 			}
 		}
@@ -94,10 +95,10 @@ func (g *graph) settle(step func(*function) bool) {
 func (g *graph) checkShadows() {
 	isNeeded := false
 	for _, f := range g.order {
-		f.eachStatement(func(statement mir.Statement) {
+		for statement := range mir.Reachable(f.Blocks) {
 			access, _ := AccessOf(statement)
 			isNeeded = isNeeded || access != nil && access.Kind == typed.ShadowRead
-		})
+		}
 	}
 	if !isNeeded {
 		return
@@ -206,7 +207,7 @@ func (g *graph) walk(f *function, id mir.BlockID, unmet func(need)) knowledge {
 			} else if call, isCall := s.Value.(*mir.Call); isCall {
 				known = g.call(f, call, s.Span, known, require)
 			}
-			if known != nil && isWhole(&s.Place) {
+			if known != nil && s.Place.IsWhole() {
 				known = known.with(Root{Local: s.Place.Local}, 0)
 			}
 		}
@@ -250,7 +251,7 @@ func (g *graph) call(f *function, call *mir.Call, span source.Span, known knowle
 
 // assuming adds what follows from the value of a condition.
 func (g *graph) assuming(f *function, known knowledge, condition *mir.Operand, value bool) knowledge {
-	if known == nil || condition.Kind == mir.Constant || !isWhole(&condition.Place) {
+	if known == nil || condition.Kind == mir.Constant || !condition.Place.IsWhole() {
 		return known
 	}
 	if tested, isNegated := g.testIn(f, condition.Place.Local); tested != nil && value != isNegated {
@@ -269,7 +270,7 @@ func (g *graph) testIn(f *function, local mir.LocalID) (tested *fields, isNegate
 		return &fields{root, bits}, isNegated
 	}
 	for range f.Locals {
-		if f.isParameter(local) || !f.isSteady(local) {
+		if f.IsParameter(local) || !f.isSteady(local) {
 			break
 		}
 		isKept = isKept || f.Locals[local].Source != nil
@@ -292,7 +293,7 @@ func (g *graph) testIn(f *function, local mir.LocalID) (tested *fields, isNegate
 				return accept(root, inner.bits, isFollowed)
 			}
 		}
-		if from.Kind == mir.Constant || !isWhole(&from.Place) {
+		if from.Kind == mir.Constant || !from.Place.IsWhole() {
 			break
 		}
 		local = from.Place.Local

@@ -8,7 +8,7 @@ package sharing
 
 import (
 	"github.com/secc-lang/secc/internal/check/borrow"
-	"github.com/secc-lang/secc/internal/check/targets"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -24,7 +24,7 @@ type Handler struct {
 // Input is a program that has handlers.
 type Input struct {
 	Plan     *platform.Plan
-	Index    *targets.Index
+	Graph    *calls.Graph
 	Borrows  *borrow.Findings
 	Ordinary []*typed.Func // the other entry points
 	Handlers []Handler

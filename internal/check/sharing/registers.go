@@ -1,6 +1,7 @@
 package sharing
 
 import (
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/check/ports"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/mir"
@@ -99,7 +100,7 @@ func (c *checker) judgeStores(victim *context) {
 				continue
 			}
 			d := c.diagnostics.Warningf(diag.InterruptedWrite, own.span, "this assignment loads and stores `%s`, and %s can write that register in between",
-				own.binding.Name, nameOf(rival.handler))
+				own.binding.Name, calls.Quote(rival.handler))
 			c.explain(d, victim, own.at, rival.context, rival.write).Helpf(openSection)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/check/borrow"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -83,15 +84,15 @@ func (c *checker) explain(d *diag.Diagnostic, victim *context, at visit, rival *
 		there.isMasked = true
 	}
 	d.Related = append(d.Related, rival.chain(there)...)
-	d.NoteAt(theirs.span, "%s %s `%s` here", nameOf(theirs.fn), map[bool]string{false: "reads", true: "writes"}[theirs.writes], theirs.static.Name)
+	d.NoteAt(theirs.span, "%s %s `%s` here", calls.Quote(theirs.fn), map[bool]string{false: "reads", true: "writes"}[theirs.writes], theirs.static.Name)
 	switch {
 	case victim.handler == nil || !c.Plan.Execution().IsMaskable(rival.root):
 	case victim.varies():
-		d.Note("%s can preempt %s, whose priority is not fixed", nameOf(rival.handler), nameOf(victim.handler))
+		d.Note("%s can preempt %s, whose priority is not fixed", calls.Quote(rival.handler), calls.Quote(victim.handler))
 	case rival.varies():
-		d.Note("%s can preempt %s, as its own priority is not fixed", nameOf(rival.handler), nameOf(victim.handler))
+		d.Note("%s can preempt %s, as its own priority is not fixed", calls.Quote(rival.handler), calls.Quote(victim.handler))
 	default:
-		d.Note("%s, of priority %d, can preempt %s, of priority %d", nameOf(rival.handler), rival.root.Priority, nameOf(victim.handler), victim.root.Priority)
+		d.Note("%s, of priority %d, can preempt %s, of priority %d", calls.Quote(rival.handler), rival.root.Priority, calls.Quote(victim.handler), victim.root.Priority)
 	}
 	return d
 }
@@ -100,9 +101,9 @@ func (x *context) varies() bool { return x.root.Varies || x.root.Interrupt == ""
 
 func (x *context) name() string {
 	if x.root.Interrupt == "" {
-		return "the handler " + nameOf(x.handler)
+		return "the handler " + calls.Quote(x.handler)
 	}
-	return fmt.Sprintf("%s, the handler of `%s`", nameOf(x.handler), x.root.Interrupt)
+	return fmt.Sprintf("%s, the handler of `%s`", calls.Quote(x.handler), x.root.Interrupt)
 }
 
 // chain returns the calls that lead from an entry point to a visit. Of a long one it keeps the end.
@@ -112,17 +113,10 @@ func (x *context) chain(at visit) (notes []diag.Related) {
 			notes = append(notes, diag.Related{Message: "more calls lead there"})
 			break
 		}
-		notes = append(notes, diag.Related{Span: way.span, Message: fmt.Sprintf("%s runs %s", nameOf(way.from.fn), nameOf(at.fn))})
+		notes = append(notes, diag.Related{Span: way.span, Message: fmt.Sprintf("%s runs %s", calls.Quote(way.from.fn), calls.Quote(at.fn))})
 	}
 	slices.Reverse(notes)
 	return notes
-}
-
-func nameOf(fn *typed.Func) string {
-	if fn.Kind == typed.Lambda {
-		return "the lambda"
-	}
-	return "`" + fn.Name + "`"
 }
 
 func participle(writes bool) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/check/borrow"
+	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/check/ports"
 	"github.com/secc-lang/secc/internal/check/prove"
 	"github.com/secc-lang/secc/internal/check/section"
@@ -40,8 +41,12 @@ func (c *checker) summaryOf(fn *typed.Func) *summary {
 	if known := c.summaries[fn]; known != nil {
 		return known
 	}
-	s := &summarizer{checker: c, summary: &summary{}, body: c.Index.Body(fn), subjects: map[*typed.Static]source.Span{}}
-	if c.summaries[fn] = s.summary; s.body == nil {
+	s := &summarizer{checker: c, summary: &summary{}, subjects: map[*typed.Static]source.Span{}}
+	c.summaries[fn] = s.summary
+	if n := c.Graph.Node(fn); n != nil {
+		s.body = n.Body
+	}
+	if s.body == nil {
 		return s.summary
 	}
 	var facts *prove.Facts
@@ -77,10 +82,9 @@ type summarizer struct {
 }
 
 func (s *summarizer) statement(statement mir.Statement) {
-	callees, span := s.Index.Callees(statement)
-	for _, callee := range callees {
-		s.calls = append(s.calls, call{callee, span, s.isMasked})
-	}
+	s.Graph.EachCallee(s.body, statement, func(callee *typed.Func, _ calls.Way, at source.Span) {
+		s.calls = append(s.calls, call{callee, at, s.isMasked})
+	})
 	if assign, ok := statement.(*mir.Assign); ok {
 		if v, ok := assign.Value.(*mir.Intrinsic); ok {
 			s.touchesHeap = s.touchesHeap || v.Operation == typed.Free || v.Operation == typed.Destroy
@@ -97,8 +101,7 @@ func (s *summarizer) access(place *mir.Place, kind mir.Access, span source.Span)
 	if place.Static == nil || place.Initial || fn.Library || kind == mir.Addresses || kind == mir.TestsOwned {
 		return
 	}
-	found := access{static: place.Static, fn: fn, span: cmp.Or(span, fn.Span), isMasked: s.isMasked}
-	found.writes = kind != mir.Reads && kind != mir.Inspects && kind != mir.Shares
+	found := access{static: place.Static, fn: fn, span: cmp.Or(span, fn.Span), writes: kind.Changes(), isMasked: s.isMasked}
 	// What a pattern binds is a part of the access to its subject.
 	if subject, isMatched := s.subjects[place.Static]; isMatched && slices.ContainsFunc(place.Steps, func(step mir.Step) bool { return step.Kind == mir.Payload }) {
 		found.span = subject
