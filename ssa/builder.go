@@ -44,8 +44,8 @@ func (b *Builder) removeUnreachable(tree *dominatorTree) {
 	f := b.Func
 	for i := range f.Blocks {
 		block := &f.Blocks[i]
-		if tree.reaches(Block(i)) {
-			block.Preds = slices.DeleteFunc(block.Preds, func(pred Block) bool { return !tree.reaches(pred) })
+		if tree.Reachable(Block(i)) {
+			block.Preds = slices.DeleteFunc(block.Preds, func(pred Block) bool { return !tree.Reachable(pred) })
 			continue
 		}
 		for _, v := range block.Instrs {

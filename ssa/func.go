@@ -2,25 +2,6 @@ package ssa
 
 import "slices"
 
-// Type is the type of a value. Integers have no sign; operations do.
-type Type uint8
-
-// The types. Void is that of an instruction with no result, and Tuple of one with several.
-const (
-	Void Type = iota
-	I1
-	I8
-	I16
-	I32
-	I64
-	I128
-	I256
-	F32
-	F64
-	Ptr
-	Tuple
-)
-
 // Handles into the tables of a Func. The zero Value and Pos mean none.
 type (
 	// Value is an instruction, and its result.
@@ -174,7 +155,7 @@ type Func struct {
 	arguments []Value
 }
 
-// NewFunc returns a body with an empty entry block.
+// NewFunc returns a body with an empty entry block. A front end uses NewBuilder instead.
 func NewFunc(symbol Symbol) *Func {
 	return &Func{
 		Symbol:    symbol,

@@ -201,8 +201,8 @@ func (b *bodyParser) literal(o operand, t Type) Instr {
 
 // The NaNs that `nan` stands for: positive and quiet, with no payload.
 const (
-	NaN32 = 0x7fc00000
-	NaN64 = 0x7ff8000000000000
+	quietNaN32 = 0x7fc00000
+	quietNaN64 = 0x7ff8000000000000
 )
 
 func (b *bodyParser) floatLiteral(o operand, t Type) uint64 {
@@ -218,9 +218,9 @@ func (b *bodyParser) floatLiteral(o operand, t Type) uint64 {
 	case err != nil:
 		b.fail(o.token, "%s is not a number that fits %s", o.token, t)
 	case math.IsNaN(x) && t == F32:
-		return NaN32
+		return quietNaN32
 	case math.IsNaN(x):
-		return NaN64
+		return quietNaN64
 	case t == F32:
 		return uint64(math.Float32bits(float32(x)))
 	}

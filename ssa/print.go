@@ -28,13 +28,6 @@ func (m *Module) String() string {
 	return p.out.String()
 }
 
-// SymbolString returns the text form of one symbol.
-func (m *Module) SymbolString(symbol Symbol) string {
-	p := printer{m: m}
-	p.definition(&m.Symbols[symbol])
-	return p.out.String()
-}
-
 // printer also copes with IR that is not valid, which is when a dump is needed most.
 type printer struct {
 	m   *Module
@@ -52,18 +45,6 @@ func (p *printer) printIf(condition bool, text string) {
 	if condition {
 		p.out.WriteString(text)
 	}
-}
-
-// element returns table[index], or the zero value if there is none.
-func element[T any, I ~int | ~int32 | ~int64 | ~uint16](table []T, index I) (found T) {
-	if inRange(table, index) {
-		found = table[index]
-	}
-	return found
-}
-
-func inRange[T any, I ~int | ~int32 | ~int64 | ~uint16](table []T, index I) bool {
-	return int64(index) >= 0 && int64(index) < int64(len(table))
 }
 
 func joinWith[T any](items []T, text func(T) string) string {

@@ -5,6 +5,25 @@ import (
 	"strconv"
 )
 
+// Type is the type of a value. Integers have no sign; operations do.
+type Type uint8
+
+// The types. Void is that of an instruction with no result, and Tuple of one with several.
+const (
+	Void Type = iota
+	I1
+	I8
+	I16
+	I32
+	I64
+	I128
+	I256
+	F32
+	F64
+	Ptr
+	Tuple
+)
+
 var typeTable = [...]struct {
 	name string
 	bits int

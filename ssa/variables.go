@@ -127,7 +127,7 @@ func (r *resolver) gather(v variable, accesses []variableAccess) {
 	r.stamp++
 	for i := v.first; i >= 0; i = accesses[i].next {
 		switch access := accesses[i]; {
-		case !r.tree.reaches(access.block):
+		case !r.tree.Reachable(access.block):
 		case access.write:
 			r.state(access.block).written = access.value
 		case r.states[access.block].stamp == r.stamp:
@@ -143,7 +143,7 @@ func (r *resolver) resolveReads() {
 		return
 	}
 	if r.frontiers == nil {
-		r.frontiers = r.tree.frontiers(r.f)
+		r.frontiers = r.tree.Frontiers(r.f.preds)
 	}
 	for i := 0; i < len(r.owners); i++ {
 		for _, join := range r.frontiers[r.owners[i]] {
@@ -171,7 +171,7 @@ func (r *resolver) resolveFromOnlyWrite() bool {
 	}
 	writer := r.owners[0]
 	for _, read := range r.reads {
-		if read.block == writer || !r.tree.dominates(writer, read.block) {
+		if read.block == writer || !r.tree.Dominates(writer, read.block) {
 			return false
 		}
 		r.replacement[read.value] = r.states[writer].written
@@ -179,23 +179,26 @@ func (r *resolver) resolveFromOnlyWrite() bool {
 	return true
 }
 
+// enter returns a block's number in the dominator tree, and leave the first that is beyond its subtree.
+func (r *resolver) enter(block Block) int32 { start, _ := r.tree.Subtree(block); return start }
+func (r *resolver) leave(block Block) int32 { _, end := r.tree.Subtree(block); return end }
+
 func (r *resolver) findRegions() {
-	enter, leave := r.tree.enter, r.tree.leave
-	slices.SortFunc(r.owners, func(x, y Block) int { return cmp.Compare(enter[x], enter[y]) })
+	slices.SortFunc(r.owners, func(x, y Block) int { return cmp.Compare(r.enter(x), r.enter(y)) })
 	r.regions = append(r.regions[:0], region{0, -1})
 	stack := append(r.open[:0], -1)
 	closeBefore := func(number int32) {
-		for top := len(stack) - 1; top > 0 && leave[stack[top]] <= number; top-- {
-			r.regions = append(r.regions, region{leave[stack[top]], stack[top-1]})
+		for top := len(stack) - 1; top > 0 && r.leave(stack[top]) <= number; top-- {
+			r.regions = append(r.regions, region{r.leave(stack[top]), stack[top-1]})
 			stack = stack[:top]
 		}
 	}
 	for _, owner := range r.owners {
-		closeBefore(enter[owner])
-		r.regions = append(r.regions, region{enter[owner], owner})
+		closeBefore(r.enter(owner))
+		r.regions = append(r.regions, region{r.enter(owner), owner})
 		stack = append(stack, owner)
 	}
-	closeBefore(leave[0])
+	closeBefore(r.leave(0))
 	r.open = stack[:0]
 }
 
@@ -206,11 +209,11 @@ func (r *resolver) valueAtStart(block Block) Value {
 	if block == 0 {
 		return r.undefinedValue()
 	}
-	return r.valueAtEnd(r.tree.parent[block])
+	return r.valueAtEnd(r.tree.Parent(block))
 }
 
 func (r *resolver) valueAtEnd(block Block) Value {
-	number := r.tree.enter[block]
+	number := r.enter(block)
 	after := sort.Search(len(r.regions), func(i int) bool { return r.regions[i].start > number })
 	owner := r.regions[after-1].owner
 	switch {

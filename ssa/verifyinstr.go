@@ -38,7 +38,7 @@ func (v *verifier) uses(instr *Instr) error {
 			block, place = preds[i], math.MaxInt32
 		}
 		home := f.Instrs[arg].Block
-		if v.tree.reaches(block) && (!v.tree.dominates(home, block) || home == block && v.place[arg] >= place) {
+		if v.tree.Reachable(block) && (!v.tree.Dominates(home, block) || home == block && v.place[arg] >= place) {
 			return fmt.Errorf("%s does not dominate this use", v.printer().value(arg))
 		}
 	}

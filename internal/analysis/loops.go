@@ -1,6 +1,10 @@
 package analysis
 
-import "github.com/secc-lang/secc/ssa"
+import (
+	"slices"
+
+	"github.com/secc-lang/secc/ssa"
+)
 
 // Loop is a natural loop: a header, and the blocks that it dominates and that lead back to it.
 type Loop struct {
@@ -127,4 +131,11 @@ func (l *Loops) Depth(block ssa.Block) int {
 // Contains reports whether block is in loop, or in a loop inside it.
 func (l *Loops) Contains(loop *Loop, block ssa.Block) bool {
 	return int(block) < len(l.place) && uint32(l.place[block]-1-loop.first) < uint32(loop.size)
+}
+
+// reset returns a zeroed slice of n elements, in the storage of s if that is large enough.
+func reset[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
 }

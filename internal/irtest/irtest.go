@@ -213,8 +213,10 @@ func parseValue(t ssa.Type, text string) (interp.Value, bool) {
 		return interp.Float(t, x), err == nil
 	case t == ssa.Ptr:
 		return interp.Value{Type: t}, text == "null"
-	case text == "true" || text == "false":
-		return interp.Bool(text == "true"), t == ssa.I1
+	case text == "true":
+		return interp.Int(t, 1), t == ssa.I1
+	case text == "false":
+		return interp.Int(t, 0), t == ssa.I1
 	}
 	n, valid := new(big.Int).SetString(text, 0)
 	if !valid {

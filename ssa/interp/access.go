@@ -41,9 +41,7 @@ func (m *Machine) loadSymbol(o *object) *Error {
 		return newError(UndefinedSymbol, "the data %s has no content", name)
 	}
 	if data.Writable && m.options.CompileTime {
-		err := newError(WritableData, "%s can change while the program runs", name)
-		err.Symbol = o.symbol
-		return err
+		return newError(WritableData, "%s can change while the program runs", name)
 	}
 	targets := make([]register, len(data.Addresses))
 	for i, address := range data.Addresses {
@@ -60,7 +58,7 @@ func (m *Machine) loadSymbol(o *object) *Error {
 	for i, address := range data.Addresses {
 		m.write(o, uint64(address.Offset), m.wordBytes, targets[i])
 	}
-	o.loaded, o.readOnly, o.alignment = true, !data.Writable, data.Alignment
+	o.loaded, o.readOnly = true, !data.Writable
 	return nil
 }
 

@@ -46,7 +46,6 @@ type Error struct {
 	Kind    ErrorKind
 	Message string     // for a panic, the program's own, which may be empty
 	Reason  ssa.Reason // of a panic
-	Symbol  ssa.Symbol // the data, for WritableData
 	Stack   []Frame    // innermost first, inlined calls included
 	Cause   error
 }

@@ -141,7 +141,7 @@ func TestDefineOnDemand(t *testing.T) {
 	}
 }
 
-func TestSnapshot(t *testing.T) {
+func TestResolve(t *testing.T) {
 	m := parse(t, `
 		data text bytes "abcd"
 		func fill(out ptr) {
@@ -157,8 +157,7 @@ func TestSnapshot(t *testing.T) {
 			store &s+24, 7:i64
 			copy_bytes out, &s, 32 align 8
 			return
-		}
-		func scramble(out ptr) { n = bitcast i64 @text; a = not n; b = not a; store out+24, b; return }`)
+		}`)
 	machine := interp.New(m, interp.Options{})
 	out, err := machine.Allocate(32, 8)
 	if err == nil {
@@ -167,27 +166,20 @@ func TestSnapshot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot, err := machine.Snapshot(machine.Resolve(out).Object)
-	for i := range snapshot.Pointers {
-		snapshot.Pointers[i].Object = interp.Object{}
-	}
-	want := interp.Snapshot{Alignment: 8, Bytes: []byte{24: 7, 31: 0}, Pointers: []interp.StoredPointer{
-		{At: 0, Pointer: interp.Pointer{Kind: interp.SymbolObject, Symbol: symbol(m, "text"), Offset: 2}},
-		{At: 8, Pointer: interp.Pointer{Kind: interp.HeapObject, Offset: 1}},
-		{At: 16, Pointer: interp.Pointer{Kind: interp.StackObject, Freed: true}},
-	}}
-	if err != nil || !reflect.DeepEqual(snapshot, want) {
-		t.Errorf("got %+v, %v", snapshot, err)
+	for word, want := range []interp.Pointer{
+		{Kind: interp.SymbolObject, Symbol: symbol(m, "text"), Offset: 2},
+		{Kind: interp.HeapObject, Offset: 1},
+		{Kind: interp.StackObject, Freed: true},
+		{Kind: interp.NoObject, Offset: 7},
+	} {
+		pointer, err := machine.Load(ssa.Ptr, machine.Offset(out, 8*int64(word)))
+		if got := machine.Resolve(pointer); err != nil || got != want {
+			t.Errorf("word %d is %+v, %v", word, got, err)
+		}
 	}
 	pointer, _ := machine.Load(ssa.Ptr, out)
 	if bytes, err := machine.Read(pointer, 2); string(bytes) != "cd" {
 		t.Errorf("read %q, %v", bytes, err)
-	}
-	if _, err = machine.Call(symbol(m, "scramble"), out); err == nil {
-		_, err = machine.Snapshot(machine.Resolve(out).Object)
-	}
-	if stopOf(t, err).Kind != interp.InvalidAddress {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -223,5 +215,4 @@ func BenchmarkSteps(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(float64(machine.Steps())/b.Elapsed().Seconds()/1e6, "Msteps/s")
 }

@@ -39,7 +39,6 @@ type Machine struct {
 	module  *ssa.Module
 	options Options
 	symbols []symbolState
-	steps   int64
 	memory
 }
 
@@ -57,9 +56,6 @@ func New(m *ssa.Module, options Options) *Machine {
 	return &Machine{module: m, options: options, memory: newMemory(m.WordBytes, options.MaxMemory)}
 }
 
-// Steps returns the work done by all calls so far, in the unit of Options.MaxSteps.
-func (m *Machine) Steps() int64 { return m.steps }
-
 // Call runs a function and returns its results. The error is an *Error.
 func (m *Machine) Call(symbol ssa.Symbol, args ...Value) ([]Value, error) {
 	if symbol < 0 || int(symbol) >= len(m.module.Symbols) || m.module.Symbols[symbol].Kind != ssa.FunctionSymbol {
@@ -71,7 +67,6 @@ func (m *Machine) Call(symbol ssa.Symbol, args ...Value) ([]Value, error) {
 	}
 	t := thread{Machine: m, fuel: m.options.MaxSteps}
 	results, err := t.start(symbol, flatten(nil, args))
-	m.steps += m.options.MaxSteps - t.fuel
 	if err != nil {
 		err.Stack = append(err.Stack, t.callChain()...)
 	}

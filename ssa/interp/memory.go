@@ -36,16 +36,15 @@ func (h handle) kind() ObjectKind { return ObjectKind(h >> kindShift & (1<<(life
 
 // object is a range of addresses. Once freed it is reused, with a new handle, for a similar size.
 type object struct {
-	handle    handle // of the current life; of kind NoObject while it is free
-	address   uint64
-	bytes     []byte          // empty while it is free, or a symbol's that is not loaded
-	pointers  []storedPointer // by the word that they start in; empty if there are none
-	alignment int64
-	symbol    ssa.Symbol
-	class     uint8 // the range has 1<<class addresses
-	readOnly  bool
-	loaded    bool
-	exposed   bool
+	handle   handle // of the current life; of kind NoObject while it is free
+	address  uint64
+	bytes    []byte          // empty while it is free, or a symbol's that is not loaded
+	pointers []storedPointer // by the word that they start in; empty if there are none
+	symbol   ssa.Symbol
+	class    uint8 // the range has 1<<class addresses
+	readOnly bool
+	loaded   bool
+	exposed  bool
 }
 
 type storedPointer struct {
@@ -102,7 +101,7 @@ func (m *memory) reserve(kind ObjectKind, size uint64, alignment int64) (*object
 	o := m.objects[m.free[class][last]]
 	m.free[class] = m.free[class][:last]
 	o.handle |= handle(kind) << kindShift
-	o.alignment, o.exposed = alignment, false
+	o.exposed = false
 	return o, nil
 }
 

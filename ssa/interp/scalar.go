@@ -132,17 +132,19 @@ func floatOf(t ssa.Type, x uint64) float64 {
 	return math.Float64frombits(x)
 }
 
+const quietNaN32, quietNaN64 = 0x7fc00000, 0x7ff8000000000000
+
 // bits32 and bits64 give every NaN the same bits, since hosts differ in theirs.
 func bits32(x float32) uint64 {
 	if math.IsNaN(float64(x)) {
-		return ssa.NaN32
+		return quietNaN32
 	}
 	return uint64(math.Float32bits(x))
 }
 
 func bits64(x float64) uint64 {
 	if math.IsNaN(x) {
-		return ssa.NaN64
+		return quietNaN64
 	}
 	return math.Float64bits(x)
 }

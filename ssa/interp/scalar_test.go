@@ -16,7 +16,7 @@ func agree(t *testing.T, m *ssa.Module, machine *interp.Machine, args ...interp.
 	got, err := machine.Call(0, args...)
 	want, stop := interp.Evaluate(f, &f.Instrs[f.Arg(f.Terminator(0), 0)], args)
 	if (err == nil) != (stop == nil) || err == nil && got[0] != want[0] {
-		t.Fatalf("%s%v gives %v, %v; want %v, %v", m.SymbolString(0), args, got, err, want, stop)
+		t.Fatalf("%s%v gives %v, %v; want %v, %v", m, args, got, err, want, stop)
 	}
 }
 

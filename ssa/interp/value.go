@@ -33,9 +33,6 @@ func BigInt(t ssa.Type, n *big.Int) Value {
 	return v
 }
 
-// Bool returns an i1.
-func Bool(truth bool) Value { return Value{Type: ssa.I1, Bits: [4]uint64{bit(truth)}} }
-
 // Float returns x rounded to a float type.
 func Float(t ssa.Type, x float64) Value {
 	if t == ssa.F32 {

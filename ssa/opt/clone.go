@@ -14,8 +14,10 @@ type cloner struct {
 	valueCopy []ssa.Value // the latest copy of each original
 	blockCopy []ssa.Block
 	region    []ssa.Block // by original block: the head of its region, or 0
-	copies    []struct{ original, copy ssa.Value }
+	copies    []clonedValue
 }
+
+type clonedValue struct{ original, copy ssa.Value }
 
 func (w *worker) beginCloning() {
 	c := &w.cloner
@@ -45,10 +47,18 @@ func (w *worker) copyOf(v ssa.Value, head ssa.Block) ssa.Value {
 	return v
 }
 
+// backEdges says where the copy of a region goes when the original goes back to its head.
+type backEdges uint8
+
+const (
+	backToOriginal backEdges = iota
+	backToCopy
+)
+
 // cloneRegion copies blocks, which are entered only at the first, and returns the copy of
-// that. Nothing enters it yet. Edges back to the head go to the copy if closed, and else to the original.
-func (w *worker) cloneRegion(blocks []ssa.Block, closed bool) ssa.Block {
-	f, c, head := w.f, &w.cloner, blocks[0]
+// that. Nothing enters it yet.
+func (w *worker) cloneRegion(blocks []ssa.Block, back backEdges) ssa.Block {
+	f, c, head, closed := w.f, &w.cloner, blocks[0], back == backToCopy
 	w.shieldMerges(blocks)
 	c.valueCopy = extend(c.valueCopy, len(f.Instrs))
 	for _, block := range blocks {
@@ -62,7 +72,7 @@ func (w *worker) cloneRegion(blocks []ssa.Block, closed bool) ssa.Block {
 			}
 			c.valueCopy[v] = f.Append(twin, instr, args...)
 			if instr.Type.IsValue() {
-				c.copies = append(c.copies, struct{ original, copy ssa.Value }{v, c.valueCopy[v]})
+				c.copies = append(c.copies, clonedValue{v, c.valueCopy[v]})
 			}
 		}
 	}

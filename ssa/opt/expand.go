@@ -16,21 +16,20 @@ func heapHelper(op ssa.Op) ssa.Helper {
 
 // declareHeapHelpers declares those that are needed, since workers cannot add symbols.
 func (p *program) declareHeapHelpers() {
-	declare := func(op ssa.Op, signature ssa.Signature) ssa.Symbol {
-		name := string(heapHelper(op))
-		if symbol, known := p.module.Lookup(name); known {
+	declare := func(op ssa.Op) ssa.Symbol {
+		helper := heapHelper(op)
+		if symbol, known := p.module.Lookup(string(helper)); known {
 			return symbol
 		}
 		for i := range p.module.Symbols {
 			f := p.module.Symbols[i].Func
 			if f != nil && slices.ContainsFunc(f.Instrs, func(instr ssa.Instr) bool { return instr.Op == op }) {
-				return p.module.Declare(ssa.Definition{Name: name, Signature: signature})
+				return p.module.Declare(ssa.Definition{Name: string(helper), Signature: helper.Signature(p.word)})
 			}
 		}
 		return 0
 	}
-	p.allocate = declare(ssa.OpHeapAlloc, ssa.Signature{Params: []ssa.Param{{Type: p.word}}, Results: []ssa.Type{ssa.Ptr}})
-	p.free = declare(ssa.OpHeapFree, ssa.Signature{Params: []ssa.Param{{Type: ssa.Ptr}, {Type: p.word}}})
+	p.allocate, p.free = declare(ssa.OpHeapAlloc), declare(ssa.OpHeapFree)
 }
 
 // expandConstructors turns heap operations into calls, and the making of a closure into a store.

@@ -7,12 +7,8 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-const (
-	// smallLoopBlocks is the size up to which code leaves a loop even if it does not run in each pass.
-	smallLoopBlocks = 12
-	peelingBudget   = 60
-	peelingGain     = 14 // the cost that may be copied for each instruction that leaves the loop
-)
+// smallLoopBlocks is the size up to which code leaves a loop even if it does not run in each pass.
+const smallLoopBlocks = 12
 
 // hoistInvariants moves to a loop's preheader what gives the same result in each pass. An
 // instruction that can fail moves only if nothing that can fail or be seen comes before it.
@@ -84,9 +80,12 @@ func (w *worker) isStableLoad(loop *analysis.Loop, load ssa.Value) bool {
 	return !w.isBarrier(load) && !w.anyMayWrite(w.accesses.in(loop.Blocks), &l)
 }
 
-// isAccessible reports whether the bytes of a load or store are sure to exist before the loop:
-// they lie in a known object, or in a parameter's before bytes that have been accessed already.
+// isAccessible reports whether the place of a load or store can be read before the loop: its
+// bytes lie in a known object, or in a parameter's before bytes that have been accessed already.
 func (w *worker) isAccessible(loop *analysis.Loop, v ssa.Value) bool {
+	if w.accessedType(v) == ssa.I1 {
+		return false // the byte may belong to another arm of a union, and so be neither 0 nor 1
+	}
 	l := w.region(v, 0)
 	if l.low < 0 || l.high <= w.objectSize(l.root) {
 		return l.low >= 0
@@ -108,61 +107,6 @@ func (w *worker) isAccessible(loop *analysis.Loop, v ssa.Value) bool {
 		}
 	}
 	return false
-}
-
-// peelLoops copies out the first pass of each small loop that still repeats an invariant check or
-// load. The copy comes first on every path, so the usual passes then remove them from the loop.
-func peelLoops(w *worker) bool {
-	loops := w.needPreheaders()
-	if len(loops.All) == 0 {
-		return false
-	}
-	w.analyzePointers()
-	w.gatherAccesses(w.writesMemory)
-	var chosen []*analysis.Loop
-	for i := range loops.All {
-		loop := &loops.All[i]
-		if !w.canCopyLoop(loop) {
-			continue
-		}
-		if cost := w.costOf(loop.Blocks...); cost <= peelingBudget && cost < peelingGain*w.countRepeats(loop) {
-			chosen = append(chosen, loop)
-		}
-	}
-	w.beginCloning()
-	for _, loop := range chosen {
-		w.peel(loop, 1)
-	}
-	return w.finishCloning()
-}
-
-func (w *worker) canCopyLoop(loop *analysis.Loop) bool {
-	return loop.Innermost && w.latchOf(loop) != analysis.NoBlock && !w.f.Blocks[loop.Header].Cold && w.canClone(loop.Blocks...)
-}
-
-// countRepeats counts the checks and loads that every pass makes, with the same outcome.
-func (w *worker) countRepeats(loop *analysis.Loop) (count int) {
-	for _, block := range loop.Blocks {
-		if !w.runsInEachPass(loop, block) {
-			continue
-		}
-		for _, v := range w.f.Blocks[block].Instrs {
-			op := w.op(v)
-			if (op == ssa.OpCheck || isChecked(op) || op == ssa.OpLoad) && w.hasInvariantArgs(loop, v) && (op != ssa.OpLoad || w.isStableLoad(loop, v)) {
-				count++
-			}
-		}
-	}
-	return count
-}
-
-// peel puts copies of the first passes of a loop before it.
-func (w *worker) peel(loop *analysis.Loop, passes int) {
-	entry, latch := w.preheader(loop), w.latchOf(loop)
-	for range passes {
-		w.redirect(entry, loop.Header, w.cloneRegion(loop.Blocks, false))
-		entry = w.cloner.blockCopy[latch]
-	}
 }
 
 // needsPromises reports whether a loop keeps accessing one place in a parameter that carries a

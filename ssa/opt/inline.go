@@ -196,13 +196,3 @@ func copyFunc(f *ssa.Func) *ssa.Func {
 	body.Switches, body.Signatures, body.Assembly = f.Switches, f.Signatures, f.Assembly
 	return body
 }
-
-// isRecursive reports whether a function may come to call itself.
-func (g *symbolGraph) isRecursive(symbol ssa.Symbol) bool {
-	for _, other := range g.mentions[symbol] {
-		if g.groupOf[other] == g.groupOf[symbol] {
-			return true
-		}
-	}
-	return false
-}

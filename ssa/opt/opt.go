@@ -12,9 +12,9 @@ import (
 
 // Options control a run of the optimiser.
 type Options struct {
-	Level   platform.Optimization
-	Workers int  // how many functions may be worked on at once; the result does not depend on it
-	Verify  bool // run the verifier after every pass
+	Level   platform.Optimization // as a plan's profile gives it
+	Workers int                   // how many functions may be worked on at once; the result does not depend on it
+	Verify  bool                  // run the verifier after every pass
 	// InlineLocally keeps a function from being inlined into one whose file is in another folder.
 	InlineLocally bool
 	// OutlivesPanics says that code runs after a panic, and must find memory as the failing check left it.
@@ -42,6 +42,12 @@ type program struct {
 	allocate, free ssa.Symbol
 }
 
+// stage is one round of work on every function that is reached.
+type stage struct {
+	passes  []pass
+	isEarly bool // it takes callees first, and leaves findings for their callers
+}
+
 // Run optimises m in place. It is needed at platform.OptimizeNone too, where it only expands
 // what back ends do not know, inlines transparent functions, and undefines what is not reached.
 func Run(m *ssa.Module, options Options) error {
@@ -53,8 +59,8 @@ func Run(m *ssa.Module, options Options) error {
 	for i := range workers {
 		workers[i].program = p
 	}
-	stage := func(passes []pass, bottomUp bool) error {
-		err := p.graph.schedule(workers, bottomUp, func(w *worker, f *ssa.Func) error { return w.reusing(f, passes, bottomUp) })
+	run := func(s stage) error {
+		err := p.graph.schedule(workers, s.isEarly, func(w *worker, f *ssa.Func) error { return w.reusing(f, s) })
 		if err == nil {
 			p.graph = pruneSymbols(m)
 		}
@@ -63,12 +69,12 @@ func Run(m *ssa.Module, options Options) error {
 	p.graph = pruneSymbols(m)
 	p.findKeys()
 	if options.Level == platform.OptimizeNone {
-		return stage(requiredPasses, true)
+		return run(stage{passes: requiredPasses, isEarly: true})
 	}
-	if err := stage(earlyPasses, true); err != nil {
+	if err := run(stage{passes: earlyPasses, isEarly: true}); err != nil {
 		return err
 	}
 	p.movesBytes = p.graph.reachedFrom(ssa.HelperMoveBytes, ssa.HelperFillBytes)
 	p.findConstantArguments()
-	return stage(latePasses, false)
+	return run(stage{passes: latePasses})
 }

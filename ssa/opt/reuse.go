@@ -57,32 +57,32 @@ func (p *program) lateKey(symbol ssa.Symbol) memo.Key {
 }
 
 // reusing optimises a function, unless an earlier build has.
-func (w *worker) reusing(f *ssa.Func, passes []pass, isEarly bool) error {
+func (w *worker) reusing(f *ssa.Func, s stage) error {
 	bodies, symbol := w.options.Stored, f.Symbol
 	if bodies == nil {
-		return w.optimize(f, passes)
+		return w.optimize(f, s.passes)
 	}
 	key := w.keys[symbol]
-	if !isEarly {
+	if !s.isEarly {
 		key = w.lateKey(symbol)
 	}
 	var found findings
 	record := memo.NewReader(bodies.Table.Get(key))
 	found.code(record)
 	isReused := !record.Failed() && bodies.Adopt(record, symbol, bodies.Spelled(record))
-	if isEarly {
+	if s.isEarly {
 		bodies.Optimised.Count(isReused)
 	}
 	if isReused {
-		if isEarly {
+		if s.isEarly {
 			w.summaries[symbol], w.extents[symbol], w.allBindings[symbol] = found.summary, found.extents, found.bindings
 		}
 		return nil
 	}
-	if err := w.optimize(bodies.Open(f), passes); err != nil {
+	if err := w.optimize(bodies.Open(f), s.passes); err != nil {
 		return err
 	}
-	if found, record = (findings{}), memo.NewWriter(); isEarly {
+	if found, record = (findings{}), memo.NewWriter(); s.isEarly {
 		found = findings{w.summaries[symbol], w.extents[symbol], w.allBindings[symbol]}
 	}
 	found.code(record)

@@ -39,7 +39,7 @@ func rotateLoops(w *worker) bool {
 		}
 	}
 	for _, header := range headers {
-		w.redirect(w.dominators.Parent(header), header, w.cloneRegion([]ssa.Block{header}, false))
+		w.redirect(w.dominators.Parent(header), header, w.cloneRegion([]ssa.Block{header}, backToOriginal))
 	}
 	return w.finishCloning()
 }

@@ -3,7 +3,6 @@ package opt
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/secc-lang/secc/ssa"
 )
@@ -497,9 +496,7 @@ func (s *simplifier) otherRules(v ssa.Value) ssa.Value {
 
 func isCallableAs(callee *ssa.Definition, wanted *ssa.Signature) bool {
 	actual := &callee.Signature
-	return callee.Kind == ssa.FunctionSymbol && actual.Convention == wanted.Convention && (wanted.NoReturn || !actual.NoReturn) &&
-		slices.Equal(actual.Results, wanted.Results) &&
-		slices.EqualFunc(actual.Params, wanted.Params, func(a, b ssa.Param) bool { return a.Type == b.Type })
+	return callee.Kind == ssa.FunctionSymbol && actual.Matches(wanted) && (wanted.NoReturn || !actual.NoReturn)
 }
 
 func (s *simplifier) accessRules(v ssa.Value) ssa.Value {

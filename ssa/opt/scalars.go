@@ -330,37 +330,3 @@ func (r *scalarReplacer) replaceAccess(e emitter, v ssa.Value) bool {
 	r.remove(v)
 	return true
 }
-
-// storedBits emits the integer that a value is in memory.
-func (e emitter) storedBits(v ssa.Value) ssa.Value {
-	t := e.typeOf(v)
-	stored := ssa.IntegerType(8 * int(e.sizeOf(t)))
-	if t.IsInteger() {
-		return e.resize(v, stored, ssa.OpZeroExtend)
-	}
-	return e.emit(ssa.OpBitcast, stored, v)
-}
-
-// extract emits what a load of type t finds at an offset into the stored value whole.
-func (e emitter) extract(whole ssa.Value, offset int64, t ssa.Type) ssa.Value {
-	if whole = e.resolve(whole); e.typeOf(whole) == t {
-		return whole
-	}
-	part := e.storedBits(whole)
-	if offset > 0 {
-		part = e.immediate(ssa.OpShrU, part, 8*offset)
-	}
-	if t.IsInteger() {
-		return e.resize(part, t, ssa.OpZeroExtend)
-	}
-	return e.emit(ssa.OpBitcast, t, e.resize(part, ssa.IntegerType(8*int(e.sizeOf(t))), ssa.OpZeroExtend))
-}
-
-// insert emits the value that whole becomes when part is stored at an offset into it.
-func (e emitter) insert(whole ssa.Value, offset int64, part ssa.Value) ssa.Value {
-	old, part := e.storedBits(whole), e.storedBits(part)
-	t := e.typeOf(old)
-	place := func(v ssa.Value) ssa.Value { return e.immediate(ssa.OpShl, e.resize(v, t, ssa.OpZeroExtend), 8*offset) }
-	kept := e.binary(ssa.OpAnd, old, e.emit(ssa.OpNot, t, place(e.integer(e.typeOf(part), -1))))
-	return e.extract(e.binary(ssa.OpOr, kept, place(part)), 0, e.typeOf(whole))
-}

@@ -188,7 +188,7 @@ func (p *prover) straight(e emitter, v ssa.Value, signed bool) series {
 func (p *prover) prove(e emitter, check ssa.Value) {
 	if op := p.op(check); isChecked(op) {
 		// The exact result starts within the range, and moves as the wrapped one does.
-		signed := op == ssa.OpAddCheckedS || op == ssa.OpSubCheckedS || op == ssa.OpMulCheckedS
+		signed := arithmetics[op].signed
 		a, b := p.straight(e, p.arg(check, 0), signed), p.straight(e, p.arg(check, 1), signed)
 		p.require(op-ssa.OpAddCheckedS+ssa.OpAddOverflowsS, a.first, b.first, false)
 		p.straight(e, check, signed)

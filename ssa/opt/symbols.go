@@ -121,3 +121,13 @@ func (g *symbolGraph) addGroup(members []ssa.Symbol) {
 	}
 	g.groups = append(g.groups, members)
 }
+
+// isRecursive reports whether a function may come to call itself.
+func (g *symbolGraph) isRecursive(symbol ssa.Symbol) bool {
+	for _, other := range g.mentions[symbol] {
+		if g.groupOf[other] == g.groupOf[symbol] {
+			return true
+		}
+	}
+	return false
+}

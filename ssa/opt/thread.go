@@ -37,7 +37,7 @@ func threadJumps(w *worker) bool {
 			if slices.Index(targets, target) < i {
 				continue
 			}
-			twin := w.cloneRegion([]ssa.Block{block}, false)
+			twin := w.cloneRegion([]ssa.Block{block}, backToOriginal)
 			w.keepSuccessor(twin, w.succs(twin)[target])
 			for j, pred := range preds {
 				if targets[j] == target {

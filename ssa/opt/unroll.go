@@ -79,10 +79,10 @@ func unrollPartly(w *worker) bool {
 
 func (w *worker) unroll(c countedLoop, factor int) {
 	f, region := w.f, []ssa.Block{c.block}
-	first := w.cloneRegion(region, false)
+	first := w.cloneRegion(region, backToOriginal)
 	last := first
 	for range factor - 1 {
-		next := w.cloneRegion(region, false)
+		next := w.cloneRegion(region, backToOriginal)
 		w.redirect(last, c.block, next)
 		w.keepSuccessor(last, next)
 		last = next

@@ -108,7 +108,7 @@ func (w *worker) onlyExit(loop *analysis.Loop) ssa.Block {
 
 func (w *worker) addVersion(v version) {
 	f, header := w.f, v.loop.Header
-	twin := w.cloneRegion(v.loop.Blocks, true)
+	twin := w.cloneRegion(v.loop.Blocks, backToCopy)
 	for _, block := range v.loop.Blocks {
 		f.Blocks[w.cloner.blockCopy[block]].Cold = true
 	}

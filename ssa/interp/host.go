@@ -6,29 +6,14 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-// Object names an object of a machine. Objects can be compared with ==, and used as keys.
-type Object struct{ handle handle }
+// This file has what the host can do to a machine's memory, between calls or from Options.External.
 
 // Pointer is what an address stands for.
 type Pointer struct {
 	Kind   ObjectKind
-	Object Object
 	Symbol ssa.Symbol // of a SymbolObject
 	Offset int64      // from the object's start; with NoObject, the address itself
 	Freed  bool       // the object is gone, as all those on the stack are once a call ends; Offset is then 0
-}
-
-// StoredPointer is a pointer in the word at offset At of an object.
-type StoredPointer struct {
-	At int64
-	Pointer
-}
-
-// Snapshot is a copy of an object that does not depend on a machine's addresses.
-type Snapshot struct {
-	Alignment int64
-	Bytes     []byte          // zero where a pointer is
-	Pointers  []StoredPointer // in order; none is of kind NoObject
 }
 
 func pointerValue(p register) Value { return Value{ssa.Ptr, [4]uint64{p.bits}, p.origin} }
@@ -88,7 +73,7 @@ func (m *Machine) Write(pointer Value, bytes []byte) error {
 func (m *Machine) Resolve(pointer Value) Pointer { return m.resolve(pointer.register()) }
 
 func (m *Machine) resolve(p register) Pointer {
-	resolved := Pointer{Kind: p.origin.kind(), Object: Object{p.origin}}
+	resolved := Pointer{Kind: p.origin.kind()}
 	switch o := m.live(p.origin); {
 	case p.origin == 0:
 		resolved.Offset = int64(p.bits)
@@ -98,27 +83,4 @@ func (m *Machine) resolve(p register) Pointer {
 		resolved.Symbol, resolved.Offset = o.symbol, m.module.Word().Wrap(int64(p.bits-o.address))
 	}
 	return resolved
-}
-
-// Snapshot copies an object. It fails with InvalidAddress if a word seems to hold an address that
-// was taken apart or scrambled, since that number means nothing outside this machine.
-func (m *Machine) Snapshot(of Object) (Snapshot, error) {
-	o, err := m.find(register{origin: of.handle})
-	if err != nil {
-		return Snapshot{}, err
-	}
-	snapshot := Snapshot{Alignment: o.alignment, Bytes: slices.Clone(o.bytes)}
-	for _, p := range o.pointers {
-		if p.origin != 0 {
-			snapshot.Pointers = append(snapshot.Pointers, StoredPointer{int64(p.offset), m.resolve(m.read(o, p.offset, m.wordBytes))})
-			clear(snapshot.Bytes[p.offset:][:m.wordBytes])
-		}
-	}
-	rest := &object{bytes: snapshot.Bytes}
-	for offset := uint64(0); m.anyExposed && offset+m.wordBytes <= uint64(len(rest.bytes)); offset += m.wordBytes {
-		if m.recover(m.read(rest, offset, m.wordBytes)).origin != 0 {
-			return Snapshot{}, newError(InvalidAddress, "the number at offset %d was computed from an address", offset)
-		}
-	}
-	return snapshot, nil
 }
