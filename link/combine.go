@@ -107,7 +107,8 @@ func (c *combiner) addSymbol(s *symbol) {
 			s.index = obj.NoSymbol
 			return
 		}
-		if out.Section = place.section; s.Type != elf.STT_SECTION {
+		out.Section = place.section
+		if s.Type != elf.STT_SECTION {
 			out.Value += place.offset
 		}
 	}
@@ -158,7 +159,8 @@ func (c *combiner) addRelocations(from *chunk) error {
 	for _, r := range from.Relocations {
 		if r.Symbol != obj.NoSymbol {
 			s := from.input.symbols[r.Symbol]
-			if r.Symbol = s.index; s.index == obj.NoSymbol {
+			r.Symbol = s.index
+			if s.index == obj.NoSymbol {
 				// Only debug and unwinding tables may describe what was dropped.
 				if from.Flags&elf.SHF_ALLOC != 0 && from.Name != ".eh_frame" {
 					return fmt.Errorf("%v refers to section %s, which an earlier group replaces", from.describe(r.Offset), s.chunk.Name)

@@ -37,7 +37,8 @@ func (l *linker) addFootprint(file *elfwrite.File) error {
 			symbols = append(symbols, footprint.Placed{Part: part, Address: l.startOf(s)})
 		}
 	}
-	if report.SetParts(symbols, totals); l.Memory != nil {
+	report.SetParts(symbols, totals)
+	if l.Memory != nil {
 		l.measureMemory(&report)
 	}
 	data, err := report.Bytes()

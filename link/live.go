@@ -29,10 +29,12 @@ type marker struct {
 func (l *linker) markLive() error {
 	m := marker{linker: l, named: map[string][]*chunk{}}
 	l.table.Section = &obj.Section{Name: ".got", Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC, Alignment: uint64(l.machine.AddressBytes())}
-	if l.entry = l.globals[l.Image.Entry]; l.entry == nil || !l.entry.defined() {
+	l.entry = l.globals[l.Image.Entry]
+	if l.entry == nil || !l.entry.defined() {
 		return &UndefinedError{Symbol: l.Image.Entry}
 	}
-	if m.mark(l.entry.chunk); l.entry.chunk != nil && !l.entry.chunk.live {
+	m.mark(l.entry.chunk)
+	if l.entry.chunk != nil && !l.entry.chunk.live {
 		return fmt.Errorf("%s: the entry point `%s` lies in a section that is not loaded", l.entry.input.Name, l.entry.Name)
 	}
 	m.mark(l.lead())

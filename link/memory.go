@@ -168,7 +168,8 @@ func (l *linker) assignSegments(code, data span) error {
 	}
 	text := segment(elf.PF_R|elf.PF_X, sizes.Header+2*sizes.Segment, code, code.start)
 	values := segment(elf.PF_R|elf.PF_W, text.Off+text.Filesz, data, l.marks.dataLoad)
-	if l.segments = append(l.segments[:0], text); values.Filesz > 0 {
+	l.segments = append(l.segments[:0], text)
+	if values.Filesz > 0 {
 		l.segments = append(l.segments, values)
 	}
 	if values.Off+values.Filesz > elfwrite.MaxFileBytes {
@@ -212,7 +213,8 @@ func (l *linker) overflow(full platform.Region, end uint64) error {
 	e := &OverflowError{Region: full, Need: end - full.Base}
 	isCode, isData := full == l.Memory.Code, full == l.Memory.Data
 	if isData {
-		if e.StackBytes = l.marks.stackTop - l.marks.stackGuard; l.hasFixedHeap() {
+		e.StackBytes = l.marks.stackTop - l.marks.stackGuard
+		if l.hasFixedHeap() {
 			e.HeapBytes = *l.Memory.HeapBytes
 		}
 	}

@@ -117,7 +117,8 @@ func (l *linker) assignOutputs() error {
 			}
 		}
 	}
-	if l.table.Data = make([]byte, len(l.slots)*l.machine.AddressBytes()); len(l.slots) == 0 {
+	l.table.Data = make([]byte, len(l.slots)*l.machine.AddressBytes())
+	if len(l.slots) == 0 {
 		l.table.Alignment = 1
 	}
 	l.place(&l.table)

@@ -84,7 +84,8 @@ func (t *symbolTable) add(f *obj.File, reason string) {
 		if s.Section >= 0 {
 			s.chunk = &in.chunks[s.Section]
 		}
-		if in.symbols[i] = s; s.Binding != elf.STB_LOCAL {
+		in.symbols[i] = s
+		if s.Binding != elf.STB_LOCAL {
 			in.symbols[i] = t.resolve(s, reason)
 		}
 	}

@@ -73,7 +73,8 @@ func (f *File) AddDebug(debug *Debug) error {
 	// Nothing refers to a section that is left out, so any other can stand in for it.
 	frames := SectionIndex(len(f.Sections))
 	for i, s := range sections {
-		if d.symbols[i] = (Symbol{Type: elf.STT_SECTION, Section: frames}); len(s.data) > 0 {
+		d.symbols[i] = Symbol{Type: elf.STT_SECTION, Section: frames}
+		if len(s.data) > 0 {
 			d.symbols[i].Section = SectionIndex(len(f.Sections))
 			f.Sections = append(f.Sections, Section{
 				Name: debugSectionNames[i], Type: elf.SHT_PROGBITS, Alignment: 1, Data: s.data, Relocations: s.relocations,

@@ -245,7 +245,8 @@ func (s *debugSection) place(piece debuginfo.Piece) {
 		s.bytes(bytes...)
 	case debuginfo.InFrame, debuginfo.BehindFrame:
 		s.bytes(opFrameOffset)
-		if s.signed(piece.Value); piece.Place == debuginfo.BehindFrame {
+		s.signed(piece.Value)
+		if piece.Place == debuginfo.BehindFrame {
 			s.bytes(opDereference, opPlus)
 			s.unsigned(uint64(piece.Displacement))
 		}
@@ -261,7 +262,8 @@ func (u *unitWriter) global(global debuginfo.Global) {
 	u.name(global.Name)
 	u.typeOf(global.Type)
 	s := u.attribute(dwarf.AttrLocation, formExpression)
-	if s.bytes(byte(1+s.machine.AddressBytes()), opAddress); isDefined {
+	s.bytes(byte(1+s.machine.AddressBytes()), opAddress)
+	if isDefined {
 		s.address(extent{section: storage})
 	} else {
 		s.number(global.Address, s.machine.AddressBytes())

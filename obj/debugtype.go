@@ -72,7 +72,8 @@ func (u *unitWriter) structure(name string, size int64, fields []debuginfo.Membe
 	for _, field := range fields {
 		u.begin(dwarf.TagMember, false)
 		u.name(cmp.Or(field.Name, unnamedField))
-		if u.typeOf(field.Type); field.Bits == 0 {
+		u.typeOf(field.Type)
+		if field.Bits == 0 {
 			u.count(dwarf.AttrDataMemberLoc, field.Offset)
 		} else {
 			u.count(dwarf.AttrDataBitOffset, 8*field.Offset+field.BitOffset)
@@ -97,7 +98,8 @@ func (u *unitWriter) enumeration(t *debuginfo.Type) {
 	u.attribute(dwarf.AttrEnumClass, formPresent)
 	for _, member := range t.Members {
 		u.begin(dwarf.TagEnumerator, false)
-		if u.name(member.Name); u.Types[t.Of-1].Kind == debuginfo.Signed {
+		u.name(member.Name)
+		if u.Types[t.Of-1].Kind == debuginfo.Signed {
 			u.attribute(dwarf.AttrConstValue, formSigned).signed(member.Value)
 		} else {
 			u.count(dwarf.AttrConstValue, member.Value)
@@ -152,7 +154,8 @@ func (u *unitWriter) variants(t *debuginfo.Type) {
 	u.endChildren()
 	for i, variant := range t.Members {
 		entry := u.structure(variant.Name, t.Size, variant.Fields)
-		if u.resolve(shown[i], entry); i < last {
+		u.resolve(shown[i], entry)
+		if i < last {
 			u.resolve(hidden[i], entry)
 		}
 	}

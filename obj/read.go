@@ -235,7 +235,8 @@ func (r *reader) readSymbol(s *Symbol, c *cursor, names string, extended uint32)
 			extended = uint32(section)
 		}
 		h := r.header(extended)
-		if s.Section = h.index; h.index == Undefined {
+		s.Section = h.index
+		if h.index == Undefined {
 			// Assemblers make symbols for sections that we do not keep as such, groups above all.
 			if s.Type == elf.STT_SECTION {
 				s.Name, s.Type = h.Name, elf.STT_NOTYPE

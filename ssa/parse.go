@@ -63,7 +63,8 @@ func (p *parser) header() {
 	}
 	if p.accept("word") {
 		at := p.token
-		if p.m.WordBytes = int(p.integer(32)); p.m.WordBytes != 4 && p.m.WordBytes != 8 {
+		p.m.WordBytes = int(p.integer(32))
+		if p.m.WordBytes != 4 && p.m.WordBytes != 8 {
 			p.fail(at, "a word has 4 or 8 bytes")
 		}
 		p.endLine()

@@ -265,7 +265,8 @@ func (v *verifier) layout() error {
 		listed[block] = true
 	}
 	for i, block := range f.Blocks {
-		if v.block = Block(i); len(block.Instrs) > 0 && !listed[i] {
+		v.block = Block(i)
+		if len(block.Instrs) > 0 && !listed[i] {
 			return fmt.Errorf("the block is not in the layout")
 		}
 	}

@@ -109,7 +109,8 @@ func (in *instrumenter) edit(f *ssa.Func, visit func(e *editor, v ssa.Value)) {
 	for block := range f.Blocks {
 		e.out = e.out[:0]
 		for _, v := range f.Blocks[block].Instrs {
-			if e.at = f.Instrs[v]; e.at.Op != ssa.OpParam {
+			e.at = f.Instrs[v]
+			if e.at.Op != ssa.OpParam {
 				visit(e, v)
 			}
 			e.out = append(e.out, v)

@@ -50,7 +50,8 @@ func RandomValue(random *rand.Rand, t ssa.Type) interp.Value {
 	}
 	n := interp.Value{Bits: [4]uint64{random.Uint64(), random.Uint64(), random.Uint64(), random.Uint64()}}.BigInt(false)
 	if random.IntN(3) > 0 {
-		if n.Rsh(n, uint(255-random.IntN(t.Bits()))); random.IntN(2) == 0 {
+		n.Rsh(n, uint(255-random.IntN(t.Bits())))
+		if random.IntN(2) == 0 {
 			n.Neg(n)
 		}
 	}

@@ -153,7 +153,8 @@ func (g *generator) function(name string, signature ssa.Signature) ssa.Symbol {
 	b.hash = b.Declare(g.module.Word())
 	b.Set(b.hash, b.Word(0))
 	global := b.SymbolAddress(g.global)
-	if b.values = append(b.values, global); name == "main" {
+	b.values = append(b.values, global)
+	if name == "main" {
 		b.initialise(global)
 	} else if g.oneIn(3) {
 		b.remaining /= 8
@@ -254,7 +255,8 @@ func (b *body) statement() {
 }
 
 func (b *body) keep(v ssa.Value) {
-	if b.values = append(b.values, v); !b.oneIn(4) {
+	b.values = append(b.values, v)
+	if !b.oneIn(4) {
 		b.observe(v)
 	}
 }
@@ -287,7 +289,8 @@ func (b *body) conditional() {
 		otherwise = b.NewBlock()
 	}
 	b.Branch(b.expression(ssa.I1), then, otherwise)
-	if b.nested(then, join, 4); otherwise != join {
+	b.nested(then, join, 4)
+	if otherwise != join {
 		b.nested(otherwise, join, 4)
 	}
 }
@@ -332,7 +335,8 @@ func (b *body) loop() {
 	}
 	counter, up := b.Declare(t), !b.oneIn(3)
 	head, inside, exit := b.NewBlock(), b.NewBlock(), b.NewBlock()
-	if b.Set(counter, trips); up {
+	b.Set(counter, trips)
+	if up {
 		b.Set(counter, zero)
 	}
 	b.Jump(head)
@@ -343,7 +347,8 @@ func (b *body) loop() {
 		low, high, wrapping, checked = index, trips, ssa.OpAdd, pick(b.generator, ssa.OpAddCheckedS, ssa.OpAddCheckedU)
 	}
 	b.Branch(b.Binary(test, low, high), inside, exit)
-	if b.SetBlock(inside); b.oneIn(2) && b.allowed(checked, t) {
+	b.SetBlock(inside)
+	if b.oneIn(2) && b.allowed(checked, t) {
 		b.Set(counter, b.Checked(checked, index, b.Int(t, 1), b.reason()))
 	} else {
 		b.Set(counter, b.Binary(wrapping, index, b.Int(t, 1)))

@@ -74,11 +74,13 @@ func (b *body) integerExpression(t ssa.Type) ssa.Value {
 	case op >= ssa.OpDivS && op <= ssa.OpRemU:
 		// 0 and -1 are the divisors that may be refused.
 		unsafe := b.Binary(ssa.OpLessEqU, b.Binary(ssa.OpAdd, y, b.Int(t, 1)), b.Int(t, 1))
-		if y = b.Select(unsafe, b.Int(t, 3), y); b.oneIn(3) {
+		y = b.Select(unsafe, b.Int(t, 3), y)
+		if b.oneIn(3) {
 			y = b.Int(t, pick[int64](b.generator, 1, 2, 3, 7, 10, 16, 100, -2, -3, -128))
 		}
 	case op >= ssa.OpShl && op <= ssa.OpShrU:
-		if y = b.Binary(ssa.OpAnd, y, b.Int(t, int64(t.Bits()-1))); b.oneIn(2) {
+		y = b.Binary(ssa.OpAnd, y, b.Int(t, int64(t.Bits()-1)))
+		if b.oneIn(2) {
 			y = b.Int(t, b.random.Int64N(int64(t.Bits())))
 		}
 	}

@@ -146,13 +146,15 @@ func loadFile(t testing.TB, path string) *Case {
 	for _, file := range archive.Files {
 		c.Sections[file.Name] = string(file.Data)
 	}
-	if c.Text = c.Sections["in.ssa"]; c.Text == "" {
+	c.Text = c.Sections["in.ssa"]
+	if c.Text == "" {
 		t.Fatalf("%s has no section in.ssa", path)
 	}
 	m := c.Module(t)
 	for line := range strings.Lines(c.Sections["run"]) {
 		line, _, _ = strings.Cut(line, "//")
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		run, err := ParseRun(m, line)

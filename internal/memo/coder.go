@@ -79,14 +79,16 @@ func Number[T Integer](c *Coder, value *T) {
 // Near codes an integer that is probably close to another.
 func Near[T Integer](c *Coder, value *T, other T) {
 	distance := int64(*value) - int64(other)
-	if Number(c, &distance); c.reading {
+	Number(c, &distance)
+	if c.reading {
 		*value = T(int64(other) + distance)
 	}
 }
 
 // Length codes the length of a list whose elements take at least a byte each, and returns it.
 func (c *Coder) Length(length int) int {
-	if Number(c, &length); c.reading && (length < 0 || length > len(c.data)) {
+	Number(c, &length)
+	if c.reading && (length < 0 || length > len(c.data)) {
 		length, c.failed = 0, true
 	}
 	return length
@@ -95,7 +97,8 @@ func (c *Coder) Length(length int) int {
 // Each codes a list, with a function that codes one element.
 func Each[T any](c *Coder, list *[]T, code func(*T)) {
 	if length := c.Length(len(*list)); c.reading {
-		if *list = nil; length > 0 {
+		*list = nil
+		if length > 0 {
 			*list = make([]T, length)
 		}
 	}
@@ -119,7 +122,8 @@ func (c *Coder) Flag(flag *bool) {
 	if *flag {
 		number = 1
 	}
-	if Number(c, &number); c.reading {
+	Number(c, &number)
+	if c.reading {
 		*flag = number != 0
 	}
 }
@@ -162,22 +166,26 @@ func (c *Coder) reflected(value reflect.Value) {
 	switch kind := value.Kind(); {
 	case value.CanInt():
 		number := value.Int()
-		if Number(c, &number); c.reading {
+		Number(c, &number)
+		if c.reading {
 			value.SetInt(number)
 		}
 	case value.CanUint():
 		number := value.Uint()
-		if Number(c, &number); c.reading {
+		Number(c, &number)
+		if c.reading {
 			value.SetUint(number)
 		}
 	case kind == reflect.Bool:
 		flag := value.Bool()
-		if c.Flag(&flag); c.reading {
+		c.Flag(&flag)
+		if c.reading {
 			value.SetBool(flag)
 		}
 	case kind == reflect.String:
 		text := value.String()
-		if c.Text(&text); c.reading {
+		c.Text(&text)
+		if c.reading {
 			value.SetString(text)
 		}
 	case kind == reflect.Struct:
@@ -186,7 +194,8 @@ func (c *Coder) reflected(value reflect.Value) {
 		}
 	case kind == reflect.Pointer:
 		present := !value.IsNil()
-		if c.Flag(&present); present && c.reading {
+		c.Flag(&present)
+		if present && c.reading {
 			value.Set(reflect.New(value.Type().Elem()))
 		}
 		if present {
@@ -208,7 +217,8 @@ func (c *Coder) reflectedMap(table reflect.Value) {
 		names = append(names, key.String())
 	}
 	slices.Sort(names)
-	if Each(c, &names, c.Text); c.reading && len(names) > 0 {
+	Each(c, &names, c.Text)
+	if c.reading && len(names) > 0 {
 		table.Set(reflect.MakeMap(table.Type()))
 	}
 	for _, name := range names {
@@ -216,7 +226,8 @@ func (c *Coder) reflectedMap(table reflect.Value) {
 		if !c.reading {
 			element.Set(table.MapIndex(key))
 		}
-		if c.reflected(element); c.reading {
+		c.reflected(element)
+		if c.reading {
 			table.SetMapIndex(key, element)
 		}
 	}

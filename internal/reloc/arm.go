@@ -80,7 +80,8 @@ func half(shift uint8, spans ...span) *Field {
 
 func linkThumb(code []byte, exchange bool, _ int64) {
 	const bl = 0x10
-	if code[3] |= bl; exchange {
+	code[3] |= bl
+	if exchange {
 		code[3] &^= bl
 	}
 }

@@ -91,7 +91,8 @@ func (f *Field) Measure(code []byte) *Field {
 	measured := part(0)
 	for i, b := range code[:min(len(code), 8)] {
 		measured.spans = append(measured.spans, span{uint8(7 * i), uint8(8 * i), 7})
-		if measured.Size++; b < 0x80 {
+		measured.Size++
+		if b < 0x80 {
 			return measured
 		}
 	}

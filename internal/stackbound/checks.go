@@ -50,7 +50,8 @@ func (g *Graph) Checks(checking Checking) []Check {
 	for id := range g.nodes {
 		if n := &g.nodes[id]; isChecked[id] {
 			g.search(vertex(id))
-			if checks = append(checks, Check{n.Function, g.visits[id].bytes}); n.obstacle == GrowingFrame {
+			checks = append(checks, Check{n.Function, g.visits[id].bytes})
+			if n.obstacle == GrowingFrame {
 				growing = max(growing, g.visits[id].bytes)
 			}
 		}

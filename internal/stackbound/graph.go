@@ -104,7 +104,8 @@ func (g *Graph) addFunctions(object *obj.File) {
 	for i := range object.Symbols {
 		if symbol := &object.Symbols[i]; symbol.Type == elf.STT_FUNC && symbol.Section >= 0 {
 			f := Function{object, obj.SymbolIndex(i)}
-			if g.defined[f] = g.add(node{Function: f, name: symbol.Name, obstacle: ForeignCall}); symbol.Binding != elf.STB_LOCAL {
+			g.defined[f] = g.add(node{Function: f, name: symbol.Name, obstacle: ForeignCall})
+			if symbol.Binding != elf.STB_LOCAL {
 				g.globals[symbol.Name] = f
 			} else if _, isTaken := g.locals[symbol.Name]; !isTaken {
 				g.locals[symbol.Name] = f
@@ -113,7 +114,8 @@ func (g *Graph) addFunctions(object *obj.File) {
 	}
 	for use, id := range g.uses(object) {
 		n := &g.nodes[id]
-		if n.frame, n.obstacle = use.Bytes+use.Growth, NoCause; use.Growth > 0 {
+		n.frame, n.obstacle = use.Bytes+use.Growth, NoCause
+		if use.Growth > 0 {
 			n.obstacle = GrowingFrame
 		}
 	}

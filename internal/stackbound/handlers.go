@@ -77,7 +77,8 @@ func deepestChain(links []link, execution platform.Execution) (deepest Need) {
 				l.bytes, l.before = links[j].bytes, &links[j]
 			}
 		}
-		if l.bytes += l.need.Bytes; last == nil || l.bytes > last.bytes {
+		l.bytes += l.need.Bytes
+		if last == nil || l.bytes > last.bytes {
 			last = l
 		}
 		deepest.Obstacle = cmp.Or(deepest.Obstacle, l.need.Obstacle)

@@ -106,7 +106,8 @@ func (g *Graph) search(root vertex) {
 			enter(to)
 			continue
 		}
-		if at.next++; to == noVertex {
+		at.next++
+		if to == noVertex {
 			continue
 		}
 		callee := &g.visits[to]
@@ -152,7 +153,8 @@ func (g *Graph) obstacle(root vertex) *Obstacle {
 			return &Obstacle{Cause: Cycle, Path: names[:first+1], Cycle: names[first:]}
 		}
 		n := g.nodeOf(v)
-		if positions[v] = len(names); !n.isGroup {
+		positions[v] = len(names)
+		if !n.isGroup {
 			names = append(names, n.name)
 		}
 		if n.obstacle != NoCause {

@@ -137,18 +137,21 @@ func spelling[T ~int32](c *memo.Coder, spell func(T) string, find func(string) (
 		if !c.Reading() {
 			count := len(seen.handles)
 			number := seen.number(*handle)
-			if memo.Number(c, &number); number == count {
+			memo.Number(c, &number)
+			if number == count {
 				name := spell(*handle)
 				c.Text(&name)
 			}
 			return
 		}
 		var number int
-		if memo.Number(c, &number); number == len(seen.handles) {
+		memo.Number(c, &number)
+		if number == len(seen.handles) {
 			var name string
 			c.Text(&name)
 			found, exists := find(name)
-			if seen.handles = append(seen.handles, found); !exists {
+			seen.handles = append(seen.handles, found)
+			if !exists {
 				c.Fail()
 			}
 		}

@@ -51,7 +51,8 @@ func local[T ~int32](c *memo.Coder, handle *T, seen *numbering[T], table []T) {
 	if !c.Reading() {
 		number = seen.number(*handle)
 	}
-	if memo.Number(c, &number); c.Reading() {
+	memo.Number(c, &number)
+	if c.Reading() {
 		*handle = table[number]
 	}
 }
@@ -69,7 +70,8 @@ func (e *encoding) operation(instr *ssa.Instr) {
 		return
 	}
 	symbol := ssa.Symbol(instr.Aux)
-	if local(e.Coder, &symbol, &e.symbols, e.body.symbols); e.Reading() {
+	local(e.Coder, &symbol, &e.symbols, e.body.symbols)
+	if e.Reading() {
 		instr.Aux = int64(symbol)
 	}
 }
@@ -85,7 +87,8 @@ func (e *encoding) position(position, previous *ssa.Position) {
 // header codes what an outline says of the function itself.
 func (e *encoding) header(inlining *ssa.Inlining, isPlaced *bool, position *ssa.Position) {
 	memo.Number(e.Coder, inlining)
-	if e.Flag(isPlaced); *isPlaced {
+	e.Flag(isPlaced)
+	if *isPlaced {
 		e.position(position, &ssa.Position{})
 	}
 }
@@ -118,7 +121,8 @@ func (e *encoding) writeOutline(f *ssa.Func) {
 func (e *encoding) readOutline(symbol ssa.Symbol) *ssa.Func {
 	f := &ssa.Func{Symbol: symbol, Instrs: make([]ssa.Instr, 1), Blocks: make([]ssa.BasicBlock, 1), Positions: make([]ssa.Position, 2)}
 	var isPlaced bool
-	if e.header(&f.Inlining, &isPlaced, &f.Positions[1]); isPlaced {
+	e.header(&f.Inlining, &isPlaced, &f.Positions[1])
+	if isPlaced {
 		f.Pos = 1
 	}
 	var args []ssa.Value
@@ -190,7 +194,8 @@ func (e *encoding) instructions(f *ssa.Func) {
 			instr, args = f.Instrs[v], append(args[:0], f.Args(v)...)
 		}
 		e.operation(&instr)
-		if memo.Number(c, &instr.Flags); instr.Flags&ssa.Volatile != 0 {
+		memo.Number(c, &instr.Flags)
+		if instr.Flags&ssa.Volatile != 0 {
 			memo.Number(c, &instr.Site)
 		}
 		memo.Near(c, &instr.Pos, previous.Pos)
@@ -200,7 +205,8 @@ func (e *encoding) instructions(f *ssa.Func) {
 		for i := range args {
 			memo.Near(c, &args[i], v)
 		}
-		if previous = instr; c.Reading() {
+		previous = instr
+		if c.Reading() {
 			f.NewInstr(instr, args...)
 		}
 	}

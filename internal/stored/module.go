@@ -13,7 +13,8 @@ func numbered(c *memo.Coder) Names {
 func heading(c *memo.Coder, definition *ssa.Definition) {
 	bare := *definition
 	bare.Func, bare.Data = nil, nil
-	if memo.Fields(c, &bare); c.Reading() {
+	memo.Fields(c, &bare)
+	if c.Reading() {
 		*definition = bare
 	}
 }
@@ -34,7 +35,8 @@ func (b *Bodies) WriteModule(c *memo.Coder) {
 		heading(c, definition)
 		memo.Fields(c, &definition.Data)
 		hasBody := definition.Func != nil
-		if c.Flag(&hasBody); hasBody {
+		c.Flag(&hasBody)
+		if hasBody {
 			b.Write(c, symbol, numbered(c))
 		}
 	}
@@ -54,7 +56,8 @@ func ReadModule(c *memo.Coder, table *memo.Table) (*ssa.Module, *Bodies) {
 		memo.Fields(c, &definition.Data)
 		symbol := module.Declare(definition)
 		b.Grow()
-		if c.Flag(&hasBody); hasBody && !b.Adopt(c, symbol, numbered(c)) {
+		c.Flag(&hasBody)
+		if hasBody && !b.Adopt(c, symbol, numbered(c)) {
 			return nil, nil
 		}
 	}
@@ -89,7 +92,8 @@ func (b *Bodies) Hash(key *memo.Coder, symbol ssa.Symbol) {
 		})
 	}
 	hasBody := definition.Func != nil
-	if key.Flag(&hasBody); hasBody {
+	key.Flag(&hasBody)
+	if hasBody {
 		b.Write(key, symbol, names)
 	}
 }

@@ -31,7 +31,8 @@ func (t *thread) atomic(f *function, s *step, r []register) *Error {
 		return err
 	}
 	old, next := loaded[0], register{}
-	if r[s.to] = old; instr.Op == ssa.OpAtomicPair {
+	r[s.to] = old
+	if instr.Op == ssa.OpAtomicPair {
 		r[s.to], r[s.to+1] = register{bits: uint64(uint32(old.bits))}, register{bits: old.bits >> 32}
 	}
 	switch op {
@@ -48,7 +49,8 @@ func (t *thread) atomic(f *function, s *step, r []register) *Error {
 	case ssa.OpAtomicXor:
 		next.bits = old.bits ^ operand(0).bits
 	default:
-		if next = old; old.bits == operand(0).bits {
+		next = old
+		if old.bits == operand(0).bits {
 			next = operand(1)
 		}
 	}

@@ -53,7 +53,8 @@ type Error struct {
 func (e *Error) Error() string {
 	text := e.Message
 	if e.Kind == Panicked {
-		if text = fmt.Sprintf("panic %d", e.Reason); e.Message != "" {
+		text = fmt.Sprintf("panic %d", e.Reason)
+		if e.Message != "" {
 			text += ": " + e.Message
 		}
 	}

@@ -178,7 +178,8 @@ func (t *thread) convert(s *step, to ssa.Type, x register) register {
 		x.bits = uint64(s.signed(x.bits))
 		fallthrough
 	case ssa.OpTruncate, ssa.OpZeroExtend:
-		if x.bits &= s.aux; s.aux < t.wordMask {
+		x.bits &= s.aux
+		if s.aux < t.wordMask {
 			x.origin = 0
 		}
 		return x

@@ -50,7 +50,8 @@ func (t *thread) push(callee *function, args []register) *Error {
 	if len(t.frames) >= t.options.MaxDepth {
 		return newError(DepthLimit, "more than %d calls are in progress", t.options.MaxDepth)
 	}
-	if t.fuel -= int64(callee.edges[0].cost); t.fuel < 0 {
+	t.fuel -= int64(callee.edges[0].cost)
+	if t.fuel < 0 {
 		return t.outOfFuel()
 	}
 	if err := t.charge(uint64(callee.registers) * registerBytes); err != nil {
@@ -139,7 +140,8 @@ func (t *thread) indirectCallee(op ssa.Op, p register, signature *ssa.Signature)
 
 func (t *thread) leave(f *function, s *step, r []register) {
 	results := t.gather(f, s, r)
-	if t.pop(); len(t.frames) > 0 {
+	t.pop()
+	if len(t.frames) > 0 {
 		caller, registers := t.top()
 		copy(registers[caller.function.code[caller.next-1].to:], results)
 	}
@@ -226,11 +228,13 @@ func (t *thread) run() *Error {
 			continue
 		}
 		taken := &f.edges[e]
-		if t.fuel -= int64(taken.cost); t.fuel < 0 {
+		t.fuel -= int64(taken.cost)
+		if t.fuel < 0 {
 			top.next = next
 			return t.outOfFuel()
 		}
-		if next = taken.target; taken.moves != taken.end {
+		next = taken.target
+		if taken.moves != taken.end {
 			t.movePhis(f.lists[taken.moves:taken.end], r)
 		}
 	}

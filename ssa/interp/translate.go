@@ -94,7 +94,8 @@ func (t *translator) assignRegisters() {
 				t.register[v] = t.register[tuple] + totalRegisters(t.resultTypes(tuple)[:instr.Aux])
 			default:
 				t.register[v] = t.registers
-				if t.registers += registerCount(instr.Type); instr.Type == ssa.Tuple {
+				t.registers += registerCount(instr.Type)
+				if instr.Type == ssa.Tuple {
 					t.registers += totalRegisters(t.resultTypes(v))
 				}
 			}

@@ -81,12 +81,14 @@ func (w *worker) bulkLoopOf(loop *analysis.Loop, c countedLoop) (b bulkLoop, ok 
 	value := w.arg(b.store, 1)
 	if w.op(value) == ssa.OpLoad && !w.isInvariant(loop, value) {
 		to, from := w.wholeObject(w.arg(b.store, 0)), w.wholeObject(w.arg(value, 0))
-		if b.op = ssa.OpCopyBytes; w.mayOverlap(&to, &from) {
+		b.op = ssa.OpCopyBytes
+		if w.mayOverlap(&to, &from) {
 			b.op = ssa.OpMoveBytes
 		}
 		return b, w.isSequential(loop, c, value)
 	}
-	if b.op = ssa.OpFillBytes; w.sizeOf(w.typeOf(value)) == 1 {
+	b.op = ssa.OpFillBytes
+	if w.sizeOf(w.typeOf(value)) == 1 {
 		return b, w.isInvariant(loop, value)
 	}
 	n, isConstant := w.constant(value)

@@ -41,7 +41,8 @@ func (c *cloner) inRegion(block, head ssa.Block) bool {
 
 // copyOf returns the latest copy of v if that is in the region of head, and else v.
 func (w *worker) copyOf(v ssa.Value, head ssa.Block) ssa.Value {
-	if v = w.resolve(v); w.cloner.inRegion(w.blockOf(v), head) && int(v) < len(w.cloner.valueCopy) {
+	v = w.resolve(v)
+	if w.cloner.inRegion(w.blockOf(v), head) && int(v) < len(w.cloner.valueCopy) {
 		return w.cloner.valueCopy[v]
 	}
 	return v

@@ -25,7 +25,8 @@ func combineLoads(w *worker) bool {
 		epoch++
 		w.rebuild(block, func(e emitter, v ssa.Value) {
 			epoch += int32(bit(w.writesMemory(v)))
-			if epochs[v] = epoch; w.op(v) != ssa.OpOr || w.typeOf(v) > w.word {
+			epochs[v] = epoch
+			if w.op(v) != ssa.OpOr || w.typeOf(v) > w.word {
 				return
 			}
 			var storage [8]bytePart
@@ -54,7 +55,8 @@ func (w *worker) gatherBytes(root ssa.Value, parts []bytePart) ([]bytePart, bool
 		if w.op(v) != ssa.OpZeroExtend || len(parts) == cap(parts) {
 			return nil, false
 		}
-		if v = w.arg(v, 0); w.op(v) != ssa.OpLoad || w.typeOf(v) != ssa.I8 || w.isBarrier(v) {
+		v = w.arg(v, 0)
+		if w.op(v) != ssa.OpLoad || w.typeOf(v) != ssa.I8 || w.isBarrier(v) {
 			return nil, false
 		}
 		parts = append(parts, bytePart{v, shift, w.region(v, 0)})

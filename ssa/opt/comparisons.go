@@ -45,7 +45,8 @@ func (w *worker) comparisonOf(condition ssa.Value, truth bool) (comparison, bool
 	c.a, c.b = w.operands(condition)
 	if !truth {
 		var swap bool
-		if c.op, swap = opposite(c.op); swap {
+		c.op, swap = opposite(c.op)
+		if swap {
 			c.a, c.b = c.b, c.a
 		}
 	}

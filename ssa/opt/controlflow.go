@@ -26,7 +26,8 @@ func simplifyControlFlow(w *worker) bool {
 	}
 	for _, block := range d.Order {
 		for len(w.f.Blocks[block].Instrs) > 0 {
-			if w.branchToCheck(block); !w.absorbSuccessor(block) {
+			w.branchToCheck(block)
+			if !w.absorbSuccessor(block) {
 				break
 			}
 		}

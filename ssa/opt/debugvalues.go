@@ -32,7 +32,8 @@ func bindVariables(w *worker) bool {
 	}
 	for i := range f.Variables {
 		// Stores to a slot may be removed or put off.
-		if f.Variables[i].Slot = 0; w.counts[i] != 1 {
+		f.Variables[i].Slot = 0
+		if w.counts[i] != 1 {
 			w.bindings[i] = 0
 		}
 	}
@@ -48,7 +49,8 @@ func (w *worker) followBindings() {
 		v = w.resolve(v)
 		switch instr := &w.f.Instrs[v]; instr.Op {
 		case ssa.OpConst:
-			if v = 0; w.sizeOf(instr.Type) <= 8 {
+			v = 0
+			if w.sizeOf(instr.Type) <= 8 {
 				w.f.Variables[i].Constant = string(binary.LittleEndian.AppendUint64(nil, uint64(instr.Aux))[:w.sizeOf(instr.Type)])
 			}
 		case ssa.OpUndefined, ssa.OpSlotAddress:

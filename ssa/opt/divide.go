@@ -31,7 +31,8 @@ func (s *simplifier) expandDivision(op ssa.Op, x, y ssa.Value) ssa.Value {
 	switch {
 	case isPower && isSigned:
 		bias := s.shift(ssa.OpShrU, s.shift(ssa.OpShrS, x, t.Bits()-1), t.Bits()-max(shift, 1))
-		if quotient = x; shift > 0 {
+		quotient = x
+		if shift > 0 {
 			quotient = s.shift(ssa.OpShrS, s.make(ssa.OpAdd, t, x, bias), shift)
 		}
 	case isPower:

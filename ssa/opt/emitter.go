@@ -83,7 +83,8 @@ func (e emitter) storedBits(v ssa.Value) ssa.Value {
 
 // extract emits what a load of type t finds at an offset into the stored value whole.
 func (e emitter) extract(whole ssa.Value, offset int64, t ssa.Type) ssa.Value {
-	if whole = e.resolve(whole); e.typeOf(whole) == t {
+	whole = e.resolve(whole)
+	if e.typeOf(whole) == t {
 		return whole
 	}
 	part := e.storedBits(whole)

@@ -96,7 +96,8 @@ func (w *worker) isAccessible(loop *analysis.Loop, v ssa.Value) bool {
 	budget := 64
 	for block := w.preheader(loop); block != analysis.NoBlock; block = w.dominators.Parent(block) {
 		for _, earlier := range slices.Backward(w.f.Blocks[block].Instrs) {
-			if budget--; budget == 0 {
+			budget--
+			if budget == 0 {
 				return false
 			}
 			if op := w.op(earlier); op == ssa.OpLoad || op == ssa.OpStore {

@@ -82,7 +82,8 @@ func (w *worker) countedLoopOf(loop *analysis.Loop) (c countedLoop, ok bool) {
 	}
 	c = countedLoop{block: loop.Header, preheader: w.preheader(loop), less: test.op, stopsOnEquality: test.op == ssa.OpNe}
 	if c.stopsOnEquality {
-		if c.less = ssa.OpLessU; w.isInvariant(loop, test.a) {
+		c.less = ssa.OpLessU
+		if w.isInvariant(loop, test.a) {
 			test.a, test.b = test.b, test.a
 		}
 	}

@@ -141,7 +141,8 @@ func (w *worker) noteUses(v ssa.Value) {
 		p.others, args = p.others|read|written, args[1:]
 	case op == ssa.OpCallIndirect:
 		p.others |= read | written
-		if w.note(args[0], dispatched); w.op(args[0]) == ssa.OpLoad {
+		w.note(args[0], dispatched)
+		if w.op(args[0]) == ssa.OpLoad {
 			w.note(w.arg(args[0], 0), dispatched)
 		}
 	case op == ssa.OpPanic && len(args) > 0:

@@ -63,7 +63,8 @@ func (w *worker) canPromote(loop *analysis.Loop, a *access, accesses []access) b
 	}
 	isCertain := false
 	for _, v := range w.f.Blocks[loop.Header].Instrs {
-		if isCertain = w.isSameAccess(store, v); isCertain || w.mayStop(v) {
+		isCertain = w.isSameAccess(store, v)
+		if isCertain || w.mayStop(v) {
 			break
 		}
 	}

@@ -56,7 +56,8 @@ func (r *rangeAnalysis) leave(from, to ssa.Block) {
 			r.mergeReading(&m.readings[s], m.edges == 0, phi, r.term(arg, s), r.newValues(phi, arg, s, isBack))
 		}
 		r.onlyIntervals = false
-		if m.edges++; isBack && len(r.preds(to)) == 2 {
+		m.edges++
+		if isBack && len(r.preds(to)) == 2 {
 			r.findEnd(m, phi, arg)
 		}
 	}
@@ -184,7 +185,8 @@ func (r *rangeAnalysis) enterReading(phi ssa.Value, s sign, m *merge) counter {
 			continue
 		}
 		c.start = r.term(arg, s)
-		if deferred++; m.edges+deferred == 1 {
+		deferred++
+		if m.edges+deferred == 1 {
 			merged.interval = r.tighten(c.start)
 		}
 		merged.interval = merged.union(r.tighten(c.start))

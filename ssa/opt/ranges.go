@@ -279,7 +279,8 @@ func (r *rangeAnalysis) deriveArithmetic(v, a, b ssa.Value) (cannotFail bool) {
 // deriveExact relates v to its operands if the operation is checked or cannot wrap, and reports the latter.
 func (r *rangeAnalysis) deriveExact(v ssa.Value, s sign, op ssa.Op, a, b term, isChecked bool) (fits bool) {
 	results, all := r.exactResults(op, a, b), intervalOf(r.typeOf(v), s)
-	if fits = results.within(all); !fits && !isChecked {
+	fits = results.within(all)
+	if !fits && !isChecked {
 		if op == ssa.OpAdd && s == unsigned && b.node == 0 && !b.offset.isNegative() {
 			r.order(r.term(v, s), a.plus(b.offset)) // wrapping only makes it smaller
 		}

@@ -96,7 +96,8 @@ func (w *worker) renameVariable(occurrences []occurrence) {
 	r.ranks = r.ranks[:0]
 	for i := 0; i < len(r.live); i++ {
 		block := r.live[i]
-		if r.ranks = append(r.ranks, int32(w.dominators.Rank(block))); block == birth {
+		r.ranks = append(r.ranks, int32(w.dominators.Rank(block)))
+		if block == birth {
 			continue
 		}
 		for _, pred := range w.preds(block) {

@@ -26,7 +26,8 @@ func (p *program) findKeys() {
 		for _, symbol := range group {
 			bodies.Hash(key, symbol)
 			referrer := min(g.referrer[symbol], 0)
-			if memo.Number(key, &referrer); referrer == 0 {
+			memo.Number(key, &referrer)
+			if referrer == 0 {
 				key.Text(&p.module.Symbols[g.referrer[symbol]].Name)
 				memo.Number(key, &p.module.Symbols[g.referrer[symbol]].Kind)
 			}
@@ -49,7 +50,8 @@ func (p *program) lateKey(symbol ssa.Symbol) memo.Key {
 	key := memo.NewKey("late", p.keys[symbol])
 	key.Flag(&p.movesBytes[symbol])
 	memo.Each(key, &p.arguments[symbol], func(argument *cell) {
-		if memo.Number(key, &argument.state); argument.state == isConstant {
+		memo.Number(key, &argument.state)
+		if argument.state == isConstant {
 			memo.Number(key, &argument.value)
 		}
 	})
@@ -82,7 +84,8 @@ func (w *worker) reusing(f *ssa.Func, s stage) error {
 	if err := w.optimize(bodies.Open(f), s.passes); err != nil {
 		return err
 	}
-	if found, record = (findings{}), memo.NewWriter(); s.isEarly {
+	found, record = findings{}, memo.NewWriter()
+	if s.isEarly {
 		found = findings{w.summaries[symbol], w.extents[symbol], w.allBindings[symbol]}
 	}
 	found.code(record)

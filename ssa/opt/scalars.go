@@ -89,7 +89,8 @@ func (r *scalarReplacer) survey() bool {
 	r.slots, r.bulk = reset(r.slots, len(f.Slots)), r.bulk[:0]
 	total := int64(0)
 	for i, slot := range f.Slots {
-		if r.slots[i].first = -1; slot.Size <= maxSplitSlot {
+		r.slots[i].first = -1
+		if slot.Size <= maxSplitSlot {
 			r.slots[i].first, total = int32(total), total+slot.Size
 		}
 	}
@@ -186,7 +187,8 @@ func (r *scalarReplacer) pieceAt(to, from []ssa.Type, offset, length int64) (t s
 		}
 		return from[at]
 	}
-	if t = shape(offset); t != ssa.Void && offset+r.sizeOf(t) <= length {
+	t = shape(offset)
+	if t != ssa.Void && offset+r.sizeOf(t) <= length {
 		return max(t, ssa.I8), true // the byte of an i1 may hold anything in another arm of a union
 	}
 	size, limit := int64(1), min(length-offset, int64(r.module.WordBytes))
@@ -206,7 +208,8 @@ func (r *scalarReplacer) splitBulk() {
 		pieces, blind := 0, 0
 		for offset := int64(0); offset < length; pieces++ {
 			t, isField := r.pieceAt(to, from, offset, length)
-			if offset += r.sizeOf(t); !isField && t == r.word {
+			offset += r.sizeOf(t)
+			if !isField && t == r.word {
 				blind++
 			}
 		}
@@ -291,7 +294,8 @@ func (r *scalarReplacer) cutPieces() {
 			end := start + int32(r.sizeOf(t))
 			for at := start; at < end; at++ {
 				r.owners[at] = int32(len(r.pieces))
-				if end = max(end, at+int32(r.sizeOf(r.shapes[at]))); at > start && r.shapes[at] != ssa.Void {
+				end = max(end, at+int32(r.sizeOf(r.shapes[at])))
+				if at > start && r.shapes[at] != ssa.Void {
 					t = ssa.IntegerType(8 << bits.Len32(uint32(end-start-1)))
 				}
 			}

@@ -39,7 +39,8 @@ func (w *worker) armCost(arm ssa.Block) (cost int) {
 		if op := w.op(v); !op.CanSpeculate() && !isMaskable(op) || t.IsFloat() || t > w.word && t != ssa.Ptr {
 			return selectBudget + 1
 		}
-		if cost += w.cost(v); isMaskable(w.op(v)) {
+		cost += w.cost(v)
+		if isMaskable(w.op(v)) {
 			cost += 2
 		}
 	}
@@ -71,7 +72,8 @@ func (w *worker) convertBranch(block ssa.Block) bool {
 	}
 	for phi := range w.livePhis(join) {
 		if t := w.typeOf(phi); w.arg(phi, index[0]) != w.arg(phi, index[1]) {
-			if cost += selectCost; t > w.word && t != ssa.Ptr || cost > selectBudget+1 {
+			cost += selectCost
+			if t > w.word && t != ssa.Ptr || cost > selectBudget+1 {
 				return false
 			}
 		}

@@ -175,7 +175,8 @@ func (s *simplifier) number(v ssa.Value) ssa.Value {
 	for mask := uint64(len(s.numbers) - 1); ; hash++ {
 		entry := &s.numbers[hash&mask]
 		if *entry == 0 {
-			if s.count++; 4*s.count < 3*len(s.numbers) {
+			s.count++
+			if 4*s.count < 3*len(s.numbers) {
 				*entry = v
 			}
 			return v

@@ -34,7 +34,8 @@ func (w *worker) inlineCalls(choose func(call ssa.Value) *ssa.Func) bool {
 		if w.op(v) != ssa.OpCall {
 			return false
 		}
-		if in.callee = choose(v); in.callee != nil {
+		in.callee = choose(v)
+		if in.callee != nil {
 			in.callee = w.options.Stored.Whole(in.callee)
 		}
 		return in.callee != nil

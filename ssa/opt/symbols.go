@@ -99,7 +99,8 @@ func (g *symbolGraph) reachedFrom(helpers ...ssa.Helper) []bool {
 	}
 	for len(work) > 0 {
 		symbol := work[len(work)-1]
-		if work = work[:len(work)-1]; !reached[symbol] {
+		work = work[:len(work)-1]
+		if !reached[symbol] {
 			reached[symbol], work = true, append(work, g.mentions[symbol]...)
 		}
 	}

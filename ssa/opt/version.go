@@ -138,7 +138,8 @@ func (w *worker) leaveUnless(block ssa.Block, r requirement, otherwise ssa.Block
 		w.atEnd(block, func(e emitter) { condition = e.emit(r.op, ssa.I1, r.a, r.b) })
 	}
 	w.rewrite(w.f.Terminator(block), ssa.OpBranch, condition)
-	if w.f.AddEdge(block, otherwise); !r.truth {
+	w.f.AddEdge(block, otherwise)
+	if !r.truth {
 		slices.Reverse(w.succs(block))
 	}
 	return rest

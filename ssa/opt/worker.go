@@ -197,7 +197,8 @@ func (w *worker) sweep() {
 			if f.Instrs[v].Op == ssa.OpInvalid {
 				continue
 			}
-			if kept = append(kept, v); w.haveReplacements {
+			kept = append(kept, v)
+			if w.haveReplacements {
 				w.resolveArgs(v)
 			}
 		}
