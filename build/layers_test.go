@@ -23,7 +23,7 @@ var (
 		"ssa/opt":    {"ssa", "internal/analysis", "internal/stored"},
 		"ssa/interp": {"ssa"},
 		"ssa":        {},
-		"codegen":    {"ssa", "internal/analysis", "internal/asm", "obj", "internal/stored", "internal/pcode"},
+		"codegen":    {"ssa", "internal/analysis", "internal/asm", "obj", "internal/dwarfwrite", "internal/stackbound", "internal/stored", "internal/pcode"},
 		"link":       {"obj", "internal/asm", "internal/footprint", "internal/elfwrite", "internal/reloc"},
 		"obj":        {"internal/elfwrite", "internal/reloc"},
 		"runtime":    {},
@@ -34,7 +34,8 @@ var (
 		"internal/check":      {"internal/parse", "internal/hardware", "internal"},
 		"internal/lower":      {"internal/check", "ssa", "ssa/interp", "internal", "internal/stored"},
 		"internal/analysis":   {"ssa"},
-		"internal/asm":        {"obj", "internal/reloc"},
+		"internal/dwarfwrite": {"obj", "internal/reloc"},
+		"internal/asm":        {"obj", "internal/dwarfwrite", "internal/reloc"},
 		"internal/layers":     {"runtime"},
 		"internal/elfwrite":   {"internal/reloc"},
 		"internal/reloc":      {},
@@ -52,7 +53,7 @@ var (
 		"internal/disasm":     {"internal/asm", "obj"},
 		"internal/irtest":     {"ssa", "ssa/interp"},
 	}
-	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/version", "internal/disk", "internal/entrypoint", "internal/debuginfo"}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/dominators", "internal/version", "internal/disk", "internal/entrypoint", "internal/debuginfo"}
 )
 
 func partOf(packagePath string) string {

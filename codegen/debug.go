@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 )
 
 // producer starts as it does because on amd64, gdb steps to the marked end of a prologue only in such units.
 const producer = "clang compatible (secc)"
 
-func (w *objectWriter) debugInformation() *obj.Debug {
-	debug := &obj.Debug{
+func (w *objectWriter) debugInformation() *dwarfwrite.Unit {
+	debug := &dwarfwrite.Unit{
 		Name: "program", Directory: w.plan.Profile().SourceRoot, Producer: producer, Frames: w.backend.Emission.Unwinding.Convention(&w.backend.Target),
 		Types: w.module.Types, Globals: w.module.Globals, Callees: make([]string, len(w.units)),
 	}
@@ -33,7 +33,7 @@ func (w *objectWriter) debugInformation() *obj.Debug {
 		if slices.Contains(w.options.Outermost, definition.Name) {
 			frame = withoutCaller(frame, debug.Frames.ReturnAddress)
 		}
-		debug.Functions = append(debug.Functions, obj.DebugFunction{
+		debug.Functions = append(debug.Functions, dwarfwrite.Function{
 			Name: debug.Callees[symbol], Symbol: w.numbers[symbol], File: declared.File, Line: declared.Line,
 			Lines: u.code.Lines, Frame: frame, Scopes: u.code.Scopes,
 		})
@@ -42,10 +42,10 @@ func (w *objectWriter) debugInformation() *obj.Debug {
 }
 
 // withoutCaller returns the rules for a frame at which backtraces end.
-func withoutCaller(rules []obj.FrameRule, returnAddress uint16) []obj.FrameRule {
-	kept := []obj.FrameRule{{Op: obj.FrameUndefine, Register: returnAddress}}
+func withoutCaller(rules []dwarfwrite.FrameRule, returnAddress uint16) []dwarfwrite.FrameRule {
+	kept := []dwarfwrite.FrameRule{{Op: dwarfwrite.FrameUndefine, Register: returnAddress}}
 	for _, rule := range rules {
-		if rule.Register != returnAddress || rule.Op != obj.FrameSave && rule.Op != obj.FrameRestore {
+		if rule.Register != returnAddress || rule.Op != dwarfwrite.FrameSave && rule.Op != dwarfwrite.FrameRestore {
 			kept = append(kept, rule)
 		}
 	}

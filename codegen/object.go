@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -46,7 +47,7 @@ func (c *compilation) object() (*obj.File, error) {
 		return nil, err
 	}
 	if c.plan.Profile().Debug {
-		if err := w.file.AddDebug(w.debugInformation()); err != nil {
+		if err := dwarfwrite.Add(w.file, w.debugInformation()); err != nil {
 			return nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/debuginfo"
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 	"github.com/secc-lang/secc/internal/memo"
 	"github.com/secc-lang/secc/internal/stored"
 	"github.com/secc-lang/secc/obj"
@@ -67,8 +68,8 @@ func (u *unit) codeWith(c *memo.Coder, names stored.Names) {
 		u.code = rest
 	}
 	memo.Each(c, &u.code.Relocations, func(relocation *obj.Relocation) { codeRelocation(c, relocation, names) })
-	var previous obj.LineRow
-	memo.Each(c, &u.code.Lines, func(row *obj.LineRow) {
+	var previous dwarfwrite.LineRow
+	memo.Each(c, &u.code.Lines, func(row *dwarfwrite.LineRow) {
 		memo.Near(c, &row.Offset, previous.Offset)
 		memo.Near(c, &row.Line, previous.Line)
 		memo.Number(c, &row.Column)

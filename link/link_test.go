@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
@@ -30,17 +31,17 @@ func hello(t *testing.T) []*obj.File {
 	define(library, "counter", data(".data.counter", elf.SHF_WRITE, "\x28\x00\x00\x00"))
 	define(library, "zeroed", zeros(".bss.zeroed", 4096, 64))
 	for _, f := range []*obj.File{start, library} {
-		debug := &obj.Debug{Name: f.Name, Producer: "test", Files: []string{f.Name}, Frames: obj.FrameConvention{
-			ReturnAddress: 16, Initial: []obj.FrameRule{{Op: obj.FrameDefineCFA, Register: 7, Value: 8}, {Op: obj.FrameSave, Register: 16, Value: -8}},
+		debug := &dwarfwrite.Unit{Name: f.Name, Producer: "test", Files: []string{f.Name}, Frames: dwarfwrite.FrameConvention{
+			ReturnAddress: 16, Initial: []dwarfwrite.FrameRule{{Op: dwarfwrite.FrameDefineCFA, Register: 7, Value: 8}, {Op: dwarfwrite.FrameSave, Register: 16, Value: -8}},
 		}}
 		for i, s := range f.Symbols {
 			if s.Type == elf.STT_FUNC {
-				debug.Functions = append(debug.Functions, obj.DebugFunction{
-					Name: s.Name, Symbol: obj.SymbolIndex(i), Line: 1, Lines: []obj.LineRow{{Line: int32(10 + i)}, {Offset: 5, Line: 99}},
+				debug.Functions = append(debug.Functions, dwarfwrite.Function{
+					Name: s.Name, Symbol: obj.SymbolIndex(i), Line: 1, Lines: []dwarfwrite.LineRow{{Line: int32(10 + i)}, {Offset: 5, Line: 99}},
 				})
 			}
 		}
-		if err := f.AddDebug(debug); err != nil {
+		if err := dwarfwrite.Add(f, debug); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -101,17 +102,17 @@ func TestDebugInformationSurvivesRemoval(t *testing.T) {
 func TestDebuggerIgnoresDeadFunctions(t *testing.T) {
 	for _, g := range []target{x86, thumb} {
 		f := &obj.File{Class: g.class, Machine: g.machine, Flags: g.elfFlags}
-		debug := &obj.Debug{Name: "a.sec", Files: []string{"a.sec"}}
+		debug := &dwarfwrite.Unit{Name: "a.sec", Files: []string{"a.sec"}}
 		for i, name := range []string{"dead", "_start", "gone"} {
 			symbol := define(f, name, data(".text."+name, elf.SHF_EXECINSTR, "12345678"))
 			f.Sections[i].Alignment, f.Symbols[symbol].Type = 4, elf.STT_FUNC
 			line := int32(10 * (i + 1))
-			debug.Functions = append(debug.Functions, obj.DebugFunction{
-				Name: name, Symbol: symbol, Line: line, Lines: []obj.LineRow{{Line: line}, {Offset: 4, Line: line + 1}},
-				Frame: []obj.FrameRule{{Offset: 4, Op: obj.FrameDefineCFA, Register: 7, Value: 16}},
+			debug.Functions = append(debug.Functions, dwarfwrite.Function{
+				Name: name, Symbol: symbol, Line: line, Lines: []dwarfwrite.LineRow{{Line: line}, {Offset: 4, Line: line + 1}},
+				Frame: []dwarfwrite.FrameRule{{Offset: 4, Op: dwarfwrite.FrameDefineCFA, Register: 7, Value: 16}},
 			})
 		}
-		if err := f.AddDebug(debug); err != nil {
+		if err := dwarfwrite.Add(f, debug); err != nil {
 			t.Fatal(err)
 		}
 		executable := must(g.link(f))(t)

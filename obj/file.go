@@ -1,4 +1,4 @@
-// Package obj reads and writes ELF relocatable objects and archives of them, and builds DWARF.
+// Package obj reads and writes ELF relocatable objects and archives of them.
 package obj
 
 import "debug/elf"

@@ -1,9 +1,6 @@
 package obj
 
-import (
-	"encoding/binary"
-	"strings"
-)
+import "encoding/binary"
 
 // StackUse says how a function uses the stack. The functions that it calls directly are in its relocations.
 type StackUse struct {
@@ -11,19 +8,10 @@ type StackUse struct {
 	Bytes    uint64 // without those of its callees
 	Growth   uint64 // if it takes more as it runs, the most that it takes at a time
 
-	// An indirect call reaches only the functions of one group. The group "" stands for any code at all.
+	// An indirect call reaches only the functions of one group. The group "" stands for any code at all,
+	// and "@name" for the function of that name, which need not say so.
 	Groups   []string // those that the function is in
 	Indirect []string // those that it calls
-}
-
-const singlePrefix = "@"
-
-// GroupOfSymbol returns the group that has only one function, which need not say so.
-func GroupOfSymbol(name string) string { return singlePrefix + name }
-
-// SymbolOfGroup undoes GroupOfSymbol.
-func SymbolOfGroup(group string) (name string, ok bool) {
-	return strings.CutPrefix(group, singlePrefix)
 }
 
 // stacksSection holds File.Stacks, and its name ends with the version of its format. Each has a relocated

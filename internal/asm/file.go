@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 	"github.com/secc-lang/secc/obj"
 )
 
@@ -24,7 +25,7 @@ func AssembleFile(name, text string, dialect *Dialect, platform Platform) (*obj.
 
 // AssembleFileWithFrames is AssembleFile with call-frame information. A function has the frame that
 // it was entered with until its first call or change of the stack pointer; from there on, backtraces end in it.
-func AssembleFileWithFrames(name, text string, dialect *Dialect, platform Platform, frames obj.FrameConvention) (*obj.File, error) {
+func AssembleFileWithFrames(name, text string, dialect *Dialect, platform Platform, frames dwarfwrite.FrameConvention) (*obj.File, error) {
 	a, err := assembleFile(name, text, dialect, platform)
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func AssembleFileWithFrames(name, text string, dialect *Dialect, platform Platfo
 			function.Frame[i].Register = frames.ReturnAddress
 		}
 	}
-	return a.object, a.object.AddDebug(&obj.Debug{Frames: frames, Functions: a.described})
+	return a.object, dwarfwrite.Add(a.object, &dwarfwrite.Unit{Frames: frames, Functions: a.described})
 }
 
 func assembleFile(name, text string, dialect *Dialect, platform Platform) (*fileAssembler, error) {
@@ -64,7 +65,7 @@ type fileAssembler struct {
 	function obj.SymbolIndex
 
 	callerLost Label // in this function, or 0
-	described  []obj.DebugFunction
+	described  []dwarfwrite.Function
 }
 
 func (a *fileAssembler) statement(where location) error {
@@ -105,9 +106,9 @@ func (a *fileAssembler) endFunction() error {
 	if err != nil {
 		return err
 	}
-	described := obj.DebugFunction{Symbol: a.function}
+	described := dwarfwrite.Function{Symbol: a.function}
 	if a.callerLost != 0 {
-		described.Frame = []obj.FrameRule{{Offset: uint32(a.buffer.Offset(a.callerLost)), Op: obj.FrameUndefine}}
+		described.Frame = []dwarfwrite.FrameRule{{Offset: uint32(a.buffer.Offset(a.callerLost)), Op: dwarfwrite.FrameUndefine}}
 	}
 	a.described = append(a.described, described)
 	symbol := &a.object.Symbols[a.function]

@@ -1,5 +1,5 @@
 // Package debuginfo describes types, scopes and variables to a debugger, in the terms of no language.
-// The IR carries the types, the code generator adds the scopes, and obj writes both as DWARF.
+// The IR carries the types, the code generator adds the scopes, and dwarfwrite writes both as DWARF.
 package debuginfo
 
 import (

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"iter"
+	"strings"
 
 	"github.com/secc-lang/secc/internal/reloc"
 	"github.com/secc-lang/secc/obj"
@@ -214,13 +215,18 @@ func (g *Graph) addIndirectCalls(object *obj.File) {
 	}
 }
 
+const singlePrefix = "@"
+
+// GroupOfSymbol returns the group that has only one function, which need not say so.
+func GroupOfSymbol(name string) string { return singlePrefix + name }
+
 func (g *Graph) group(name string) nodeID {
 	id, known := g.groups[name]
 	if known {
 		return id
 	}
 	group := node{name: name, isGroup: true}
-	if symbol, isSingle := obj.SymbolOfGroup(name); isSingle {
+	if symbol, isSingle := strings.CutPrefix(name, singlePrefix); isSingle {
 		definition, isDefined := g.named(symbol)
 		group.callees = []nodeID{g.callee(symbol, definition, isDefined)}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/asm"
-	"github.com/secc-lang/secc/obj"
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -18,12 +18,12 @@ type Unwinding struct {
 }
 
 // Convention returns the state of every frame at its function's first instruction.
-func (u *Unwinding) Convention(target *mach.Target) obj.FrameConvention {
-	rules := []obj.FrameRule{{Op: obj.FrameDefineCFA, Register: u.Numbers[target.StackPointer], Value: u.PushedByCall}}
+func (u *Unwinding) Convention(target *mach.Target) dwarfwrite.FrameConvention {
+	rules := []dwarfwrite.FrameRule{{Op: dwarfwrite.FrameDefineCFA, Register: u.Numbers[target.StackPointer], Value: u.PushedByCall}}
 	if u.PushedByCall > 0 {
-		rules = append(rules, obj.FrameRule{Op: obj.FrameSave, Register: u.ReturnAddress, Value: -u.PushedByCall})
+		rules = append(rules, dwarfwrite.FrameRule{Op: dwarfwrite.FrameSave, Register: u.ReturnAddress, Value: -u.PushedByCall})
 	}
-	return obj.FrameConvention{ReturnAddress: u.ReturnAddress, Initial: rules}
+	return dwarfwrite.FrameConvention{ReturnAddress: u.ReturnAddress, Initial: rules}
 }
 
 // StepKind is a kind of change to the frame.
@@ -38,9 +38,9 @@ const (
 	lost                     // the caller's Register is gone
 )
 
-var frameOps = [...]obj.FrameOp{
-	FrameAt: obj.FrameDefineCFA, SavedAt: obj.FrameSave, remember: obj.FrameRememberState, restore: obj.FrameRestoreState,
-	lost: obj.FrameUndefine,
+var frameOps = [...]dwarfwrite.FrameOp{
+	FrameAt: dwarfwrite.FrameDefineCFA, SavedAt: dwarfwrite.FrameSave, remember: dwarfwrite.FrameRememberState, restore: dwarfwrite.FrameRestoreState,
+	lost: dwarfwrite.FrameUndefine,
 }
 
 type lineMark struct {
@@ -51,7 +51,7 @@ type lineMark struct {
 
 type stepMark struct {
 	label asm.Label
-	rule  obj.FrameRule
+	rule  dwarfwrite.FrameRule
 }
 
 // Unwind records what the instruction just emitted did to the frame.
@@ -62,7 +62,7 @@ func (e *Emitter) Unwind(kind StepKind, register mach.Phys, bytes int64) {
 	if kind == SavedAt {
 		bytes = -bytes
 	}
-	rule := obj.FrameRule{Op: frameOps[kind], Register: e.description.Unwinding.Numbers[register], Value: bytes}
+	rule := dwarfwrite.FrameRule{Op: frameOps[kind], Register: e.description.Unwinding.Numbers[register], Value: bytes}
 	e.steps = append(e.steps, stepMark{e.Buffer.Mark(), rule})
 }
 
@@ -83,8 +83,8 @@ func (e *Emitter) describeFrame(frameless bool) {
 	for _, step := range e.prologue {
 		if !frameless {
 			e.steps = append(e.steps, stepMark{e.Buffer.Mark(), step.rule})
-		} else if step.rule.Op == obj.FrameSave {
-			e.steps = append(e.steps, stepMark{e.Buffer.Mark(), obj.FrameRule{Op: obj.FrameRestore, Register: step.rule.Register}})
+		} else if step.rule.Op == dwarfwrite.FrameSave {
+			e.steps = append(e.steps, stepMark{e.Buffer.Mark(), dwarfwrite.FrameRule{Op: dwarfwrite.FrameRestore, Register: step.rule.Register}})
 		}
 	}
 	if frameless {
@@ -163,11 +163,11 @@ func (e *Emitter) markPosition(pos ssa.Pos) {
 	}
 }
 
-func (e *Emitter) resolveMarks() ([]obj.LineRow, []obj.FrameRule) {
-	lines, rules := make([]obj.LineRow, len(e.lines)), make([]obj.FrameRule, len(e.steps))
+func (e *Emitter) resolveMarks() ([]dwarfwrite.LineRow, []dwarfwrite.FrameRule) {
+	lines, rules := make([]dwarfwrite.LineRow, len(e.lines)), make([]dwarfwrite.FrameRule, len(e.steps))
 	for i, mark := range e.lines {
 		position := &e.Func.Source.Positions[mark.pos]
-		lines[i] = obj.LineRow{
+		lines[i] = dwarfwrite.LineRow{
 			Offset: uint32(e.Buffer.Offset(mark.label)), PrologueEnd: mark.prologueEnd,
 			File: position.File, Line: position.Line, Column: position.Column,
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/internal/debuginfo"
+	"github.com/secc-lang/secc/internal/dwarfwrite"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -84,8 +85,8 @@ type Emitter struct {
 type Output struct {
 	asm.Code
 	Tables  [][]int // for each mach.RefTable, offsets in the code
-	Lines   []obj.LineRow
-	Frame   []obj.FrameRule
+	Lines   []dwarfwrite.LineRow
+	Frame   []dwarfwrite.FrameRule
 	Scopes  []debuginfo.Scope // each Callee is an ssa.Symbol
 	Stack   obj.StackUse      // without its function and its groups
 	Listing []byte

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/stackbound"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -29,7 +30,7 @@ func (e *Emitter) stackUse() obj.StackUse {
 				use.Growth = max(use.Growth, uint64(mach.AlignUp(instr.Aux, max(target.StackAlignment, frame.CallAlignment))+growthSlack))
 			case instr.Op != ssa.OpCallIndirect:
 			case source.Instrs[source.Arg(v, 0)].Op == ssa.OpSymbolAddress:
-				use.Indirect = append(use.Indirect, obj.GroupOfSymbol(e.module.Symbols[source.Instrs[source.Arg(v, 0)].Aux].Name))
+				use.Indirect = append(use.Indirect, stackbound.GroupOfSymbol(e.module.Symbols[source.Instrs[source.Arg(v, 0)].Aux].Name))
 			case len(source.Signatures[instr.Aux].Groups) == 0:
 				use.Indirect = append(use.Indirect, "")
 			default:

@@ -1,4 +1,4 @@
-package obj
+package dwarfwrite
 
 import (
 	"debug/dwarf"
@@ -23,7 +23,7 @@ const (
 // entryWriter writes .debug_info, and makes an abbreviation for each shape of entry that it sees.
 // There are fewer than 128 shapes, so an entry's code is one byte.
 type entryWriter struct {
-	debugSection
+	section
 	abbreviations []byte
 	codes         map[string]byte
 	shape         []byte // of the entry being written
@@ -60,9 +60,9 @@ func (w *entryWriter) endChildren() {
 }
 
 // attribute adds an attribute, whose value the caller writes to the section that it returns.
-func (w *entryWriter) attribute(name dwarf.Attr, form byte) *debugSection {
+func (w *entryWriter) attribute(name dwarf.Attr, form byte) *section {
 	w.shape = append(binary.AppendUvarint(w.shape, uint64(name)), form)
-	return &w.debugSection
+	return &w.section
 }
 
 func (w *entryWriter) name(name string) { w.attribute(dwarf.AttrName, formString).text(name) }

@@ -1,4 +1,4 @@
-package obj
+package dwarfwrite
 
 // The line-number program of DWARF 5, §6.2.
 const (
@@ -17,9 +17,9 @@ const (
 	lineRange          = 14
 )
 
-func (d *debugBuilder) lines() debugSection {
+func (d *builder) lines() section {
 	const contentPath, contentDirectory = 1, 2
-	s := debugSection{machine: d.machine}
+	s := section{machine: d.machine}
 	length := s.beginLength()
 	s.bytes(dwarfVersion, 0, byte(d.machine.AddressBytes()), 0)
 	header := s.beginLength()
@@ -46,7 +46,7 @@ func (d *debugBuilder) lines() debugSection {
 	return s
 }
 
-func (s *debugSection) lineSequence(rows []LineRow, e extent) {
+func (s *section) lineSequence(rows []LineRow, e extent) {
 	state, started, prologueEnd := LineRow{Line: 1}, false, false
 	for i, row := range rows {
 		prologueEnd = prologueEnd || row.PrologueEnd
@@ -75,7 +75,7 @@ func (s *debugSection) lineSequence(rows []LineRow, e extent) {
 	}
 }
 
-func (s *debugSection) lineRow(state, row LineRow) {
+func (s *section) lineRow(state, row LineRow) {
 	if row.File != state.File {
 		s.bytes(lineSetFile)
 		s.unsigned(uint64(row.File) + 1)

@@ -1,4 +1,4 @@
-package obj
+package dwarfwrite
 
 import (
 	"bytes"
@@ -6,14 +6,69 @@ import (
 	"debug/elf"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/secc-lang/secc/internal/reloc"
+	"github.com/secc-lang/secc/internal/testtool"
+	"github.com/secc-lang/secc/obj"
 )
 
-func sampleDebug() *Debug {
-	return &Debug{
+var machines = []elf.Machine{elf.EM_X86_64, elf.EM_ARM, elf.EM_AARCH64, elf.EM_RISCV}
+
+func sample(machine elf.Machine) *obj.File {
+	m := reloc.ForMachine(machine)
+	return &obj.File{
+		Name: "sample.o", Class: m.Class, Machine: machine,
+		Sections: []obj.Section{{Name: ".text.f", Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Alignment: 4, Data: make([]byte, 70000)}},
+		Symbols: []obj.Symbol{
+			{Name: "local", Size: 4},
+			{Name: "f", Binding: elf.STB_GLOBAL, Type: elf.STT_FUNC, Value: m.FunctionTag, Size: 70000},
+			{Name: "wanted", Binding: elf.STB_WEAK, Section: obj.Undefined},
+		},
+	}
+}
+
+func write(t testing.TB, f *obj.File) []byte {
+	t.Helper()
+	data, err := obj.Write(f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// inspect returns what a tool prints about a file, which must be without complaint.
+func inspect(t *testing.T, data []byte, tool string, arguments ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	output, err := exec.Command(testtool.Need(t, tool), append(arguments, path)...).CombinedOutput()
+	if err != nil || bytes.Contains(bytes.ToLower(output), []byte("warning")) || bytes.Contains(output, []byte("Error")) {
+		t.Fatalf("%s: %v\n%.5000s", tool, err, output)
+	}
+	return strings.Join(strings.Fields(string(output)), " ")
+}
+
+func wantAll(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in %.3000s", want, text)
+		}
+	}
+}
+
+func sampleDebug() *Unit {
+	return &Unit{
 		Name: "/build/main.sec", Producer: "secc", Files: []string{"main.sec", `lib\fmt.sec`},
 		Frames: FrameConvention{ReturnAddress: 14, Initial: []FrameRule{{Op: FrameDefineCFA, Register: 13}}},
-		Functions: []DebugFunction{{
+		Functions: []Function{{
 			Name: "main.F", Symbol: 1, Line: 3,
 			Lines: []LineRow{{Line: 3}, {Offset: 4, Line: 9, PrologueEnd: true}, {Offset: 4, File: 1, Line: 200, Column: 5}, {Offset: 70000, Line: 1}},
 			Frame: []FrameRule{
@@ -27,7 +82,7 @@ func sampleDebug() *Debug {
 func TestDebugReads(t *testing.T) {
 	for _, machine := range machines {
 		f := sample(machine)
-		if err := f.AddDebug(sampleDebug()); err != nil {
+		if err := Add(f, sampleDebug()); err != nil {
 			t.Fatal(err)
 		}
 		data := write(t, f)
@@ -58,7 +113,7 @@ func TestLineTable(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	check(f.AddDebug(debug))
+	check(Add(f, debug))
 	file, err := elf.NewFile(bytes.NewReader(write(t, f)))
 	check(err)
 	data, err := file.DWARF()
@@ -78,16 +133,16 @@ func TestLineTable(t *testing.T) {
 }
 
 func TestInvalidDebug(t *testing.T) {
-	for name, spoil := range map[string]func(*DebugFunction){
-		"undefined symbol":   func(f *DebugFunction) { f.Symbol = 2 },
-		"rows out of order":  func(f *DebugFunction) { f.Lines[0].Offset = 5 },
-		"row beyond the end": func(f *DebugFunction) { f.Lines[3].Offset++ },
-		"unknown file":       func(f *DebugFunction) { f.Lines[0].File = 2 },
-		"misaligned save":    func(f *DebugFunction) { f.Frame[1].Value = -2 },
+	for name, spoil := range map[string]func(*Function){
+		"undefined symbol":   func(f *Function) { f.Symbol = 2 },
+		"rows out of order":  func(f *Function) { f.Lines[0].Offset = 5 },
+		"row beyond the end": func(f *Function) { f.Lines[3].Offset++ },
+		"unknown file":       func(f *Function) { f.Lines[0].File = 2 },
+		"misaligned save":    func(f *Function) { f.Frame[1].Value = -2 },
 	} {
 		debug := sampleDebug()
 		spoil(&debug.Functions[0])
-		if err := sample(elf.EM_ARM).AddDebug(debug); err == nil {
+		if err := Add(sample(elf.EM_ARM), debug); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}

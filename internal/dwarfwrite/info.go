@@ -1,4 +1,4 @@
-package obj
+package dwarfwrite
 
 import (
 	"cmp"
@@ -36,19 +36,19 @@ const (
 
 // unitWriter writes the tree of entries, with the lists of ranges and of locations that it refers to.
 type unitWriter struct {
-	*debugBuilder
+	*builder
 	entryWriter
-	ranges, locations debugSection
-	expression        debugSection
+	ranges, locations section
+	expression        section
 
 	typeNumbers    map[string]debuginfo.TypeNumber
 	types, callees laterEntries
 }
 
-func (d *debugBuilder) unit(sections *[len(debugSectionNames)]debugSection) {
-	empty := debugSection{machine: d.machine}
+func (d *builder) unit(sections *[len(sectionNames)]section) {
+	empty := section{machine: d.machine}
 	u := unitWriter{
-		debugBuilder: d, entryWriter: entryWriter{debugSection: empty, codes: map[string]byte{}},
+		builder: d, entryWriter: entryWriter{section: empty, codes: map[string]byte{}},
 		ranges: empty, locations: empty, typeNumbers: make(map[string]debuginfo.TypeNumber, len(d.Types)),
 	}
 	for i := range d.Types {
@@ -78,10 +78,10 @@ func (d *debugBuilder) unit(sections *[len(debugSectionNames)]debugSection) {
 		u.locations.endLength(locationsLength)
 		sections[debugLocations] = u.locations
 	}
-	sections[debugAbbreviations].data, sections[debugInfo], sections[debugRanges] = append(u.abbreviations, 0), u.debugSection, u.ranges
+	sections[debugAbbreviations].data, sections[debugInfo], sections[debugRanges] = append(u.abbreviations, 0), u.section, u.ranges
 }
 
-func (s *debugSection) beginLists() int {
+func (s *section) beginLists() int {
 	length := s.beginLength()
 	s.bytes(dwarfVersion, 0, byte(s.machine.AddressBytes()), 0)
 	s.number(0, 4) // no table of offsets
@@ -105,13 +105,13 @@ func (u *unitWriter) beginUnit() {
 	u.ranges.bytes(listEnd)
 }
 
-func (d *Debug) directory() string { return cmp.Or(d.Directory, ".") }
+func (d *Unit) directory() string { return cmp.Or(d.Directory, ".") }
 
 func (u *unitWriter) referToRanges() {
 	u.attribute(dwarf.AttrRanges, formSectionOffset).reference(u.firstSymbol+debugRanges, int64(len(u.ranges.data)))
 }
 
-func (u *unitWriter) function(function *DebugFunction, e extent) {
+func (u *unitWriter) function(function *Function, e extent) {
 	scopes := function.Scopes
 	u.begin(dwarf.TagSubprogram, len(scopes) > 0)
 	u.name(function.Name)
@@ -129,10 +129,12 @@ func (u *unitWriter) function(function *DebugFunction, e extent) {
 		if i+1 < len(scopes) {
 			nextDepth = scopes[i+1].Depth
 		}
-		open := scope.Depth
-		if hasChildren := nextDepth > scope.Depth || len(scope.Variables) > 0; i == 0 {
-			open++
-		} else if u.beginScope(scope, e, hasChildren); hasChildren {
+		hasChildren := i == 0 || nextDepth > scope.Depth || len(scope.Variables) > 0
+		if i > 0 {
+			u.beginScope(scope, e, hasChildren)
+		}
+		open := scope.Depth // the entries whose children have not ended
+		if hasChildren {
 			open++
 		}
 		for j := range scope.Variables {
@@ -173,7 +175,7 @@ func (u *unitWriter) code(e extent, parts ...debuginfo.Range) {
 	u.ranges.bytes(listEnd)
 }
 
-func (s *debugSection) offsetPair(part debuginfo.Range) {
+func (s *section) offsetPair(part debuginfo.Range) {
 	s.bytes(listOffsetPair)
 	s.unsigned(uint64(part.Start))
 	s.unsigned(uint64(part.End))
@@ -209,7 +211,7 @@ func (u *unitWriter) variable(variable *debuginfo.Variable, e extent) {
 }
 
 // locate writes the expression for a variable of some size, after its length.
-func (u *unitWriter) locate(to *debugSection, pieces []debuginfo.Piece, size int64) {
+func (u *unitWriter) locate(to *section, pieces []debuginfo.Piece, size int64) {
 	s, done := &u.expression, int64(0)
 	s.data = s.data[:0]
 	endPiece := func(end int64) {
@@ -234,7 +236,7 @@ func (u *unitWriter) locate(to *debugSection, pieces []debuginfo.Piece, size int
 	to.bytes(s.data...)
 }
 
-func (s *debugSection) place(piece debuginfo.Piece) {
+func (s *section) place(piece debuginfo.Piece) {
 	switch piece.Place {
 	case debuginfo.InRegister:
 		s.bytes(opRegister)

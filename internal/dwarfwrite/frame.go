@@ -1,4 +1,4 @@
-package obj
+package dwarfwrite
 
 import (
 	"fmt"
@@ -69,9 +69,9 @@ func validateFrame(rules []FrameRule, size uint64) error {
 	return nil
 }
 
-func (d *debugBuilder) frames() debugSection {
+func (d *builder) frames() section {
 	const version = 3 // the newest that every debugger reads
-	s := debugSection{machine: d.machine}
+	s := section{machine: d.machine}
 	common := s.beginLength()
 	s.number(math.MaxUint32, 4)
 	s.bytes(version)
@@ -90,7 +90,7 @@ func (d *debugBuilder) frames() debugSection {
 	return s
 }
 
-func (s *debugSection) endFrame(length int, rules []FrameRule, size uint64) {
+func (s *section) endFrame(length int, rules []FrameRule, size uint64) {
 	offset := uint32(0)
 	for _, rule := range rules {
 		if uint64(rule.Offset) >= size {
@@ -106,7 +106,7 @@ func (s *debugSection) endFrame(length int, rules []FrameRule, size uint64) {
 	s.endLength(length)
 }
 
-func (s *debugSection) advanceFrame(bytes uint64) {
+func (s *section) advanceFrame(bytes uint64) {
 	switch {
 	case bytes == 0:
 	case bytes < cfaOperandLimit:
@@ -122,7 +122,7 @@ func (s *debugSection) advanceFrame(bytes uint64) {
 	}
 }
 
-func (s *debugSection) frameRule(rule FrameRule) {
+func (s *section) frameRule(rule FrameRule) {
 	withRegister := func(opcode byte) {
 		s.bytes(opcode)
 		s.unsigned(uint64(rule.Register))
