@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/check"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/platform"
 )
@@ -14,8 +15,8 @@ const schedulerPath = "core/concurrency"
 
 // mentions is what a file says of concurrency.
 type mentions struct {
-	platform.Uses          // by its keywords
-	named, types  []string // the scheduler's names that it uses, and those that it declares as types of its own
+	execution.Uses          // by its keywords
+	named, types   []string // the scheduler's names that it uses, and those that it declares as types of its own
 }
 
 // findMentions reads tokens, as the bodies of an unchanged file are never parsed.
@@ -44,7 +45,7 @@ func findMentions(text string) (found mentions) {
 }
 
 // addUses adds what a module asks of the scheduler.
-func (m *module) addUses(uses *platform.Uses) {
+func (m *module) addUses(uses *execution.Uses) {
 	var own []string
 	for _, file := range m.outlines {
 		own = append(own, file.mentions.types...)
@@ -58,16 +59,16 @@ func (m *module) addUses(uses *platform.Uses) {
 }
 
 // partStems has texts of which a program must contain one to use a part. One in a comment only costs bytes.
-var partStems = map[platform.Parts][]string{
-	platform.ChannelPart: {"Channel"}, platform.ChannelOptionsPart: {"ChannelOptions"},
-	platform.MutexPart: {"Mutex"}, platform.ContextPart: {"Context"},
-	platform.ObserverPart: {"Observe"}, platform.DetachPart: {"detach"},
-	platform.CallbackPart:  {"callback", "export"},
-	platform.PanicInfoPart: {"Panic"}, platform.PanicFieldPart: {"ID", "File", "Line", "Column", "Function"},
-	platform.PanicFunctionPart: {"Function"},
+var partStems = map[execution.Parts][]string{
+	execution.ChannelPart: {"Channel"}, execution.ChannelOptionsPart: {"ChannelOptions"},
+	execution.MutexPart: {"Mutex"}, execution.ContextPart: {"Context"},
+	execution.ObserverPart: {"Observe"}, execution.DetachPart: {"detach"},
+	execution.CallbackPart:  {"callback", "export"},
+	execution.PanicInfoPart: {"Panic"}, execution.PanicFieldPart: {"ID", "File", "Line", "Column", "Function"},
+	execution.PanicFunctionPart: {"Function"},
 }
 
-func (l *loader) schedulerParts() (parts platform.Parts) {
+func (l *loader) schedulerParts() (parts execution.Parts) {
 	for _, m := range l.found {
 		if m.Library {
 			continue
@@ -85,7 +86,7 @@ func (l *loader) schedulerParts() (parts platform.Parts) {
 
 // addScheduler makes the scheduler a part of the core, if the program asks for it.
 func (l *loader) addScheduler(core *module) error {
-	var uses platform.Uses
+	var uses execution.Uses
 	for _, m := range l.found {
 		m.addUses(&uses)
 	}

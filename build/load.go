@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/check"
+	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/disk"
 	"github.com/secc-lang/secc/internal/inspect"
@@ -278,7 +279,7 @@ func (l *loader) checkName(m *module, name, origin string) {
 			continue
 		}
 		problem := l.refuse(diag.WrongModuleName, file.name.at, "this module is named `%s` by %s, not `%s`", name, origin, file.name.text)
-		if manifest.IsIdentifier(name) {
+		if config.IsIdentifier(name) {
 			problem.Helpf("write `module %s`, or move the file to a folder of its own", name)
 		} else {
 			problem.Helpf("`%s` is not an identifier, so rename the folder to `%s`", name, file.name.text)

@@ -3,6 +3,7 @@ package build
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/stackbound"
 	"github.com/secc-lang/secc/internal/vectors"
@@ -100,7 +101,7 @@ func (s *session) stackHandlers(objects []*obj.File) (handlers []stackbound.Hand
 		}
 	}
 	if refersTo(objects, vectors.ClockHandler) {
-		root := platform.Root{Context: platform.InterruptContext, Interrupt: "SysTick", Varies: true}
+		root := execution.Root{Context: execution.InterruptContext, Interrupt: "SysTick", Varies: true}
 		handlers = append(handlers, stackbound.Handler{Symbol: vectors.ClockHandler, Root: root})
 	}
 	return handlers
@@ -113,9 +114,9 @@ func (s *session) interruptEntry(a *stackAnalysis) stackbound.Need {
 	if len(a.handlers) == 0 {
 		return stackbound.Need{}
 	}
-	execution := s.plan.Execution()
-	execution.EntryBytes = vectors.SavedBytes(s.plan)
-	return stackbound.Entry("an interrupt", execution)
+	model := s.plan.Execution()
+	model.EntryBytes = vectors.SavedBytes(s.plan)
+	return stackbound.Entry("an interrupt", model)
 }
 
 // unprovedTasks returns the need of the tasks of firmware, if their stacks may overflow. Hosted ones have guard pages.

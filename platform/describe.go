@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/secc-lang/secc/internal/execution"
 )
 
 // descriptionVersion is that of the JSON form of a plan.
@@ -24,38 +26,45 @@ type limitDescription struct {
 	Enforcement Enforcement `json:"enforcement"`
 }
 
+type deviceDescription struct {
+	*Device
+	Mappings    []deviceMapping    `json:"mappings,omitempty"`
+	Peripherals []devicePeripheral `json:"peripherals,omitempty"`
+	Interrupts  []deviceInterrupt  `json:"interrupts,omitempty"`
+}
+
 // description is the JSON form of a plan.
 type description struct {
-	Version       int                                  `json:"version"`
-	Target        string                               `json:"target,omitempty"`
-	Variant       string                               `json:"variant,omitempty"`
-	Platform      string                               `json:"platform"`
-	OS            string                               `json:"os"`
-	Architecture  Architecture                         `json:"arch"`
-	CPU           string                               `json:"cpu"`
-	TuneCPU       string                               `json:"tune_cpu"`
-	Features      []Feature                            `json:"features"`
-	ABI           string                               `json:"abi"`
-	WordBits      int                                  `json:"word_bits"`
-	DeviceName    string                               `json:"device,omitempty"`
-	Device        *Device                              `json:"device_description,omitempty"`
-	Layers        []string                             `json:"layers"`
-	Profile       string                               `json:"profile"`
-	Family        profileFamily                        `json:"family"`
-	Capabilities  map[Capability]capabilityDescription `json:"capabilities"`
-	Limits        map[LimitName]limitDescription       `json:"limits"`
-	Contexts      map[Context]map[string][]string      `json:"context"`
-	Allocation    allocationMode                       `json:"allocation"`
-	Panic         PanicStrategy                        `json:"panic"`
-	Services      []runtimeService                     `json:"services"`
-	Parameters    map[string]json.RawMessage           `json:"parameters"`
-	BuildProfile  string                               `json:"build_profile"`
-	Optimization  string                               `json:"optimization"`
-	Backend       Backend                              `json:"backend"`
-	BackendPasses []string                             `json:"backend_optimizations"`
-	Buildable     bool                                 `json:"buildable"`
-	Provenance    map[string]describedFact             `json:"provenance"`
-	Fingerprints  Fingerprints                         `json:"fingerprints"`
+	Version       int                                       `json:"version"`
+	Target        string                                    `json:"target,omitempty"`
+	Variant       string                                    `json:"variant,omitempty"`
+	Platform      string                                    `json:"platform"`
+	OS            string                                    `json:"os"`
+	Architecture  Architecture                              `json:"arch"`
+	CPU           string                                    `json:"cpu"`
+	TuneCPU       string                                    `json:"tune_cpu"`
+	Features      []Feature                                 `json:"features"`
+	ABI           string                                    `json:"abi"`
+	WordBits      int                                       `json:"word_bits"`
+	DeviceName    string                                    `json:"device,omitempty"`
+	Device        *deviceDescription                        `json:"device_description,omitempty"`
+	Layers        []string                                  `json:"layers"`
+	Profile       string                                    `json:"profile"`
+	Family        profileFamily                             `json:"family"`
+	Capabilities  map[Capability]capabilityDescription      `json:"capabilities"`
+	Limits        map[LimitName]limitDescription            `json:"limits"`
+	Contexts      map[execution.Context]map[string][]string `json:"context"`
+	Allocation    allocationMode                            `json:"allocation"`
+	Panic         PanicStrategy                             `json:"panic"`
+	Services      []runtimeService                          `json:"services"`
+	Parameters    map[string]json.RawMessage                `json:"parameters"`
+	BuildProfile  string                                    `json:"build_profile"`
+	Optimization  string                                    `json:"optimization"`
+	Backend       Backend                                   `json:"backend"`
+	BackendPasses []string                                  `json:"backend_optimizations"`
+	Buildable     bool                                      `json:"buildable"`
+	Provenance    map[string]describedFact                  `json:"provenance"`
+	Fingerprints  Fingerprints                              `json:"fingerprints"`
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -63,15 +72,15 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 	d := description{
 		Version: descriptionVersion, Target: p.projectTarget, Variant: p.variant, Platform: p.name, OS: p.os,
 		Architecture: p.machine.Architecture, CPU: p.machine.CPU, TuneCPU: p.machine.TuneCPU, Features: append([]Feature{}, p.features...),
-		ABI: p.machine.ABI, WordBits: 8 * p.machine.WordBytes, Device: p.device, Layers: p.OwnLayers(),
+		ABI: p.machine.ABI, WordBits: 8 * p.machine.WordBytes, Layers: p.OwnLayers(),
 		Profile: p.targetProfile, Family: p.family, Allocation: p.allocation, Panic: p.panic.Strategy, Services: p.services(),
 		BuildProfile: p.profile.Name, Optimization: p.profile.Optimization.String(), Backend: p.profile.Backend,
 		BackendPasses: p.profile.BackendPasses.Names(), Buildable: p.unbuildable == nil, Fingerprints: p.Fingerprints(),
 		Capabilities: map[Capability]capabilityDescription{}, Limits: map[LimitName]limitDescription{},
-		Contexts: map[Context]map[string][]string{}, Parameters: map[string]json.RawMessage{}, Provenance: map[string]describedFact{},
+		Contexts: map[execution.Context]map[string][]string{}, Parameters: map[string]json.RawMessage{}, Provenance: map[string]describedFact{},
 	}
-	if p.device != nil {
-		d.DeviceName = p.device.Name
+	if device := p.device; device != nil {
+		d.DeviceName, d.Device = device.Name, &deviceDescription{device, device.mappings, device.peripherals, device.interrupts}
 	}
 	for capability, state := range p.capabilities {
 		activation := "disabled"

@@ -8,7 +8,7 @@ import (
 	"github.com/secc-lang/secc/internal/config"
 )
 
-// Device describes a chip or a board. Its lists are sorted by name, but for Regions.
+// Device describes a chip or a board. Its fields have the meanings of the keys of a device file.
 type Device struct {
 	Name         string       `json:"name"`
 	Board        string       `json:"board"`
@@ -20,10 +20,7 @@ type Device struct {
 	StackGuard   string       `json:"stack_guard"` // "mpu", "pmp" or "none"
 	Layers       []string     `json:"layers,omitempty"`
 
-	Regions     []Region     `json:"regions"` // in the order of the file, which places code and data
-	Mappings    []Mapping    `json:"mappings,omitempty"`
-	Peripherals []Peripheral `json:"peripherals,omitempty"`
-	Interrupts  []Interrupt  `json:"interrupts,omitempty"`
+	Regions []Region `json:"regions"` // in the order of the file, which places code and data
 
 	Console     *Unit    `json:"console,omitempty"`
 	Clock       *Clock   `json:"clock,omitempty"`
@@ -33,6 +30,11 @@ type Device struct {
 	Emulator    []string `json:"emulator,omitempty"` // a command, in which "{elf}" stands for the image
 
 	EmulatorDrops []Loss `json:"emulator_drops,omitempty"`
+
+	// These are sorted by name. Copies of a device share them.
+	mappings    []deviceMapping
+	peripherals []devicePeripheral
+	interrupts  []deviceInterrupt
 
 	required []featureChange
 	root     *config.Value
@@ -72,8 +74,8 @@ type Region struct {
 	Cacheable   bool       `json:"cacheable"`
 }
 
-// Mapping says where the CPU sees a region, who arranged that, and for how long.
-type Mapping struct {
+// deviceMapping says where the CPU sees a region, who arranged that, and for how long.
+type deviceMapping struct {
 	Name          string `json:"name"`
 	Region        string `json:"region"`
 	Base          uint64 `json:"base"`
@@ -83,24 +85,24 @@ type Mapping struct {
 	declared *config.Value // nil for the one that a region gets by itself
 }
 
-// Peripheral is a block of registers.
-type Peripheral struct {
-	Name      string     `json:"name"`
-	Region    string     `json:"region"`
-	Offset    uint64     `json:"offset"`
-	Registers []Register `json:"registers"`
+// devicePeripheral is a block of registers.
+type devicePeripheral struct {
+	Name      string           `json:"name"`
+	Region    string           `json:"region"`
+	Offset    uint64           `json:"offset"`
+	Registers []deviceRegister `json:"registers"`
 }
 
-// Register is what the hardware permits at an offset of its peripheral.
-type Register struct {
+// deviceRegister is what the hardware permits at an offset of its peripheral.
+type deviceRegister struct {
 	Name   string `json:"name"`
 	Offset uint64 `json:"offset"`
 	Width  int    `json:"width"`  // in bits
 	Access string `json:"access"` // "read", "write" or "read-write"
 }
 
-// Interrupt is a line of the NVIC, or a source of the PLIC.
-type Interrupt struct {
+// deviceInterrupt is a line of the NVIC, or a source of the PLIC.
+type deviceInterrupt struct {
 	Name   string `json:"name"`
 	Number int    `json:"number"`
 }
@@ -125,12 +127,8 @@ func (p *Plan) Device() *Device {
 		return nil
 	}
 	d := *p.device
-	d.Layers, d.Regions, d.Mappings = slices.Clone(d.Layers), slices.Clone(d.Regions), slices.Clone(d.Mappings)
-	d.Peripherals, d.Interrupts, d.Emulator = slices.Clone(d.Peripherals), slices.Clone(d.Interrupts), slices.Clone(d.Emulator)
-	for i := range d.Peripherals {
-		d.Peripherals[i].Registers = slices.Clone(d.Peripherals[i].Registers)
-	}
-	d.EmulatorDrops = slices.Clone(d.EmulatorDrops)
+	d.Layers, d.Regions = slices.Clone(d.Layers), slices.Clone(d.Regions)
+	d.Emulator, d.EmulatorDrops = slices.Clone(d.Emulator), slices.Clone(d.EmulatorDrops)
 	d.Console, d.Clock, d.PLIC, d.CLINT = clone(d.Console), clone(d.Clock), clone(d.PLIC), clone(d.CLINT)
 	return &d
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 )
 
 const systemSpace = "system"
@@ -43,7 +44,7 @@ func readDevice(file DeviceFile, all *config.Problems) *Device {
 	for _, v := range root.Get("peripheral").Entries() {
 		r.readPeripheral(v)
 	}
-	slices.SortFunc(r.Peripherals, func(a, b Peripheral) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(r.peripherals, func(a, b devicePeripheral) int { return cmp.Compare(a.Name, b.Name) })
 	r.readControllers(root)
 	r.readInterrupts(root.Get("interrupt"))
 	r.checkVectorTable(root.Get("memory"))
@@ -99,7 +100,7 @@ func (r *deviceReader) readHeader(table *config.Value) bool {
 	}
 	r.Architecture, r.family = architecture, builtIn().family(cpu)
 	r.readFeatures(table, cpu)
-	if bits := table.Get("priority_bits"); r.family.controller == NVIC {
+	if bits := table.Get("priority_bits"); r.family.controller == execution.NVIC {
 		count, _ := bits.Int(1, 8)
 		r.PriorityBits = cmp.Or(int(count), 3)
 	} else if bits != nil {
@@ -172,10 +173,10 @@ func (r *deviceReader) readRegions(table *config.Value) bool {
 	}
 	for _, region := range r.Regions {
 		if region.Kind == MMIORegion {
-			r.Mappings = append(r.Mappings, Mapping{Name: region.Name, Region: region.Name, Base: region.Base, Establishment: resetIdentity, Lifetime: "image"})
+			r.mappings = append(r.mappings, deviceMapping{Name: region.Name, Region: region.Name, Base: region.Base, Establishment: resetIdentity, Lifetime: "image"})
 		}
 	}
-	slices.SortFunc(r.Mappings, func(a, b Mapping) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(r.mappings, func(a, b deviceMapping) int { return cmp.Compare(a.Name, b.Name) })
 	return len(r.problems.List) == before
 }
 
@@ -261,7 +262,7 @@ func (r *deviceReader) readPeripheral(v *config.Value) {
 		r.contradiction(v.Get("offset"), "the peripheral `%s` at offset %#x lies outside `%s`, which has %#x bytes", v.Key, offset, region.Name, region.Size)
 		sound = false
 	}
-	peripheral := Peripheral{Name: v.Key, Region: region.Name, Offset: offset, Registers: []Register{}}
+	peripheral := devicePeripheral{Name: v.Key, Region: region.Name, Offset: offset, Registers: []deviceRegister{}}
 	for _, entry := range v.Get("registers").Entries() {
 		register, ok := readRegister(entry)
 		if ok && sound && !fits(register.Offset, uint64(register.Width/8), region.Size-1-offset) {
@@ -270,15 +271,15 @@ func (r *deviceReader) readPeripheral(v *config.Value) {
 		}
 		peripheral.Registers = append(peripheral.Registers, register)
 	}
-	slices.SortFunc(peripheral.Registers, func(a, b Register) int { return cmp.Compare(a.Name, b.Name) })
-	r.Peripherals = append(r.Peripherals, peripheral)
+	slices.SortFunc(peripheral.Registers, func(a, b deviceRegister) int { return cmp.Compare(a.Name, b.Name) })
+	r.peripherals = append(r.peripherals, peripheral)
 }
 
-func readRegister(v *config.Value) (Register, bool) {
+func readRegister(v *config.Value) (deviceRegister, bool) {
 	checkIdentifier(v, "register")
 	v.Only("offset", "width", "access")
 	offset, ok := v.Require("offset").Size()
-	register := Register{v.Key, offset, 32, choice(v.Get("access"), "read-write", "read", "write")}
+	register := deviceRegister{v.Key, offset, 32, choice(v.Get("access"), "read-write", "read", "write")}
 	if width, isGiven := v.Get("width").Int(math.MinInt64, math.MaxInt64); isGiven {
 		if !slices.Contains([]int64{8, 16, 32, 64}, width) {
 			v.Get("width").Expected("8, 16, 32 or 64")
@@ -307,7 +308,7 @@ func (r *deviceReader) readBase(table *config.Value) uint64 {
 func (r *deviceReader) readControllers(root *config.Value) {
 	plic, clint := root.Get("plic").Only("base", "max_priority"), root.Get("clint").Only("base")
 	for _, table := range []*config.Value{plic, clint} {
-		if table != nil && r.family.controller != PLIC {
+		if table != nil && r.family.controller != execution.PLIC {
 			r.contradiction(table, "`[%s]` is for RV32, but the CPU is %s", table.Key, r.CPU)
 		}
 	}
@@ -326,7 +327,7 @@ func (r *deviceReader) readInterrupts(table *config.Value) {
 	case len(entries) > 0 && r.family.controller == "":
 		r.contradiction(entries[0], "secc knows no interrupt controller for the CPU %s", r.CPU)
 		return
-	case len(entries) > 0 && r.family.controller == PLIC && r.PLIC == nil:
+	case len(entries) > 0 && r.family.controller == execution.PLIC && r.PLIC == nil:
 		r.contradiction(entries[0], "the interrupt `%s` is a source of the PLIC, but the device has no `[plic]`", entries[0].Key)
 	}
 	byNumber := map[int64]*config.Value{}
@@ -342,21 +343,21 @@ func (r *deviceReader) readInterrupts(table *config.Value) {
 			r.contradiction(written, "the interrupts `%s` and `%s` both have the number %d", first.Key, v.Key, number).
 				NoteAt(first.Get("number").KeyAt, "`%s` gets it here", first.Key)
 		default:
-			byNumber[number], r.Interrupts = v, append(r.Interrupts, Interrupt{v.Key, int(number)})
+			byNumber[number], r.interrupts = v, append(r.interrupts, deviceInterrupt{v.Key, int(number)})
 		}
 	}
-	slices.SortFunc(r.Interrupts, func(a, b Interrupt) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(r.interrupts, func(a, b deviceInterrupt) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // checkVectorTable refuses code memory at which Cortex-M cannot find its vectors. VTOR drops the low
 // bits of their address, so such an image would start, and then enter the wrong handlers.
 func (r *deviceReader) checkVectorTable(memory *config.Value) {
 	const vectorBytes, leastAlignment = 4, 128
-	if r.family.controller != NVIC {
+	if r.family.controller != execution.NVIC {
 		return
 	}
 	alignment := uint64(leastAlignment)
-	for _, interrupt := range r.Interrupts {
+	for _, interrupt := range r.interrupts {
 		for alignment <= uint64(firstLineVector+interrupt.Number)*vectorBytes {
 			alignment *= 2
 		}

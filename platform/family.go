@@ -2,12 +2,13 @@ package platform
 
 import (
 	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/hardware"
 )
 
 // familyEntry describes the processors that take interrupts in one way. registry.toml explains the fields.
 type familyEntry struct {
-	controller          Controller
+	controller          execution.Controller
 	firstLine, lastLine int
 	interrupts, vectors []string
 	entryBytes          []int
@@ -16,7 +17,7 @@ type familyEntry struct {
 
 	clockInterrupt                      string
 	faults, reserved, reservedWithTasks []string
-	controls                            map[Control][]string
+	controls                            map[execution.Control][]string
 }
 
 // family returns the entry of a CPU's family, which is zero if the CPU runs no firmware.
@@ -26,7 +27,7 @@ func (r *registry) family(cpu cpuEntry) familyEntry {
 		return familyEntry{}
 	}
 	return familyEntry{
-		controller:        Controller(text(v.Get("controller"))),
+		controller:        execution.Controller(text(v.Get("controller"))),
 		firstLine:         number(v.Get("first_line")),
 		lastLine:          number(v.Get("last_line")),
 		interrupts:        v.Get("interrupts").Texts(),
@@ -39,7 +40,7 @@ func (r *registry) family(cpu cpuEntry) familyEntry {
 		faults:            v.Get("faults").Texts(),
 		reserved:          v.Get("reserved").Texts(),
 		reservedWithTasks: v.Get("reserved_with_tasks").Texts(),
-		controls:          readTable[Control](v.Get("controls"), (*config.Value).Texts),
+		controls:          readTable[execution.Control](v.Get("controls"), (*config.Value).Texts),
 	}
 }
 
@@ -53,7 +54,7 @@ func FirmwareCPUs() (cpus []hardware.CPU) {
 			if family := r.family(cpu); family.controller != "" {
 				cpus = append(cpus, hardware.CPU{
 					Name: key, WordBytes: architecture.wordBytes, Features: convert[string](architecture.features.closure(cpu.features...)),
-					HasNVIC: family.controller == NVIC, NeedsPLIC: family.controller == PLIC,
+					HasNVIC: family.controller == execution.NVIC, NeedsPLIC: family.controller == execution.PLIC,
 					FirstLine: family.firstLine, LastLine: family.lastLine,
 					Interrupts: family.interrupts, StackGuard: family.stackGuard, Clock: family.clock,
 				})

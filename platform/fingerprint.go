@@ -71,15 +71,19 @@ func (p *Plan) Fingerprints() Fingerprints {
 			memoryLimits[name] = limit
 		}
 	}
+	if stack := p.limits[MainStack]; p.isFirmware && stack.Bound != Known {
+		stack.Value = device.DefaultStack // which the linker sets aside
+		executionLimits[MainStack] = stack
+	}
 	features := append([]Feature{}, p.features...)
 	return Fingerprints{
 		Architecture: digest("architecture", machine.Architecture, machine.CPU, features, p.widths.floats, p.widths.atomics),
 		Layout:       digest("layout", machine.WordBytes, p.stackAlignment, p.c),
-		Memory:       digest("memory", regions, device.Mappings, device.Peripherals, memoryLimits, p.hardware),
+		Memory:       digest("memory", regions, device.mappings, device.peripherals, memoryLimits, p.hardware),
 		Runtime: digest("runtime", p.os, p.isFirmware, profile.Backend, p.layers, p.standIns, p.family, capabilities, p.panic, p.allocation, p.limits[HeapLimit],
 			p.toolchain, device.Name, device.Board, device.Console, device.Clock, device.Termination),
 		Execution: digest("execution", p.execution, p.forbidden, executionLimits, capabilities[Tasks], capabilities[Threads], capabilities[Interrupts],
-			device.Interrupts, device.PriorityBits, device.PLIC, device.CLINT, device.StackGuard),
+			device.interrupts, device.PriorityBits, device.PLIC, device.CLINT, device.StackGuard),
 		ABI:          digest("abi", p.name, machine.ABI, p.c),
 		Link:         digest("link", p.format, p.extension, p.image, device.Code(), device.Data()),
 		Optimization: digest("optimization", profile, machine.TuneCPU, p.tuning),

@@ -49,7 +49,7 @@ func (r *resolver) readGrant(v *config.Value) *hardware.Grant {
 		Permissions: map[string]hardware.Permission{}, Places: map[string]config.Place{},
 	}
 	var mappings []string
-	for _, mapping := range device.Mappings {
+	for _, mapping := range device.mappings {
 		if mappings = append(mappings, mapping.Name); mapping.Name == text(v.Get("mapping")) {
 			grant.Mapping = device.describeMapping(mapping)
 		}
@@ -63,7 +63,7 @@ func (r *resolver) readGrant(v *config.Value) *hardware.Grant {
 		peripheral := device.peripheral(owner)
 		if peripheral == nil {
 			unknown(&r.problems, entry.KeyAt, "peripheral", owner, registerCatalogue{device}.Peripherals())
-		} else if !slices.ContainsFunc(peripheral.Registers, func(register Register) bool { return register.Name == name }) {
+		} else if !slices.ContainsFunc(peripheral.Registers, func(register deviceRegister) bool { return register.Name == name }) {
 			var paths []string
 			for _, register := range peripheral.Registers {
 				paths = append(paths, owner+"."+register.Name)
@@ -142,15 +142,15 @@ func (d *Device) source() string {
 	return cmp.Or(text(d.root.Get("device").Get("source")), "the description of the device "+d.Name)
 }
 
-func (d *Device) peripheral(name string) *Peripheral {
-	at, found := slices.BinarySearchFunc(d.Peripherals, name, func(p Peripheral, name string) int { return cmp.Compare(p.Name, name) })
+func (d *Device) peripheral(name string) *devicePeripheral {
+	at, found := slices.BinarySearchFunc(d.peripherals, name, func(p devicePeripheral, name string) int { return cmp.Compare(p.Name, name) })
 	if !found {
 		return nil
 	}
-	return &d.Peripherals[at]
+	return &d.peripherals[at]
 }
 
-func (d *Device) describeMapping(m Mapping) hardware.Mapping {
+func (d *Device) describeMapping(m deviceMapping) hardware.Mapping {
 	described := hardware.Mapping{
 		Name: m.Name, Region: m.Region, Base: m.Base, HasBase: true, Establishment: m.Establishment, Lifetime: m.Lifetime,
 		Source: d.source(), At: d.origin("memory." + m.Region).at,
@@ -168,7 +168,7 @@ func (d *Device) describeMapping(m Mapping) hardware.Mapping {
 type registerCatalogue struct{ device *Device }
 
 func (c registerCatalogue) Peripherals() (names []string) {
-	for _, peripheral := range c.device.Peripherals {
+	for _, peripheral := range c.device.peripherals {
 		names = append(names, peripheral.Name)
 	}
 	return names
@@ -184,7 +184,7 @@ func (c registerCatalogue) Registers(name string) ([]*hardware.Register, bool) {
 		Name: own.Name, Space: own.Space, ByteOrder: own.ByteOrder, Ordering: own.Ordering,
 		Base: own.Base, Size: own.Size, Granularity: own.Granularity, At: d.origin("memory." + own.Name).at,
 	}
-	for _, mapping := range d.Mappings {
+	for _, mapping := range d.mappings {
 		if mapping.Region == own.Name && (region.Mapping.Name == "" || mapping.Name == own.Name) {
 			region.Mapping = d.describeMapping(mapping)
 		}

@@ -1,30 +1,10 @@
 package platform
 
-import "slices"
+import (
+	"slices"
 
-// Control is something that a program can ask of an interrupt controller.
-type Control string
-
-// The controls.
-const (
-	Enabling     Control = "enable" // and disabling, and asking which holds
-	Pending      Control = "set_pending"
-	Clearing     Control = "clear_pending"
-	Polling      Control = "test_pending"
-	Prioritising Control = "priority"
+	"github.com/secc-lang/secc/internal/execution"
 )
-
-// Line is an interrupt of the processor or of the device.
-type Line struct {
-	Name   string
-	Vector int // its index in Vectors
-	// Number is the device file's. The processor's own interrupts continue the numbers below zero.
-	Number     int
-	IsFault    bool
-	IsReserved bool // it cannot have a handler
-	IsClocks   bool // the device's clock needs it
-	Controls   []Control
-}
 
 // firstLineVector is the vector of the device's interrupt 0, in every family.
 const firstLineVector = 16
@@ -37,7 +17,7 @@ func (p *Plan) Vectors() []string {
 	}
 	names := make([]string, firstLineVector)
 	copy(names, p.cpuFamily.vectors)
-	for _, interrupt := range p.device.Interrupts {
+	for _, interrupt := range p.device.interrupts {
 		vector := firstLineVector + interrupt.Number
 		names = append(names, make([]string, max(vector+1-len(names), 0))...)
 		names[vector] = interrupt.Name
@@ -46,7 +26,7 @@ func (p *Plan) Vectors() []string {
 }
 
 // Lines returns every interrupt, in the order of their vectors.
-func (p *Plan) Lines() (lines []Line) {
+func (p *Plan) Lines() (lines []execution.Line) {
 	for vector, name := range p.Vectors() {
 		switch {
 		case name == "":
@@ -60,15 +40,15 @@ func (p *Plan) Lines() (lines []Line) {
 }
 
 // line describes an interrupt that the lists of the CPU's family know by a key.
-func (p *Plan) line(name string, vector int, key string) Line {
+func (p *Plan) line(name string, vector int, key string) execution.Line {
 	family := &p.cpuFamily
-	line := Line{
+	line := execution.Line{
 		Name: name, Vector: vector, Number: vector - firstLineVector,
 		IsFault:    slices.Contains(family.faults, key),
 		IsReserved: slices.Contains(family.reserved, key) || p.uses.Tasks && slices.Contains(family.reservedWithTasks, key),
 		IsClocks:   p.device.Clock != nil && family.clockInterrupt == key,
 	}
-	for _, control := range []Control{Enabling, Pending, Clearing, Polling, Prioritising} {
+	for _, control := range []execution.Control{execution.Enabling, execution.Pending, execution.Clearing, execution.Polling, execution.Prioritising} {
 		if slices.Contains(family.controls[control], key) {
 			line.Controls = append(line.Controls, control)
 		}
@@ -78,4 +58,6 @@ func (p *Plan) line(name string, vector int, key string) Line {
 
 // HandlersSaveRegisters reports whether the processor enters handlers without saving any register,
 // so that an ordinary function cannot be one.
-func (p *Plan) HandlersSaveRegisters() bool { return p.isFirmware && p.cpuFamily.controller == PLIC }
+func (p *Plan) HandlersSaveRegisters() bool {
+	return p.isFirmware && p.cpuFamily.controller == execution.PLIC
+}

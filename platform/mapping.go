@@ -13,14 +13,14 @@ const resetIdentity = "reset-identity"
 
 // mappingDeclaration is a `[mapping.X]` that has not met a device yet.
 type mappingDeclaration struct {
-	Mapping
+	deviceMapping
 	hasBase bool
 }
 
 func readMapping(v *config.Value) mappingDeclaration {
 	v.Only("region", "base", "establishment", "lifetime")
 	base, hasBase := v.Get("base").Unsigned()
-	return mappingDeclaration{Mapping{
+	return mappingDeclaration{deviceMapping{
 		Name: v.Key, Region: text(v.Require("region")), Base: base, declared: v,
 		Establishment: choice(v.Get("establishment"), resetIdentity, "boot-contract", "runtime"),
 		Lifetime:      choice(v.Get("lifetime"), "image", "scoped"),
@@ -41,7 +41,7 @@ func (d *Device) findRegion(v *config.Value, problems *config.Problems) (Region,
 
 // addMapping declares a mapping, which takes the place of one that a region has by itself.
 func (d *Device) addMapping(declaration mappingDeclaration, problems *config.Problems) {
-	mapping, at := declaration.Mapping, declaration.declared.KeyAt
+	mapping, at := declaration.deviceMapping, declaration.declared.KeyAt
 	region, known := d.findRegion(mapping.declared.Get("region"), problems)
 	if !known {
 		return
@@ -49,17 +49,17 @@ func (d *Device) addMapping(declaration mappingDeclaration, problems *config.Pro
 	if !declaration.hasBase {
 		mapping.Base = region.Base
 	}
-	index, exists := slices.BinarySearchFunc(d.Mappings, mapping.Name, func(m Mapping, name string) int { return cmp.Compare(m.Name, name) })
+	index, exists := slices.BinarySearchFunc(d.mappings, mapping.Name, func(m deviceMapping, name string) int { return cmp.Compare(m.Name, name) })
 	switch {
 	case !fits(mapping.Base, region.Size, d.lastAddress()):
 		problems.Errorf(diag.RegistryDefinition, at, "the mapping `%s`, of %s from %#x, runs past the last address, %#x", mapping.Name, config.FormatSize(region.Size), mapping.Base, d.lastAddress())
 	case !exists:
-		d.Mappings = slices.Insert(d.Mappings, index, mapping)
-	case d.Mappings[index].declared == nil:
-		d.Mappings[index] = mapping
+		d.mappings = slices.Insert(d.mappings, index, mapping)
+	case d.mappings[index].declared == nil:
+		d.mappings[index] = mapping
 	default:
 		problems.Errorf(diag.RegistryDefinition, at, "the mapping `%s` is defined twice", mapping.Name).
-			NoteAt(d.Mappings[index].declared.KeyAt, "device %s defines it here", d.Name)
+			NoteAt(d.mappings[index].declared.KeyAt, "device %s defines it here", d.Name)
 	}
 }
 
@@ -69,6 +69,7 @@ func (r *resolver) resolveMappings() {
 		return
 	}
 	device := r.plan.Device()
+	device.mappings = slices.Clone(device.mappings) // other plans have the same device
 	for _, declaration := range r.project.mappings {
 		// A project may have several devices, and a mapping is for those that have its region.
 		if _, applies := device.region(declaration.Region); applies || !r.project.hasRegion(declaration.Region) {
@@ -80,7 +81,7 @@ func (r *resolver) resolveMappings() {
 		shown := fmt.Sprintf("%s, %s at %#x", region.Kind, config.FormatSize(region.Size), region.Base)
 		r.recordAs("memory."+region.Name, shown, device.origin("memory."+region.Name), fixedByDevice)
 	}
-	for _, mapping := range device.Mappings {
+	for _, mapping := range device.mappings {
 		from := device.origin("memory." + mapping.Region)
 		if mapping.declared != nil {
 			if from.at = mapping.declared.KeyAt; from.at.File != device.root.At.File {

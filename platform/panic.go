@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 )
 
 // PanicStrategy is what follows a panic that ends the program.
@@ -78,7 +79,7 @@ func (p *Plan) reportsPanics() bool {
 // HasPanicCodes reports whether a number stands for each panic's reason and position. Its meaning is
 // in the ELF file, but takes no room on the device. Not so where the program reads them itself.
 func (p *Plan) HasPanicCodes() bool {
-	if p.uses.has(PanicInfoPart | PanicFieldPart) {
+	if p.uses.Has(execution.PanicInfoPart | execution.PanicFieldPart) {
 		return false
 	}
 	return p.isFirmware && !p.reportsPanics() || p.CountsBytes() && p.panic.Strategy == ReportAndHalt
@@ -86,7 +87,7 @@ func (p *Plan) HasPanicCodes() bool {
 
 // PanicsNameFunctions reports whether the program can ask in which function a panic occurred.
 func (p *Plan) PanicsNameFunctions() bool {
-	return p.panic.Strategy == CallHandler || p.uses.has(PanicInfoPart|PanicFunctionPart)
+	return p.panic.Strategy == CallHandler || p.uses.Has(execution.PanicInfoPart|execution.PanicFunctionPart)
 }
 
 // OutlivesPanics reports whether any of the program's own code can run after a panic.

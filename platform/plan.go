@@ -8,6 +8,7 @@ package platform
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/hardware"
 )
 
@@ -65,7 +66,7 @@ type Plan struct {
 
 	name, os          string
 	isFirmware        bool
-	uses              Uses
+	uses              execution.Uses
 	machine           Machine
 	cpuFamily         familyEntry // zero unless the CPU can run firmware
 	features          []Feature
@@ -79,14 +80,14 @@ type Plan struct {
 	standIns          int // how many layers after the first are borrowed
 	device            *Device
 	hardware          hardware.Setup
-	execution         Execution
+	execution         execution.Model
 	toolchain         []string // what the variant says about C, which secc only keeps
 
 	targetProfile string
 	family        profileFamily
 	capabilities  map[Capability]capabilityState
 	limits        map[LimitName]Limit
-	forbidden     map[Context]Operations
+	forbidden     map[execution.Context]execution.Operations
 	panic         Panic
 	allocation    allocationMode
 

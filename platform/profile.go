@@ -42,12 +42,10 @@ var passNames = []string{"register-allocation", "instruction-scheduling", "peeph
 func (s BackendPasses) Has(pass BackendPasses) bool { return s&pass != 0 }
 
 // Names returns the names of the passes, in the order in which they run.
-func (s BackendPasses) Names() []string { return namesOfBits(uint8(s), passNames) }
-
-func namesOfBits(set uint8, all []string) []string {
+func (s BackendPasses) Names() []string {
 	names := []string{}
-	for bit, name := range all {
-		if set&(1<<bit) != 0 {
+	for bit, name := range passNames {
+		if s&(1<<bit) != 0 {
 			names = append(names, name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/internal/config"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/hardware"
 )
 
@@ -350,16 +351,19 @@ func TestEachRefusalHasItsCategory(t *testing.T) {
 func TestPreemption(t *testing.T) {
 	arm, riscv := mustResolve(t, Request{Device: "mps2-an385"}).Execution(), mustResolve(t, Request{Device: "sifive_e"}).Execution()
 	hosted := mustResolve(t, Request{}).Execution()
-	main, task, thread := Root{Context: OrdinaryContext}, Root{Context: TaskContext}, Root{Context: ThreadContext}
-	handler := func(name string, priority int) Root { return Root{InterruptContext, name, priority, false} }
+	main, task, thread := execution.Root{Context: execution.OrdinaryContext}, execution.Root{Context: execution.TaskContext}, execution.Root{Context: execution.ThreadContext}
+	handler := func(name string, priority int) execution.Root {
+		return execution.Root{Context: execution.InterruptContext, Interrupt: name, Priority: priority}
+	}
 	low, equal, high, nmi := handler("A", 1), handler("B", 1), handler("C", 2), handler("NMI", 0)
+	varying := execution.Root{Context: execution.InterruptContext, Interrupt: "D", Varies: true}
 	for i, c := range []struct {
-		model Execution
-		a, b  Root
+		model execution.Model
+		a, b  execution.Root
 		want  bool
 	}{
 		{arm, low, main, true}, {arm, main, low, false}, {arm, high, low, true}, {arm, low, high, false}, {arm, low, equal, false},
-		{arm, nmi, high, true}, {arm, high, nmi, false}, {arm, Root{InterruptContext, "D", 0, true}, high, true}, {arm, handler("", 0), high, true},
+		{arm, nmi, high, true}, {arm, high, nmi, false}, {arm, varying, high, true}, {arm, handler("", 0), high, true},
 		{arm, task, main, false}, {riscv, low, task, true}, {riscv, high, low, false}, {hosted, thread, main, true}, {hosted, task, main, false},
 	} {
 		if got := c.model.MayPreempt(c.a, c.b); got != c.want {
@@ -401,6 +405,16 @@ func TestWhatChangesEachFingerprint(t *testing.T) {
 	}
 }
 
+func TestTheDefaultStackCountsWhereNoLimitReplacesIt(t *testing.T) {
+	for limit, counts := range map[string]bool{"none": true, "unknown": true, "4KiB": false} {
+		plan := mustResolve(t, Request{Device: "mps2-an385", Settings: []string{"limits.main_stack=" + limit}})
+		before := plan.BuildKey()
+		if plan.device.DefaultStack *= 2; (plan.BuildKey() != before) != counts {
+			t.Errorf("with main_stack = %s, default_stack should change the key: %t", limit, counts)
+		}
+	}
+}
+
 // A fact that no fingerprint covers would let the cache give a stale result.
 func TestEveryFieldOfAPlanIsHashedOrKnownToBeHarmless(t *testing.T) {
 	harmless := strings.Fields("projectTarget variant targetProfile emulator isHosts unbuildable facts")
@@ -414,7 +428,7 @@ func TestEveryFieldOfAPlanIsHashedOrKnownToBeHarmless(t *testing.T) {
 		"layers": func(p *Plan) { p.layers = nil }, "standIns": func(p *Plan) { p.standIns++ }, "device": func(p *Plan) { p.device.Clock.Hz++ },
 		"execution": func(p *Plan) { p.execution.MaxPriority++ }, "toolchain": func(p *Plan) { p.toolchain = []string{"x"} },
 		"family": func(p *Plan) { p.family = rtosFamily }, "capabilities": func(p *Plan) { delete(p.capabilities, MMIO) },
-		"limits": func(p *Plan) { delete(p.limits, ChannelStorage) }, "forbidden": func(p *Plan) { p.forbidden[TaskContext] = Blocking },
+		"limits": func(p *Plan) { delete(p.limits, ChannelStorage) }, "forbidden": func(p *Plan) { p.forbidden[execution.TaskContext] = execution.Blocking },
 		"panic": func(p *Plan) { p.panic.Function = "x" }, "allocation": func(p *Plan) { p.allocation = regionHeap },
 		"profile": func(p *Plan) { p.profile.LTO = true }, "parameters": func(p *Plan) { p.parameters = []Parameter{{Name: "x"}} },
 		"hardware": func(p *Plan) { p.hardware.Access = &hardware.Plan{} },

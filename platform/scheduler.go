@@ -3,6 +3,8 @@ package platform
 import (
 	"math"
 	"slices"
+
+	"github.com/secc-lang/secc/internal/execution"
 )
 
 // defaultSlots is how many tasks a program with no heap has room for, if `max_tasks` does not say.
@@ -45,13 +47,13 @@ func (p *Plan) schedulerFacts() []Parameter {
 		booleanFact("panicsNameFunctions", p.PanicsNameFunctions()),
 		booleanFact("hasHeap", has(Heap)),
 		booleanFact("panicsHaveCodes", p.HasPanicCodes()),
-		booleanFact("usesChannels", p.uses.has(ChannelPart)),
-		booleanFact("usesChannelOptions", p.uses.has(ChannelOptionsPart)),
-		booleanFact("usesMutexes", p.uses.has(MutexPart)),
-		booleanFact("usesContexts", p.uses.has(ContextPart)),
-		booleanFact("usesObservers", p.uses.has(ObserverPart)),
-		booleanFact("usesDetach", p.uses.has(DetachPart)),
-		booleanFact("usesCallbacks", p.uses.has(CallbackPart)),
+		booleanFact("usesChannels", p.uses.Has(execution.ChannelPart)),
+		booleanFact("usesChannelOptions", p.uses.Has(execution.ChannelOptionsPart)),
+		booleanFact("usesMutexes", p.uses.Has(execution.MutexPart)),
+		booleanFact("usesContexts", p.uses.Has(execution.ContextPart)),
+		booleanFact("usesObservers", p.uses.Has(execution.ObserverPart)),
+		booleanFact("usesDetach", p.uses.Has(execution.DetachPart)),
+		booleanFact("usesCallbacks", p.uses.Has(execution.CallbackPart)),
 		booleanFact("hasThreads", has(Threads) && !p.Lacks(Facility(Threads))),
 		booleanFact("hasThreadLocals", has(ThreadLocal) && !p.isFirmware),
 		booleanFact("hasInterrupts", has(Interrupts) && p.isFirmware),
@@ -68,3 +70,13 @@ func (p *Plan) schedulerFacts() []Parameter {
 		booleanFact("hasDoubleRegisters", slices.Contains(p.widths.floats, 64)),
 	}
 }
+
+// Using returns the plan of a program that uses so much.
+func (p *Plan) Using(uses execution.Uses) *Plan {
+	other := *p
+	other.uses = uses
+	return &other
+}
+
+// Uses returns what Using has set.
+func (p *Plan) Uses() execution.Uses { return p.uses }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 )
 
 // scope holds what one table of the manifest, or the command line, sets. Reading it checks only
@@ -23,7 +24,7 @@ type scope struct {
 	profile             setting[string]
 	capabilities        map[Capability]setting[bool]
 	limits              map[LimitName]limitSetting
-	forbidden           map[Context]setting[Operations]
+	forbidden           map[execution.Context]setting[execution.Operations]
 	panic, panicHandler setting[string]
 	allocation          setting[allocationMode]
 	provider, access    setting[string]
@@ -38,7 +39,7 @@ type limitSetting struct {
 func newScope(level precedence) *scope {
 	return &scope{
 		level: level, capabilities: map[Capability]setting[bool]{},
-		limits: map[LimitName]limitSetting{}, forbidden: map[Context]setting[Operations]{},
+		limits: map[LimitName]limitSetting{}, forbidden: map[execution.Context]setting[execution.Operations]{},
 	}
 }
 
@@ -107,9 +108,9 @@ func (s *scope) readPolicies(table *config.Value) {
 		}
 	}
 	s.readLimits(table.Get("limits"))
-	for _, v := range known(table.Get("context"), "context", convert[string](allContexts())) {
+	for _, v := range known(table.Get("context"), "context", convert[string](execution.Contexts())) {
 		if forbid := v.Only("forbid").Get("forbid"); forbid != nil {
-			s.forbidden[Context(v.Key)] = setting[Operations]{readOperations(forbid), s.origin(forbid)}
+			s.forbidden[execution.Context(v.Key)] = setting[execution.Operations]{readOperations(forbid), s.origin(forbid)}
 		}
 	}
 	if strategy, ok := table.Get("panic").Choice(convert[string](panicStrategies)...); ok {
@@ -198,10 +199,11 @@ func readAmount(name LimitName, v *config.Value) (Limit, bool) {
 	return Limit{Bound: Known, Value: uint64(count)}, ok
 }
 
-func readOperations(array *config.Value) (operations Operations) {
+func readOperations(array *config.Value) (operations execution.Operations) {
+	all := execution.AllOperations.Names()
 	for _, item := range array.Items() {
-		if name, ok := item.Choice(operationNames...); ok {
-			operations |= 1 << slices.Index(operationNames, name)
+		if name, ok := item.Choice(all...); ok {
+			operations |= 1 << slices.Index(all, name)
 		}
 	}
 	return operations

@@ -241,7 +241,7 @@ func (p *planner) planModule(importPath string) {
 func (p *planner) checkModuleName(name string) {
 	var problems diag.List
 	parse.File(new(source.FileSet).Add(name, fmt.Sprintf(moduleSource, name)), &problems)
-	if !manifest.IsIdentifier(name) {
+	if !config.IsIdentifier(name) {
 		p.conflict("a module is named after its folder, but `%s` is not an identifier", name)
 	} else if problems.ErrorCount() > 0 || ast.IsReserved(name) || ast.IsMemberOfAll(name) {
 		p.conflict("a module is named after its folder, but the name `%s` is reserved", name)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/platform"
 )
@@ -21,9 +22,9 @@ const (
 // Assembly returns the vector table or the trap routine of firmware.
 func Assembly(plan *platform.Plan, handlers []mir.Handler, hasClock bool) string {
 	switch plan.Execution().Controller {
-	case platform.NVIC:
+	case execution.NVIC:
 		return vectorTable(plan.Vectors(), handlers, hasClock)
-	case platform.PLIC:
+	case execution.PLIC:
 		return trapRoutine(plan, handlers)
 	}
 	return ""
@@ -31,7 +32,7 @@ func Assembly(plan *platform.Plan, handlers []mir.Handler, hasClock bool) string
 
 // SavedBytes returns what entering a handler leaves on the stack that was interrupted.
 func SavedBytes(plan *platform.Plan) int {
-	if plan.Execution().Controller == platform.PLIC {
+	if plan.Execution().Controller == execution.PLIC {
 		return frameOf(plan).bytes
 	}
 	return plan.Execution().EntryBytes

@@ -1,4 +1,4 @@
-package platform
+package execution
 
 // Uses says which parts of the scheduler a program's source asks for. The run time leaves out the rest.
 type Uses struct {
@@ -23,15 +23,5 @@ const (
 	PanicFunctionPart // which may be `Function`
 )
 
-// has reports whether a program uses all those parts.
-func (u Uses) has(parts Parts) bool { return u.Parts&parts == parts }
-
-// Using returns the plan of a program that uses so much.
-func (p *Plan) Using(uses Uses) *Plan {
-	other := *p
-	other.uses = uses
-	return &other
-}
-
-// Uses returns what Using has set.
-func (p *Plan) Uses() Uses { return p.uses }
+// Has reports whether a program uses all those parts.
+func (u Uses) Has(parts Parts) bool { return u.Parts&parts == parts }
