@@ -2,7 +2,6 @@ package parse
 
 import (
 	"slices"
-
 	"unicode/utf8"
 
 	"github.com/secc-lang/secc/internal/ast"

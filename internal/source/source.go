@@ -23,6 +23,9 @@ func (s Span) IsValid() bool { return s.Start != 0 }
 // To returns the span from the start of s to the end of last.
 func (s Span) To(last Span) Span { return Span{s.Start, last.End} }
 
+// Touches reports whether two spans overlap or meet.
+func (s Span) Touches(other Span) bool { return s.Start <= other.End && other.Start <= s.End }
+
 // Position is a Pos as people count: from 1, with columns in Unicode scalars.
 type Position struct {
 	File         string
@@ -53,16 +56,39 @@ func (f *File) Pos(offset int) Pos { return f.base + Pos(offset) }
 // Offset is the inverse of Pos.
 func (f *File) Offset(pos Pos) int { return int(pos - f.base) }
 
+// Slice returns the text of a span of the file.
+func (f *File) Slice(span Span) string { return f.Text[f.Offset(span.Start):f.Offset(span.End)] }
+
+// Extent returns the span of the whole file.
+func (f *File) Extent() Span { return Span{f.Pos(0), f.Pos(len(f.Text))} }
+
 // Position returns the line and column of pos.
 func (f *File) Position(pos Pos) Position {
 	starts := f.lines()
 	offset := max(f.Offset(pos), int(starts[0]))
 	line := sort.Search(len(starts), func(i int) bool { return int(starts[i]) > offset })
 	from := milestone{starts[line-1], 1}
-	if next := sort.Search(len(f.milestones), func(i int) bool { return int(f.milestones[i].offset) > offset }); next > 0 && f.milestones[next-1].offset > from.offset {
+	next := sort.Search(len(f.milestones), func(i int) bool { return int(f.milestones[i].offset) > offset })
+	if next > 0 && f.milestones[next-1].offset > from.offset {
 		from = f.milestones[next-1]
 	}
 	return Position{f.Name, line, int(from.column) + utf8.RuneCountInString(f.Text[from.offset:offset])}
+}
+
+// PosAt is the inverse of Position. A line or a column beyond the last gives the end of the file or line.
+func (f *File) PosAt(line, column int) Pos {
+	starts := f.lines()
+	if line > len(starts) {
+		return f.Pos(len(f.Text))
+	}
+	line = max(line, 1)
+	start, text := int(starts[line-1]), f.Line(line)
+	for offset := range text {
+		if column--; column <= 0 {
+			return f.Pos(start + offset)
+		}
+	}
+	return f.Pos(start + len(text))
 }
 
 // Line returns the text of a line, without its line break.
@@ -78,7 +104,7 @@ func (f *File) lines() []int32 {
 	f.indexLines.Do(func() {
 		text := f.Text
 		f.lineStarts = []int32{0}
-		if len(text) >= len(byteOrderMark) && text[:len(byteOrderMark)] == byteOrderMark {
+		if strings.HasPrefix(text, byteOrderMark) {
 			f.lineStarts[0] = int32(len(byteOrderMark))
 		}
 		for i := range len(text) {
@@ -103,42 +129,4 @@ func (f *File) markLine(end int) {
 			f.milestones = append(f.milestones, milestone{start + int32(offset), column})
 		}
 	}
-}
-
-// FileSet gives each file a range of positions. It is safe for concurrent use; the zero value is empty.
-type FileSet struct {
-	lock  sync.RWMutex
-	files []*File
-}
-
-// Add registers a file.
-func (s *FileSet) Add(name, text string) *File {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	file := &File{Name: name, Text: text, base: 1}
-	if len(s.files) > 0 {
-		last := s.files[len(s.files)-1]
-		file.base = last.Pos(len(last.Text)) + 1
-	}
-	s.files = append(s.files, file)
-	return file
-}
-
-// File returns the file that holds pos, or nil for the zero Pos.
-func (s *FileSet) File(pos Pos) *File {
-	s.lock.RLock()
-	defer s.lock.RUnlock()
-	after := sort.Search(len(s.files), func(i int) bool { return s.files[i].base > pos })
-	if after == 0 {
-		return nil
-	}
-	return s.files[after-1]
-}
-
-// Position returns the file, line and column of pos, all zero for the zero Pos.
-func (s *FileSet) Position(pos Pos) Position {
-	if file := s.File(pos); file != nil {
-		return file.Position(pos)
-	}
-	return Position{}
 }

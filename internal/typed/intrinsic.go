@@ -71,3 +71,25 @@ const (
 	Equal      // whether the values behind the references a and b are `==`
 	WidenError // the concrete error a as an `error`
 )
+
+// Order is a member of the core's MemoryOrder.
+type Order uint8
+
+// The orders.
+const (
+	Relaxed Order = iota
+	Acquire
+	Release
+	AcqRel
+	SeqCst
+)
+
+func (o Order) String() string {
+	return [...]string{"Relaxed", "Acquire", "Release", "AcqRel", "SeqCst"}[o]
+}
+
+// WidestAtomic is the number of bits up to which atomic operations work on every target.
+const WidestAtomic = 64
+
+// IsAtomic reports whether the operation is an atomic access or a fence.
+func (o Operation) IsAtomic() bool { return o >= AtomicLoad && o <= Fence }

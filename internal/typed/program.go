@@ -3,9 +3,6 @@
 package typed
 
 import (
-	"math/big"
-
-	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/types"
 )
@@ -80,6 +77,22 @@ type Func struct {
 	Concurrency
 }
 
+// Closure returns the type of a lambda's captures, or nil for any other function.
+func (f *Func) Closure() *types.Type {
+	switch {
+	case f.Kind != Lambda:
+		return nil
+	case f.ConsumesClosure():
+		return f.Params[0].Type
+	}
+	return f.Params[0].Type.Element
+}
+
+// ConsumesClosure reports whether f is a lambda whose call takes its captures by value.
+func (f *Func) ConsumesClosure() bool {
+	return f.Kind == Lambda && f.Params[0].Type.Kind != types.Reference
+}
+
 // Local is a variable, a parameter or a value that the checker has named.
 type Local struct {
 	ID      int
@@ -104,6 +117,9 @@ type Static struct {
 	Port    *Port // if it is a hardware binding
 }
 
+// IsWritable reports whether the program can change the static's bytes.
+func (s *Static) IsWritable() bool { return s.Mutable || s.Type.IsInteriorMutable() }
+
 // CanChange reports whether a static is memory that can change. A hardware register is not, but its
 // software state is, even if the binding is immutable.
 func (s *Static) CanChange() bool {
@@ -118,70 +134,4 @@ type Table struct {
 	Type, Interface *types.Type
 	Methods         []*Func  // by slot; each takes a reference to the object first
 	Parents         []*Table // one for each interface that this one inherits, directly or not
-}
-
-// Value is a constant. Its type says which field holds it: Integer for every type that has a
-// Stored form and for a raw address, Float for a float (already rounded), Decimal for a decimal, Text for a string.
-type Value struct {
-	Integer *big.Int
-	Float   float64
-	Decimal *Decimal
-	Text    string
-}
-
-// Decimal is the number Coefficient over ten to the Scale.
-type Decimal struct {
-	Coefficient *big.Int
-	Scale       int32
-}
-
-// Reason is the number of a panic's reason.
-type Reason uint8
-
-// The reasons, with the numbers of `PanicID`.
-const (
-	ReasonOverflow       Reason = 1
-	ReasonDivisionByZero Reason = 2
-	ReasonInvalidShift   Reason = 3
-	ReasonBounds         Reason = 4
-	ReasonContract       Reason = 5
-	ReasonAssertion      Reason = 6
-	ReasonUnreachable    Reason = 7
-	ReasonExplicit       Reason = 8
-	ReasonText           Reason = 11
-	ReasonOutOfMemory    Reason = 13
-)
-
-func (r Reason) String() string {
-	return "panic." + [...]string{
-		1: "arithmetic-overflow", 2: "division-by-zero", 3: "invalid-shift", 4: "bounds", 5: "contract",
-		6: "assertion-failed", 7: "unreachable-reached", 8: "explicit", 11: "string-materialization", 13: "out-of-memory",
-	}[r]
-}
-
-// Failure says what happens when a check fails. A nil *Failure is a plain panic for the check's usual reason.
-type Failure struct {
-	Reason  Reason
-	Message string
-	// Throw, if it is set, is evaluated in place of the panic.
-	Throw *Throw
-	// Unproven, if it is set, is reported unless the failure is proven impossible.
-	Unproven *diag.Diagnostic
-	// IsStatic says that the check exists only to be proven, and so has no code.
-	IsStatic bool
-}
-
-// Assembly is the fixed part of an `asm` statement.
-type Assembly struct {
-	Template                  string
-	Inputs, Outputs           []AsmOperand
-	Clobbers                  []string
-	Memory, NoBlock, NoReturn bool
-	StackBytes                int64
-}
-
-// AsmOperand is a register and the type of the value in it.
-type AsmOperand struct {
-	Register string
-	Type     *types.Type
 }

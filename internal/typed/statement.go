@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
 )
 
 // Statements. Any value may stand as one too; it is then dropped.
@@ -142,3 +143,18 @@ type Clause struct {
 
 // Range is the values from Low to High. Those of different clauses may overlap.
 type Range struct{ Low, High *big.Int }
+
+// Assembly is the fixed part of an `asm` statement.
+type Assembly struct {
+	Template                  string
+	Inputs, Outputs           []AsmOperand
+	Clobbers                  []string
+	Memory, NoBlock, NoReturn bool
+	StackBytes                int64
+}
+
+// AsmOperand is a register and the type of the value in it.
+type AsmOperand struct {
+	Register string
+	Type     *types.Type
+}

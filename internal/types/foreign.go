@@ -1,5 +1,10 @@
 package types
 
+import (
+	"cmp"
+	"slices"
+)
+
 // CScalar returns the C type of that name, such as "c::int". It is distinct from every other type.
 func (u *Universe) CScalar(name string, kind Kind, bits int, signed bool) *Type {
 	if known := u.builtins[name]; known != nil {
@@ -50,3 +55,35 @@ func (t *Type) IsIncomplete() bool { return t.Origin != nil && t.Origin.Incomple
 
 // IsExtern reports whether the type is an `extern "C"` struct, union or enum.
 func (t *Type) IsExtern() bool { return t.Origin != nil && t.Origin.Extern }
+
+// Gap is a run of bytes in a struct.
+type Gap struct{ Offset, Size int64 }
+
+// Gaps returns the bytes that `byteOffset` leaves between the fields of a struct, where alignment
+// alone would not. C has to declare them as an array of bytes, which calling conventions then see.
+func (t *Type) Gaps() (gaps []Gap) {
+	shape, end := t.Shape(), int64(0)
+	if shape.Overlaid {
+		return nil
+	}
+	for _, i := range t.FieldsByOffset() {
+		offset := t.Layout().Offsets[i]
+		if offset > alignUp(end, shape.FieldAlignment(shape.Fields[i])) {
+			gaps = append(gaps, Gap{end, offset - end})
+		}
+		end = max(end, offset+shape.Fields[i].Type.Layout().Size)
+	}
+	return gaps
+}
+
+// FieldsByOffset returns the indexes of a struct's fields in the order in which C declares them.
+func (t *Type) FieldsByOffset() []int {
+	order, offsets := make([]int, len(t.Fields())), t.Layout().Offsets
+	for i := range order {
+		order[i] = i
+	}
+	if !t.Shape().Overlaid {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(offsets[a], offsets[b]) })
+	}
+	return order
+}

@@ -1,8 +1,3 @@
-// Package typecheck resolves names and types, and turns function bodies into typed trees.
-//
-// Declarations are resolved on first use, so their order never matters. A generic body is checked
-// once with its type parameters opaque, for its errors, and again for each instance, for its tree.
-// Library code is checked only where it is reached.
 package typecheck
 
 import (
@@ -28,19 +23,6 @@ type Module struct {
 	// Fingerprint covers all that the check of the module depends on. It is zero if that is not to be kept.
 	Fingerprint memo.Key
 	Recalled    bool // the cache has a record under RecordKey
-}
-
-// Register describes a register that inline assembly can name.
-type Register struct {
-	Bits     int // 0 for a float register that takes either float type
-	Float    bool
-	Physical int // equal for the names of one register
-}
-
-// Assembler validates inline assembly for the target.
-type Assembler interface {
-	Register(name string) (Register, bool)
-	Check(*typed.Assembly) error
 }
 
 // Config is what a Checker works on.
@@ -118,6 +100,16 @@ type Checker struct {
 	recollection recollection
 	names        *nameIndex // nil unless IsIndexed
 }
+
+// progress is how far a piece of lazy work has come.
+type progress uint8
+
+const (
+	notStarted progress = iota
+	inProgress
+	typeChecked
+	finished
+)
 
 // New collects the declarations of all modules.
 func New(config Config) *Checker {
@@ -229,135 +221,4 @@ func (c *Checker) drain() {
 			c.checkTypeInstance(c.Types.All()[c.typesSeen-1])
 		}
 	}
-}
-
-// Exports returns the functions that other objects can call.
-func (c *Checker) Exports() []*typed.Func {
-	var funcs []*typed.Func
-	for _, decl := range c.exports {
-		if len(decl.params) == 0 && (c.Executable || !decl.file.module.library) {
-			funcs = append(funcs, c.instantiate(decl, nil, nil, source.Span{}).Func)
-		}
-	}
-	return funcs
-}
-
-// Complete gives a function its typed body. It reports false if the body is still being
-// checked, which happens when a constant in it needs the function itself.
-func (c *Checker) Complete(fn *typed.Func) bool {
-	inst := c.instances[fn]
-	if inst == nil {
-		return true
-	}
-	if c.Memory != nil && c.running != nil && inst.decl != nil {
-		c.mementoOf(inst.decl).isGlobal = true
-	}
-	if c.finish(inst); inst.state >= typeChecked {
-		return true
-	}
-	if s := c.running; s != nil && !s.failed {
-		s.env.errorf(diag.NotConstant, s.Span, "this constant needs `%s`, whose body needs this constant", fn.Name)
-		s.failed = true
-	}
-	return false
-}
-
-// UnusedGenerics returns the opaque bodies of the user's generic functions that have no instance.
-// What the flow analyses find in them would hold for every instance.
-func (c *Checker) UnusedGenerics() []*typed.Func {
-	var funcs []*typed.Func
-	for _, decl := range c.userFuncs {
-		used := len(decl.params) == 0 || decl.hasPack()
-		for _, inst := range decl.instances {
-			used = used || !inst.opaque && inst.Body != nil
-		}
-		if inst := c.canonical(decl); !used && inst.Body != nil {
-			inst.Instance = ""
-			funcs = append(append(funcs, inst.lambdas...), inst.Func)
-		}
-	}
-	return funcs
-}
-
-// Initializer implements a part of mir.Provider.
-func (c *Checker) Initializer(variable *typed.Static) (*typed.Func, bool) {
-	s := c.statics[variable]
-	c.checkInitializer(s)
-	return s.initializer, !s.failed && s.state != inProgress
-}
-
-// Destructor implements a part of mir.Provider.
-func (c *Checker) Destructor(t *types.Type) *typed.Func {
-	decl := c.declOf(t).free
-	return c.instantiate(decl, t.Arguments, nil, decl.name.Span).Func
-}
-
-// Core implements a part of mir.Provider.
-func (c *Checker) Core(name string) *typed.Func {
-	return c.instantiate(c.coreEntity(name).funcs[0], nil, nil, source.Span{}).Func
-}
-
-// Helper implements a part of mir.Provider.
-func (c *Checker) Helper(name string) *typed.Func {
-	if decl := c.helpers[name]; decl != nil {
-		return c.instantiate(decl, nil, nil, source.Span{}).Func
-	}
-	return nil
-}
-
-// Statics implements a part of mir.Provider.
-func (c *Checker) Statics() (statics []*typed.Static) {
-	for _, decl := range c.userStatics {
-		if !decl.perInstance && (decl.owner == nil || len(decl.owner.opaqueArguments()) == 0) {
-			statics = append(statics, c.staticOf(decl, nil).Static)
-		}
-	}
-	return statics
-}
-
-// Valued returns the declared functions that are used as values.
-func (c *Checker) Valued() []*typed.Func { return c.valued }
-
-// Tables implements a part of mir.Provider.
-func (c *Checker) Tables(iface *types.Type) []*typed.Table { return c.tablesOf[iface] }
-
-func (c *Checker) checkEntryPoint() {
-	if len(c.entry.files) == 0 {
-		return
-	}
-	header := c.entry.files[0].syntax.Module
-	needsMain := c.Executable && len(c.Modules[len(c.Modules)-1].Tests) == 0
-	if header.Text != "main" {
-		if needsMain {
-			c.Diagnostics.Errorf(diag.InvalidEntryPoint, header.Span, "`%s` is not an entry module", header.Text).
-				Helpf("a program starts with `module main`")
-		}
-		return
-	}
-	found := c.entry.scope["main"]
-	switch {
-	case found == nil && needsMain:
-		c.Diagnostics.Errorf(diag.InvalidEntryPoint, header.Span, "the program has no `main` function").
-			Helpf("add `fn main() int { return 0 }`")
-	case found == nil || found.kind == brokenEntity:
-	case found.kind != functionEntity:
-		c.Diagnostics.Errorf(diag.InvalidEntryPoint, found.span, "`main` must be a function")
-	default:
-		c.checkMain(found.funcs)
-	}
-}
-
-func (c *Checker) checkMain(overloads []*funcDecl) {
-	for _, decl := range overloads[1:] {
-		c.Diagnostics.Errorf(diag.InvalidEntryPoint, decl.name.Span, "`main` cannot be overloaded")
-	}
-	decl := overloads[0]
-	signature := c.signatureOf(decl)
-	result := signature.Result
-	if len(decl.params) > 0 || len(signature.Parameters) > 0 || decl.unsafe || decl.body == nil ||
-		result != c.Types.Int && result != c.Types.Void && result != c.Types.Invalid {
-		c.Diagnostics.Errorf(diag.InvalidEntryPoint, decl.name.Span, "`main` must be `fn main() int` or `fn main() void`")
-		return
-	}
-	c.main = decl
 }

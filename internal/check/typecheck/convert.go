@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -83,7 +84,7 @@ func (b *body) conversionOperand(expr ast.Expr, t *types.Type, rounded bool) typ
 		return b.literal(expr, info, t.Carrier(), false)
 	case info.class == wholeLiteral && info.pure:
 		return b.exactOperand(expr)
-	case info.class == fractionLiteral && number != nil && decimalLiteralValue(number, negative, b.Types.Decimal) == nil:
+	case info.class == fractionLiteral && number != nil && fold.DecimalLiteral(number, negative, b.Types.Decimal) == nil:
 		return b.literal(expr, info, b.Types.Decimal128, false)
 	}
 	return b.literal(expr, info, nil, false)
@@ -107,7 +108,7 @@ func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typ
 	met := 0
 	var result typed.Node
 	if from.Carrier() == t.Carrier() && t.Kind != types.Parameter {
-		for theirs, ours := b.contractsOf(from), b.contractsOf(t); met < min(len(theirs), len(ours)) && theirs[met].span == ours[met].span; {
+		for theirs, ours := b.contractsOf(from), b.contractsOf(t); met < min(len(theirs), len(ours)) && theirs[met].Span == ours[met].Span; {
 			met++
 		}
 		if len(b.contractsOf(t)) > 0 {
@@ -203,16 +204,11 @@ func (b *body) conversionFailure(variant string, from, to *types.Type, span sour
 	return failure
 }
 
-func containsBounds(low, high *big.Int, t *types.Type) bool {
-	least, most := t.Bounds()
-	return least.Cmp(low) >= 0 && most.Cmp(high) <= 0
-}
-
 // convertInteger converts among integers, chars, runes and enums that are being read.
 func (b *body) convertInteger(value typed.Node, t *types.Type, span source.Span) typed.Node {
 	from, to := typeOf(value), t.Carrier()
 	if constant := constantOf(value); constant != nil {
-		if !fits(constant.Integer, to) {
+		if !fold.Fits(constant.Integer, to) {
 			return b.fail(diag.ConstantFailure, span, "%s is not a value of `%s`", constant.Integer, to)
 		}
 		b.exactConversion(value, to)
@@ -221,9 +217,9 @@ func (b *body) convertInteger(value typed.Node, t *types.Type, span source.Span)
 	low, high := to.Bounds()
 	variant, safe := "OutOfRange", high
 	if to.Kind == types.Rune {
-		variant, safe = "InvalidScalar", big.NewInt(firstSurrogate-1)
+		variant, safe = "InvalidScalar", big.NewInt(fold.FirstSurrogate-1)
 	}
-	if containsBounds(low, safe, from) {
+	if fold.Contains(low, safe, from) {
 		b.exactConversion(value, to)
 		return intrinsic(typed.Cast, to, span, value)
 	}
@@ -232,8 +228,8 @@ func (b *body) convertInteger(value typed.Node, t *types.Type, span source.Span)
 		return intrinsic(typed.Cast, to, span, value)
 	}
 	declaration, held := b.hold(intrinsic(typed.Cast, b.Types.Uint32, span, value))
-	isScalar := b.logical(ast.Or, b.compare(ast.Less, held, integer(firstSurrogate, b.Types.Uint32, span), span),
-		b.compare(ast.Greater, held, integer(lastSurrogate, b.Types.Uint32, span), span))
+	isScalar := b.logical(ast.Or, b.compare(ast.Less, held, integer(fold.FirstSurrogate, b.Types.Uint32, span), span),
+		b.compare(ast.Greater, held, integer(fold.LastSurrogate, b.Types.Uint32, span), span))
 	require := &typed.Require{Base: b.void(span), Condition: isScalar, Failure: b.conversionFailure(variant, from, t, span)}
 	return sequence(span, []typed.Node{declaration, require}, intrinsic(typed.Cast, to, span, take(held)))
 }
@@ -246,7 +242,7 @@ func (b *body) convertFloat(value typed.Node, t *types.Type, span source.Span) t
 		significand = big.NewInt(1 << 24)
 	}
 	negative, carrier := new(big.Int).Neg(significand), from.Carrier()
-	if to.Kind == types.Float && (carrier.Kind == types.Float && carrier.Bits <= to.Bits || carrier.Kind == types.Integer && containsBounds(negative, significand, from)) {
+	if to.Kind == types.Float && (carrier.Kind == types.Float && carrier.Bits <= to.Bits || carrier.Kind == types.Integer && fold.Contains(negative, significand, from)) {
 		b.exactConversion(value, to)
 		return intrinsic(typed.Cast, to, span, value)
 	}

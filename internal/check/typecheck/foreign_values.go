@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -69,7 +70,7 @@ func (b *body) storeBits(unit typed.Node, f *types.Field, value typed.Node, span
 	shifted := intrinsic(typed.ShiftLeft, t, span, intrinsic(typed.Cast, t, span, value), integer(int64(f.BitOffset), t, span))
 	declaration, bits := b.hold(bitwise(ast.BitAnd, shifted, bigInteger(mask, t, span)))
 	current := b.temporary(t, span)
-	others := bitwise(ast.BitAnd, take(variableNode(current, span)), bigInteger(foldUnary(ast.Complement, mask, t), t, span))
+	others := bitwise(ast.BitAnd, take(variableNode(current, span)), bigInteger(fold.Unary(ast.Complement, mask, t), t, span))
 	store := &typed.Assign{Base: b.void(span), Place: unit, Current: current, Value: bitwise(ast.BitOr, others, take(bits))}
 	return &typed.Sequence{Base: b.void(span), Steps: []typed.Node{declaration, store}}
 }

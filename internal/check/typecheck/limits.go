@@ -16,6 +16,9 @@ const (
 	mostSuggestions = 200
 )
 
+// deepestInstance limits how far generic instances may demand one another.
+const deepestInstance = 64
+
 // spending is how much of each limit the program has used.
 type spending struct {
 	functions, types, declarations, suggestions int

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/coverage"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -79,14 +80,6 @@ func (b *body) finishArms(match *typed.Match, span source.Span, values *armValue
 	if b.setExit(match, way); way != continues && values.used {
 		match.Type = b.Types.Never
 	}
-}
-
-func keywordOf(span source.Span, keyword string) source.Span {
-	return source.Span{Start: span.Start, End: span.Start + source.Pos(len(keyword))}
-}
-
-func namesVariant(pattern *ast.Pattern, name string) bool {
-	return len(pattern.Path) > 0 && pattern.Path[len(pattern.Path)-1].Text == name
 }
 
 // armValue returns the expression that an arm would yield, or nil.
@@ -180,12 +173,12 @@ func coveredSteps(arm typed.Arm) ([]typed.Step, bool) {
 		return nil, false
 	}
 	use, isVariable := read.Place.(*typed.Variable)
-	return append(slices.Clone(arm.Pattern.Steps), memberStep(constantOf(test.Right).Integer)), isVariable && use.Local == arm.Pattern.Bindings[0].Local
+	return append(slices.Clone(arm.Pattern.Steps), typed.MemberStep(constantOf(test.Right).Integer)), isVariable && use.Local == arm.Pattern.Bindings[0].Local
 }
 
 func (b *body) checkCoverage(match *typed.Match) {
 	t := typeOf(match.Place)
-	covered := &coverage{typ: t}
+	covered := coverage.New(t)
 	use, isVariable := match.Place.(*typed.Variable)
 	emptyLeft := isVariable && use.Local.StartsEmpty
 	sawEmpty, sawWildcard := false, false
@@ -201,25 +194,25 @@ func (b *body) checkCoverage(match *typed.Match) {
 		case arm.Pattern.Empty:
 			sawEmpty = counts
 			continue
-		case isWildcard && b.isResult(t) && !covered.covers(typed.Step{Kind: typed.IsVariant, Variant: types.Err}):
+		case isWildcard && b.isResult(t) && !covered.Covers(typed.VariantStep(types.Err)):
 			b.errorf(diag.InvalidPattern, arm.Span, "`_` would hide the errors of a `Result`").Helpf("write `Err(_)`")
-		case !covered.covers(steps...) || isWildcard && emptyLeft && !sawEmpty:
+		case !covered.Covers(steps...) || isWildcard && emptyLeft && !sawEmpty:
 		case isWildcard && i == len(match.Arms)-1:
 			b.warningf(diag.NeedlessWildcard, arm.Span, "nothing is left for `_` to match")
 		default:
 			b.errorf(diag.UnreachableArm, arm.Span, "earlier arms cover all that this one matches")
 		}
 		if counts {
-			covered.add(steps)
+			covered.Add(steps)
 			sawWildcard = sawWildcard || isWildcard
 		}
 	}
 	b.reportMissing(match, covered, isVariable)
 }
 
-func (b *body) reportMissing(match *typed.Match, covered *coverage, isVariable bool) {
-	states, complete := covered.missing()
-	if covered.all {
+func (b *body) reportMissing(match *typed.Match, covered *coverage.Set, isVariable bool) {
+	states, complete := covered.Missing()
+	if covered.Covers() {
 		return
 	}
 	if isVariable && complete {

@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
@@ -126,7 +127,7 @@ func (e *env) logical(operator ast.Operator, left, right typed.Node) typed.Node 
 	}
 	span := spanOf(left).To(spanOf(right))
 	if l, r := constantOf(left), constantOf(right); l != nil && r != nil {
-		return e.boolean(foldBools(operator, l.Integer.Sign() != 0, r.Integer.Sign() != 0), span)
+		return e.boolean(fold.Bools(operator, l.Integer.Sign() != 0, r.Integer.Sign() != 0), span)
 	}
 	return &typed.Binary{Base: at(span, e.Types.Bool), Operator: operator, Left: left, Right: right, At: span}
 }
@@ -205,9 +206,49 @@ func (b *body) variantArm(t *types.Type, index int, span source.Span, body func(
 }
 
 func variantPattern(index int) typed.Pattern {
-	return typed.Pattern{Steps: []typed.Step{{Kind: typed.IsVariant, Variant: index}}}
+	return typed.Pattern{Steps: []typed.Step{typed.VariantStep(index)}}
 }
 
 func matchNode(t *types.Type, span source.Span, subject typed.Node, arms ...typed.Arm) typed.Node {
 	return &typed.Match{Base: at(span, t), Keyword: span, Place: subject, Arms: arms}
+}
+
+func callOf(fn *typed.Func, span source.Span, arguments ...typed.Node) typed.Node {
+	return &typed.Call{Base: at(span, fn.Result), Func: fn, Arguments: arguments}
+}
+
+func constantNode(value *typed.Value, t *types.Type, span source.Span) typed.Node {
+	return &typed.Constant{Base: at(span, t), Value: *value}
+}
+
+func some(t *types.Type, payload typed.Node) typed.Node {
+	return &typed.Variant{Base: at(spanOf(payload), t), Index: types.Some, Payload: payload}
+}
+
+func none(t *types.Type, span source.Span) typed.Node {
+	return &typed.Variant{Base: at(span, t), Index: types.None}
+}
+
+// sharedSlice borrows all of an array or a collection, or reborrows a slice.
+func (b *body) sharedSlice(node typed.Node) typed.Node {
+	return &typed.Borrow{Base: at(spanOf(node), b.Types.Slice(typeOf(node).Item(), false)), Place: node}
+}
+
+// bitwise applies `&`, `|` or `^` to unsigned integers, and folds what constants decide.
+func bitwise(operator ast.Operator, left, right typed.Node) typed.Node {
+	span, l, r := spanOf(left), constantOf(left), constantOf(right)
+	switch {
+	case l != nil && r != nil:
+		return bigInteger(fold.Integers(operator, l.Integer, r.Integer), typeOf(left), span)
+	case operator != ast.BitAnd && l != nil && l.IsZero():
+		return right
+	case operator != ast.BitAnd && r != nil && r.IsZero():
+		return left
+	}
+	return &typed.Binary{Base: *left.Info(), Operator: operator, Left: left, Right: right, At: span}
+}
+
+func (b *body) unless(condition typed.Node, statements ...typed.Node) typed.Node {
+	span := spanOf(condition)
+	return &typed.If{Base: b.void(span), Condition: b.not(condition), Then: b.block(span, statements...)}
 }

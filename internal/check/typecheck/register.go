@@ -1,7 +1,6 @@
 package typecheck
 
 import (
-	"math/big"
 	"slices"
 	"strings"
 
@@ -208,10 +207,4 @@ func (e *env) addLeaves(r *register, field types.Field, words []ast.Name, policy
 // leavesIn returns the leaves within some bits.
 func (r *register) leavesIn(offset, width int) []leaf {
 	return slices.DeleteFunc(slices.Clone(r.leaves), func(l leaf) bool { return l.offset < offset || l.offset >= offset+width })
-}
-
-// lowOnes returns 2^width - 1.
-func lowOnes(width int) *big.Int {
-	mask := new(big.Int).Lsh(big.NewInt(1), uint(width))
-	return mask.Sub(mask, big.NewInt(1))
 }

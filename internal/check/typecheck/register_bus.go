@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/internal/source"
@@ -246,7 +247,7 @@ func (s *bus) extract(word typed.Node, f *selectedField) typed.Node {
 		word = intrinsic(typed.ShiftRight, s.r.carrier, s.span, word, s.word(uint64(f.offset)))
 	}
 	if word = intrinsic(typed.Cast, t, s.span, word); f.width < t.Bits {
-		word = bitwise(ast.BitAnd, word, bigInteger(lowOnes(f.width), t, s.span))
+		word = bitwise(ast.BitAnd, word, bigInteger(fold.LowOnes(f.width), t, s.span))
 	}
 	return retype(word, f.typ)
 }
@@ -437,76 +438,4 @@ func (s *bus) loadIfKept(dirty func() typed.Node) typed.Node {
 		s.steps = append(s.steps, &typed.Assign{Base: s.void(s.span), Place: loaded, Value: word()})
 	})
 	return take(loaded)
-}
-
-// callBusMember checks `Read`, `Write` or `IsShadowKnown`, whose number of arguments is right.
-func (b *body) callBusMember(receiver typed.Node, name string, call *ast.Call) typed.Node {
-	t, span := typeOf(receiver), call.Span
-	if b.isInstance(t) {
-		t = t.Arguments[0]
-	}
-	r, result := b.registerOf(t), b.Types.Void
-	var value typed.Node
-	var tested uint64
-	switch name {
-	case "Read":
-		result = r.typ
-	case "IsShadowKnown":
-		if result, tested = b.Types.Bool, b.shadowSelector(r, call.Arguments[0]); tested == 0 {
-			return b.invalidOf(result, span)
-		}
-	default:
-		if b.requireMutable(receiver, span, "call `Write` on"); len(call.Arguments) > 0 {
-			value = b.initializer(call.Arguments[0], r.typ)
-		}
-	}
-	if !b.isInstance(typeOf(receiver)) {
-		standIn := b.hardwareOnly(receiver, "`"+name+"`", result, span)
-		if value != nil {
-			return sequence(span, []typed.Node{value}, standIn)
-		}
-		return standIn
-	}
-	s := b.newBus(receiver, r, "", span)
-	switch {
-	case name == "IsShadowKnown":
-		isKnown := b.compare(ast.Equal, s.only(s.state(knownField), tested), s.word(tested), span)
-		return sequence(span, s.steps, s.noting(typed.ShadowTest, tested, isKnown))
-	case name == "Read" && !s.rules.readable:
-		return s.reject("`Read` is impossible", notReadable)
-	case name == "Read":
-		loaded := s.load()
-		return sequence(span, s.steps, retype(loaded(), r.typ))
-	case value != nil:
-		return s.writeWhole(receiver, value)
-	}
-	return s.writePending(receiver)
-}
-
-// shadowSelector returns the bits of the shadow field that `T.Field` names. They are 0 after an error.
-func (b *body) shadowSelector(r *register, selector ast.Expr) uint64 {
-	var path []ast.Name
-	head := selector
-	for member, ok := head.(*ast.Member); ok; member, ok = head.(*ast.Member) {
-		if b.declaredPath(head) != nil && b.declaredPath(head).typeDecl == r.decl {
-			break
-		}
-		path, head = append(path, member.Name), member.Operand
-	}
-	named := b.declaredPath(head)
-	selected := &selectedField{register: r, typ: r.typ}
-	valid := len(path) > 0 && (named != nil && named.typeDecl == r.decl || isName(head, "Self"))
-	for _, name := range slices.Backward(path) {
-		op, ok := b.nestedField(selected, name, selector.Extent())
-		if valid = valid && ok; !valid {
-			break
-		}
-		selected = op.field
-	}
-	bits := selected.bits() & r.mask(anyLeaf)
-	if !valid || bits == 0 || bits&^r.mask(leaf.isShadow) != 0 {
-		b.errorf(diag.InstanceMisuse, selector.Extent(), "`IsShadowKnown` takes the name of a shadow field, written as `%s.Field`", r.typ)
-		return 0
-	}
-	return bits
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
-	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
@@ -16,18 +15,6 @@ import (
 // checked when it is used. What only one version cannot do is no error of the member's: it becomes
 // that version's obstacle, which passes to the members that use it on `self`, and is reported where
 // it is used on any other receiver.
-
-// hardwareState is what the checker knows of registers and of the hardware that the program binds.
-type hardwareState struct {
-	instanceOrigin *types.Origin // of HardwareInstance
-	registers      map[*types.Type]*register
-	twins          map[*funcDecl]*funcDecl // the hardware version of each member that has one
-	obstacles      map[*funcDecl]*obstacle
-	uses           []memberUse
-
-	endpointTable
-	accessState
-}
 
 // obstacle is why a version of a member cannot run.
 type obstacle struct {
@@ -42,21 +29,6 @@ type memberUse struct {
 	callee, caller *instance
 	span           source.Span
 	onSelf         bool
-}
-
-func (c *Checker) prepareHardware() {
-	h := &c.hardware
-	h.registers, h.twins, h.obstacles = map[*types.Type]*register{}, map[*funcDecl]*funcDecl{}, map[*funcDecl]*obstacle{}
-	h.setup, h.spans.Files = c.Plan.Hardware(), c.Files
-	h.peripherals, h.ofRegisters, h.ofManifest = map[string][]*hardware.Register{}, map[*hardware.Register]*endpoint{}, map[string]*endpoint{}
-	h.handles, h.predicateOf = map[*types.Type]*typed.Port{}, map[*typed.Static]*predicate{}
-}
-
-// markHardwareInstance runs once the core's declarations have been collected.
-func (c *Checker) markHardwareInstance() {
-	h := &c.hardware
-	h.instanceOrigin = c.coreEntity("HardwareInstance").typeDecl.origin
-	h.instanceOrigin.Define, h.instanceOrigin.Interior = c.defineInstance, true
 }
 
 func (c *Checker) isInstance(t *types.Type) bool {
@@ -240,13 +212,6 @@ func (c *Checker) obstruct(inst *instance, found *diag.List) bool {
 	return found.ErrorCount() > 0
 }
 
-// checkHardware checks the declarations that concern hardware. It comes before any body.
-func (c *Checker) checkHardware() {
-	c.checkEndpoints()
-	c.checkBindings()
-	c.checkPredicates()
-}
-
 // checkReceivers reports the members that are used on the wrong kind of receiver.
 func (c *Checker) checkReceivers() {
 	h := &c.hardware
@@ -299,4 +264,76 @@ func (c *Checker) reportReceiver(use memberUse) {
 		d = blameCaller(use.caller, d)
 	}
 	c.Diagnostics.Add(d)
+}
+
+// callBusMember checks `Read`, `Write` or `IsShadowKnown`, whose number of arguments is right.
+func (b *body) callBusMember(receiver typed.Node, name string, call *ast.Call) typed.Node {
+	t, span := typeOf(receiver), call.Span
+	if b.isInstance(t) {
+		t = t.Arguments[0]
+	}
+	r, result := b.registerOf(t), b.Types.Void
+	var value typed.Node
+	var tested uint64
+	switch name {
+	case "Read":
+		result = r.typ
+	case "IsShadowKnown":
+		if result, tested = b.Types.Bool, b.shadowSelector(r, call.Arguments[0]); tested == 0 {
+			return b.invalidOf(result, span)
+		}
+	default:
+		if b.requireMutable(receiver, span, "call `Write` on"); len(call.Arguments) > 0 {
+			value = b.initializer(call.Arguments[0], r.typ)
+		}
+	}
+	if !b.isInstance(typeOf(receiver)) {
+		standIn := b.hardwareOnly(receiver, "`"+name+"`", result, span)
+		if value != nil {
+			return sequence(span, []typed.Node{value}, standIn)
+		}
+		return standIn
+	}
+	s := b.newBus(receiver, r, "", span)
+	switch {
+	case name == "IsShadowKnown":
+		isKnown := b.compare(ast.Equal, s.only(s.state(knownField), tested), s.word(tested), span)
+		return sequence(span, s.steps, s.noting(typed.ShadowTest, tested, isKnown))
+	case name == "Read" && !s.rules.readable:
+		return s.reject("`Read` is impossible", notReadable)
+	case name == "Read":
+		loaded := s.load()
+		return sequence(span, s.steps, retype(loaded(), r.typ))
+	case value != nil:
+		return s.writeWhole(receiver, value)
+	}
+	return s.writePending(receiver)
+}
+
+// shadowSelector returns the bits of the shadow field that `T.Field` names. They are 0 after an error.
+func (b *body) shadowSelector(r *register, selector ast.Expr) uint64 {
+	var path []ast.Name
+	head := selector
+	for member, ok := head.(*ast.Member); ok; member, ok = head.(*ast.Member) {
+		if b.declaredPath(head) != nil && b.declaredPath(head).typeDecl == r.decl {
+			break
+		}
+		path, head = append(path, member.Name), member.Operand
+	}
+	named := b.declaredPath(head)
+	selected := &selectedField{register: r, typ: r.typ}
+	valid := len(path) > 0 && (named != nil && named.typeDecl == r.decl || isName(head, "Self"))
+	for _, name := range slices.Backward(path) {
+		op, ok := b.nestedField(selected, name, selector.Extent())
+		if valid = valid && ok; !valid {
+			break
+		}
+		selected = op.field
+	}
+	bits := selected.bits() & r.mask(anyLeaf)
+	if !valid || bits == 0 || bits&^r.mask(leaf.isShadow) != 0 {
+		b.errorf(diag.InstanceMisuse, selector.Extent(), "`IsShadowKnown` takes the name of a shadow field, written as `%s.Field`", r.typ)
+		return 0
+	}
+	return bits
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -159,20 +160,6 @@ func (b *body) fromBytes(t *types.Type, bytes ast.Expr, span source.Span) typed.
 	return sequence(span, []typed.Node{declaration}, b.enforce(retype(value, t.Carrier()), t, 0, span))
 }
 
-// bitwise applies `&`, `|` or `^` to unsigned integers, and folds what constants decide.
-func bitwise(operator ast.Operator, left, right typed.Node) typed.Node {
-	span, l, r := spanOf(left), constantOf(left), constantOf(right)
-	switch {
-	case l != nil && r != nil:
-		return bigInteger(foldIntegers(operator, l.Integer, r.Integer), typeOf(left), span)
-	case operator != ast.BitAnd && l != nil && l.IsZero():
-		return right
-	case operator != ast.BitAnd && r != nil && r.IsZero():
-		return left
-	}
-	return &typed.Binary{Base: *left.Info(), Operator: operator, Left: left, Right: right, At: span}
-}
-
 // readField gives a selected field as a place, or on hardware as a value.
 func (b *body) readField(f *selectedField, span source.Span) typed.Node {
 	if leaves := f.leaves(); len(leaves) > 0 && !slices.ContainsFunc(leaves, leaf.isReadable) {
@@ -212,7 +199,7 @@ func (b *body) assignField(f *selectedField, statement *ast.Assign) typed.Node {
 	switch target := statement.Target.Extent(); {
 	case fixed >= 0:
 		b.errorf(diag.FieldPermission, target, "`%s` is `read-only`, so it cannot be assigned", leaves[fixed].name)
-	case operator != ast.NoOperator && (f.typ != b.Types.Bool || !isBitwise(operator)):
+	case operator != ast.NoOperator && (f.typ != b.Types.Bool || !operator.IsBitwise()):
 		b.errorf(diag.FieldPermission, span, "the only compound assignments to a register's field are `&=`, `|=` and `^=` on one bit").
 			Helpf("read the field, compute a value that fits, and assign that")
 	case operator != ast.NoOperator && !leaves[0].isReadable():
@@ -276,9 +263,9 @@ func (b *body) fieldValue(f *selectedField, statement *ast.Assign) typed.Node {
 // provenToFit gives an integer that the prover must show to lie in 0..2^width-1.
 // The diagnostic, if there is one, is what has been or may be reported.
 func (b *body) provenToFit(value typed.Node, width int, id diag.ID, what string) (typed.Node, *diag.Diagnostic) {
-	span, low, high := spanOf(value), new(big.Int), lowOnes(width)
+	span, low, high := spanOf(value), new(big.Int), fold.LowOnes(width)
 	if known := constantOf(value); known != nil && (known.Integer.Sign() < 0 || known.Integer.Cmp(high) > 0) {
-		return b.invalid(span), b.errorf(id, span, "%s does not fit %s, which holds 0 to %s", abbreviate(known.Integer), what, high)
+		return b.invalid(span), b.errorf(id, span, "%s does not fit %s, which holds 0 to %s", fold.Abbreviate(known.Integer), what, high)
 	}
 	if isEvidentlyWithin(value, low, high) {
 		return value, nil
@@ -303,7 +290,7 @@ func isEvidentlyWithin(value typed.Node, low, high *big.Int) bool {
 			return true
 		}
 	}
-	return containsBounds(low, high, typeOf(value))
+	return fold.Contains(low, high, typeOf(value))
 }
 
 // convertRegister converts between a register and a built-in integer. It returns nil for any other pair.
@@ -324,13 +311,13 @@ func (b *body) convertRegister(node typed.Node, t *types.Type, span source.Span)
 }
 
 func (b *body) toRegister(value typed.Node, r *register, span source.Span) typed.Node {
-	from, high := typeOf(value), lowOnes(r.width)
+	from, high := typeOf(value), fold.LowOnes(r.width)
 	low := new(big.Int).Lsh(big.NewInt(-1), uint(r.width-1))
 	known := constantOf(value)
 	switch b.provenCheck("ConversionError"); {
 	case isEvidentlyWithin(value, low, high):
 	case known != nil:
-		return b.fail(diag.RegisterConversion, span, "%s does not fit the %s of `%s`", abbreviate(known.Integer), count(r.width, "bit"), r.typ)
+		return b.fail(diag.RegisterConversion, span, "%s does not fit the %s of `%s`", fold.Abbreviate(known.Integer), count(r.width, "bit"), r.typ)
 	default:
 		failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", "OutOfRange", span), typed.ReasonOverflow)
 		if b.region == nil {
@@ -356,7 +343,7 @@ func (b *body) fromRegister(value typed.Node, r *register, t *types.Type, span s
 	}
 	spare := uint(t.Bits - r.width)
 	if known := constantOf(value); known != nil {
-		return bigInteger(new(big.Int).Rsh(wrap(new(big.Int).Lsh(known.Integer, spare), t), spare), t, span)
+		return bigInteger(new(big.Int).Rsh(fold.Wrap(new(big.Int).Lsh(known.Integer, spare), t), spare), t, span)
 	}
 	if value = intrinsic(typed.Cast, t, span, value); !t.Signed || spare == 0 {
 		return value

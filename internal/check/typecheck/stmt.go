@@ -151,11 +151,6 @@ func failureWith(reason typed.Reason, message *ast.String) *typed.Failure {
 	return &typed.Failure{Reason: reason, Message: message.Value}
 }
 
-func isLiteral(expr ast.Expr, value bool) bool {
-	literal, ok := unparenthesised(expr).(*ast.Bool)
-	return ok && literal.Value == value
-}
-
 func (b *body) expressionStatement(expr ast.Expr) typed.Node {
 	inner := unparenthesised(expr)
 	if unary, ok := inner.(*ast.Unary); ok && (unary.Operator == ast.Unsafe || unary.Operator == ast.Await) {
@@ -246,11 +241,6 @@ func (b *body) returnStatement(statement *ast.Return) typed.Node {
 		result.Value = b.returned(statement.Value, t)
 	}
 	return result
-}
-
-func isFailure(expr ast.Expr) bool {
-	call, ok := unparenthesised(expr).(*ast.Call)
-	return ok && isName(call.Callee, "Err")
 }
 
 func (b *body) returned(expr ast.Expr, t *types.Type) typed.Node {
