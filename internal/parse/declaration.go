@@ -135,7 +135,7 @@ func (p *parser) requirement() ast.Decl {
 	case p.at(scan.Arrow):
 		p.reject(diag.ReceiverSyntax, "no method consumes its receiver", "write `mut fn` for one that changes it")
 	case p.at(scan.At):
-		p.reject(diag.MisplacedSyntax, "a member of an interface takes no attributes", "")
+		p.reject(diag.MisplacedSyntax, "a member of an interface takes no attributes: guarantees there are not implemented yet", "")
 	case p.at(scan.Type) || p.at(scan.Enum):
 		p.reject(diag.MisplacedSyntax, "types nested in an interface are not implemented yet", "declare the type at module level")
 	case p.word() == "event":

@@ -21,8 +21,10 @@ func Words(text string) iter.Seq[Word] {
 			after := scan.Next(text, int(token.End))
 			switch {
 			case token.Kind == scan.Interpolated:
-				for word := range strings.FieldsFuncSeq(spelling(token), func(r rune) bool { return !unicode.IsLetter(r) }) {
-					if strings.Contains(spelling(token), word+".") && !yield(Word{Text: word}) {
+				for piece := range strings.SplitAfterSeq(spelling(token), ".") {
+					piece, hasDot := strings.CutSuffix(piece, ".")
+					word := piece[len(strings.TrimRightFunc(piece, unicode.IsLetter)):]
+					if hasDot && word != "" && !yield(Word{Text: word}) {
 						return
 					}
 				}

@@ -194,6 +194,8 @@ type (
 		Base
 		Func    *Func
 		Closure Node
+		// IsOnlyNamed says that an immutable variable with no written type takes it, and so is called directly.
+		IsOnlyNamed bool
 	}
 	// MakeView makes a View from a Reference.
 	MakeView struct {

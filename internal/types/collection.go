@@ -80,16 +80,8 @@ func (t *Type) Owned() []*Type {
 // ownedTraits returns what a collection takes from its elements. These may contain the collection
 // again, so the walk uses no result that could still be incomplete.
 func (t *Type) ownedTraits() (all traits) {
-	seen := map[*Type]bool{t: true}
-	for pending := []*Type{t}; len(pending) > 0; {
-		next := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		all |= next.ownTraits()
-		for _, part := range next.Owned() {
-			if !seen[part] {
-				seen[part], pending = true, append(pending, part)
-			}
-		}
+	for part := range t.Reach((*Type).Owned) {
+		all |= part.ownTraits()
 	}
 	return all & (holdsReference | holdsMutableReference | runsOwnFree)
 }

@@ -1,6 +1,11 @@
 package types
 
-import "github.com/secc-lang/secc/internal/ast"
+import (
+	"iter"
+	"slices"
+
+	"github.com/secc-lang/secc/internal/ast"
+)
 
 // traits are the properties that a type has if any of its parts has them.
 type traits uint16
@@ -149,4 +154,35 @@ func (t *Type) Parts() []*Type {
 	default:
 	}
 	return parts
+}
+
+// Reach lists t and, once each, all the types to which next leads from it. Parts come after their whole, in order.
+func (t *Type) Reach(next func(*Type) []*Type) iter.Seq[*Type] {
+	return func(yield func(*Type) bool) {
+		seen := map[*Type]bool{}
+		for pending := []*Type{t}; len(pending) > 0; {
+			last := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			if seen[last] {
+				continue
+			}
+			seen[last] = true
+			if !yield(last) {
+				return
+			}
+			for _, part := range slices.Backward(next(last)) {
+				pending = append(pending, part)
+			}
+		}
+	}
+}
+
+// FindPart returns the first type that passes a test, among t and all that it contains by value, or nil.
+func (t *Type) FindPart(passes func(*Type) bool) *Type {
+	for part := range t.Reach((*Type).Parts) {
+		if passes(part) {
+			return part
+		}
+	}
+	return nil
 }

@@ -63,6 +63,7 @@ type Type struct {
 
 	name     string
 	depth    int
+	terms    int
 	generic  bool
 	universe *Universe
 	shape    *Shape
@@ -215,6 +216,10 @@ func (t *Type) MentionsParameter() bool { return t.generic }
 
 // Depth returns how deeply type arguments nest in the type's spelling.
 func (t *Type) Depth() int { return t.depth }
+
+// Terms returns how many types the type's spelling names, itself included, up to a million. That can
+// double with each level of nesting, so a walk of an inferred type must not visit them all.
+func (t *Type) Terms() int { return t.terms }
 
 // Is reports whether the carrier is of the given kind.
 func (t *Type) Is(kind Kind) bool { return t.Carrier().Kind == kind }

@@ -67,9 +67,11 @@ func NewUniverse(wordBytes int) *Universe {
 
 func (u *Universe) add(t Type) *Type {
 	t.universe, t.ID = u, len(u.all)
-	t.generic = t.Kind == Parameter
+	t.generic, t.terms = t.Kind == Parameter, 1
 	inherit := func(part *Type, extra int) {
-		t.generic, t.depth = t.generic || part.generic, max(t.depth, part.depth+extra)
+		t.generic = t.generic || part.generic
+		t.depth = max(t.depth, part.depth+extra)
+		t.terms = min(t.terms+part.terms, 1_000_000)
 	}
 	for _, argument := range t.Arguments {
 		inherit(argument, 1)

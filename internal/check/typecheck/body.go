@@ -60,7 +60,7 @@ type variable struct {
 	nesting     int // of its block
 	isParameter bool
 	hasEnded    bool      // a critical section that has been discarded
-	nonNull     bool      // a `c::fn` that can be called
+	nullness              // of a `c::fn`
 	settles     *variable // marks where that variable became known not to be null
 }
 

@@ -146,12 +146,19 @@ const (
 	structuralForm
 )
 
+// mostCodedTerms leaves a type without a name if that would be too long to write.
+const mostCodedTerms = 256
+
 // CodeType implements a part of mir.Provider.
 func (c *Checker) CodeType(coder *memo.Coder, t **types.Type) {
 	var form typeForm
 	var parts types.Type
 	var name string
 	if !coder.Reading() {
+		if (*t).Terms() > mostCodedTerms {
+			coder.Fail()
+			return
+		}
 		parts = **t
 		switch {
 		case parts.Origin != nil:

@@ -84,13 +84,14 @@ type Checker struct {
 	staticLoans  map[*typed.Static][]staticLoan
 	enums        map[*types.Type]*enumDefinition // those whose members are being worked out
 	defining     map[*types.Type]bool
-	running      *static // the innermost constant being evaluated
-	typesSeen    int     // how many types of the universe have been validated
+	onceDefined  []func() // the checks that wait until that is empty
+	running      *static  // the innermost constant being evaluated
+	typesSeen    int      // how many types of the universe have been validated
 
 	pinned           map[ast.Node]*funcDecl // the overload that a generic body chose while opaque
 	borrowsParameter map[source.Span]bool   // the `ref x` whose x had an opaque type
 	reassigned       map[*ast.Binding]bool  // lambda bindings that must have the written form
-	overwritten      map[source.Span]bool   // parameters that a loop changes after a null test
+	overwritten      map[source.Span]bool   // parameters whose null tests do not hold, as they change
 	literals         map[*ast.Binary]literal
 
 	fingerprints    map[*module]memo.Key

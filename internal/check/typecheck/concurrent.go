@@ -114,6 +114,9 @@ func takesVoid(decl *typeDecl) bool {
 
 // executionMember resolves `Task.Current`, `Thread.Yield` and their like, which need no type argument.
 func (b *body) executionMember(op operand, name ast.Name, span source.Span) (operand, bool) {
+	if isCoreDecl(op.decl, "Thread") && name.Text == "AttachCurrent" {
+		return valueOf(b.unimplemented(span, "attaching a foreign thread is")), true
+	}
 	if op.typ != nil || !isCoreDecl(op.decl, "Task", "Thread") || name.Text != "Current" && name.Text != "Yield" {
 		return operand{}, false
 	}
@@ -148,16 +151,19 @@ func (b *body) threadLocalReceiver(receiver typed.Node, method *instance) typed.
 
 // holdsGuard reports whether a value is, holds or refers to a `MutexGuard`.
 func holdsGuard(t *types.Type) bool {
-	seen := map[*types.Type]bool{}
-	for pending := []*types.Type{t}; len(pending) > 0; pending = pending[1:] {
-		next := pending[0]
-		if next == nil || seen[next] || !next.HoldsReference() {
-			continue
+	borrowed := func(t *types.Type) []*types.Type {
+		switch {
+		case !t.HoldsReference():
+			return nil
+		case t.Element != nil:
+			return []*types.Type{t.Element}
 		}
-		if seen[next] = true; next.Primitive() == types.Guard {
+		return t.Owned()
+	}
+	for part := range t.Reach(borrowed) {
+		if part.Primitive() == types.Guard {
 			return true
 		}
-		pending = append(append(pending, next.Element), next.Owned()...)
 	}
 	return false
 }

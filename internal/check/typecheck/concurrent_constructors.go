@@ -153,17 +153,10 @@ func (b *body) bitsOf(expr ast.Expr, element, t *types.Type) typed.Node {
 	return bigInteger(mask, t, expr.Extent())
 }
 
-// schedulerLiteral checks `CpuSet { 0, 1 }`, and rejects options that stand apart from their channel. It is nil for any other type.
-func (b *body) schedulerLiteral(t *types.Type, expr *ast.Init) typed.Node {
-	switch {
-	case b.inLibrary():
-	case b.isCore(t, "CpuSet"):
-		mask := b.bitsOf(expr, b.Types.Uint, t.Fields()[0].Type)
-		return &typed.Struct{Base: at(expr.Span, t), Fields: []typed.FieldValue{{Value: mask}}}
-	case b.isCore(t, "ChannelOptions"):
-		return b.fail(diag.InvalidSetting, expr.Span, "`ChannelOptions { ... }` is written directly in `Channel[T](...)`, as the compiler reads it")
-	}
-	return nil
+// cpuSet checks `CpuSet { 0, 1 }`.
+func (b *body) cpuSet(t *types.Type, expr *ast.Init) typed.Node {
+	mask := b.bitsOf(expr, b.Types.Uint, t.Fields()[0].Type)
+	return &typed.Struct{Base: at(expr.Span, t), Fields: []typed.FieldValue{{Value: mask}}}
 }
 
 // itemValue checks the value of a field in a literal, where a variant of `ThreadSetting` needs no qualifier.

@@ -124,27 +124,46 @@ func (b *body) spawnBlock(block *ast.Block, result *types.Type) typed.Node {
 	return b.lambdaOf(expr, types.Signature{Result: result}, &closure{isSpawned: true})
 }
 
-// resultOfBlock tries a block out. A literal gives the type only if nothing else does.
+// trial is what trying out a `spawn` block has found.
+type trial struct {
+	returns []returnedType
+	report  diag.List
+}
+
+// resultOfBlock finds the type that a block returns. A literal gives it only if nothing else does.
 func (b *body) resultOfBlock(expr *ast.Lambda) *types.Type {
-	trial, saved := &closure{isSpawned: true, returns: &[]returnedType{}}, *b.instance
-	report, sawInvalid, region := b.report, b.sawInvalid, b.region
-	b.report, b.region = &diag.List{}, nil
-	b.lambdaOf(expr, types.Signature{Result: b.Types.Invalid}, trial)
-	found := b.report
-	b.report, b.sawInvalid, b.region = report, sawInvalid, region
-	b.instance.lambdas, b.instance.receivers = saved.lambdas, saved.receivers
-	if len(*trial.returns) == 0 {
+	tried := b.tryOut(expr)
+	if len(tried.returns) == 0 {
 		return b.Types.Void
 	}
 	for _, wantsLiteral := range []bool{false, true} {
-		for _, returned := range *trial.returns {
+		for _, returned := range tried.returns {
 			if returned.isLiteral == wantsLiteral && returned.typ != b.Types.Invalid {
 				return returned.typ
 			}
 		}
 	}
-	forward(found, b.report)
+	forward(&tried.report, b.report)
 	return b.Types.Invalid
+}
+
+// tryOut checks a block and throws its tree away. It does so once, or each level of nesting would double the work.
+func (b *body) tryOut(expr *ast.Lambda) *trial {
+	inst := b.instance
+	if known := inst.trials[expr.Body]; known != nil {
+		return known
+	}
+	tried, lambdas, receivers := &trial{}, inst.lambdas, inst.receivers
+	report, sawInvalid, region := b.report, b.sawInvalid, b.region
+	b.report, b.region = &tried.report, nil
+	b.lambdaOf(expr, types.Signature{Result: b.Types.Invalid}, &closure{isSpawned: true, trial: tried})
+	b.report, b.sawInvalid, b.region = report, sawInvalid, region
+	inst.lambdas, inst.receivers = lambdas, receivers
+	if inst.trials == nil {
+		inst.trials = map[*ast.Block]*trial{}
+	}
+	inst.trials[expr.Body] = tried
+	return tried
 }
 
 type returnedType struct {
@@ -154,12 +173,13 @@ type returnedType struct {
 
 // noteReturned records the type of a `return` in a block that is being tried out, and reports whether it is in one.
 func (b *body) noteReturned(value ast.Expr) bool {
-	if b.closure == nil || b.closure.returns == nil {
+	if b.closure == nil || b.closure.trial == nil {
 		return false
 	}
 	if value != nil {
 		b.markResult(value)
-		*b.closure.returns = append(*b.closure.returns, returnedType{b.writtenType(typeOf(b.inferred(value))), b.needsContext(value)})
+		returned := returnedType{typ: b.writtenType(typeOf(b.inferred(value))), isLiteral: b.needsContext(value)}
+		b.closure.trial.returns = append(b.closure.trial.returns, returned)
 	}
 	return true
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/coverage"
 	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
@@ -82,11 +83,11 @@ func (b *body) constantToEnum(value *typed.Value, from, t *types.Type, span sour
 
 // memberRuns returns an enum's values as runs of consecutive numbers.
 func memberRuns(t *types.Type) []typed.Range {
-	var runs []typed.Range
+	var values coverage.Numbers
 	for _, member := range t.Carrier().Shape().Members {
-		runs = append(runs, typed.Range{Low: member.Value, High: member.Value})
+		values.Add(typed.Range{Low: member.Value, High: member.Value})
 	}
-	return mergeRanges(runs)
+	return values.Runs()
 }
 
 func (b *body) textToEnum(node typed.Node, t *types.Type, failure *typed.Failure, span source.Span) typed.Node {

@@ -27,6 +27,7 @@ type instance struct {
 
 	demands
 	lambdas   []*typed.Func
+	trials    map[*ast.Block]*trial // of its `spawn` blocks
 	receivers []receiverUse
 	mutates   bool // its own statements change `self`
 	modeKnown bool
@@ -228,7 +229,7 @@ func (c *Checker) typeCheck(inst *instance) {
 	for {
 		e := c.funcEnv(decl, inst.arguments)
 		e.report = &diag.List{}
-		inst.lambdas, inst.receivers, inst.selfUses = nil, nil, nil
+		inst.lambdas, inst.trials, inst.receivers, inst.selfUses = nil, nil, nil, nil
 		lessons := len(c.reassigned) + len(c.overwritten)
 		b := newBody(e, inst, inst.Func)
 		b.function(block)

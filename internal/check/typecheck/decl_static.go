@@ -201,7 +201,7 @@ func (b *body) staticValue(s *static) typed.Node {
 		value = b.written(b.inferred(s.value))
 	}
 	if callable, ok := value.(*typed.Callable); ok && !s.Mutable && callable.Closure == nil {
-		s.target = b.instances[callable.Func]
+		s.target, callable.IsOnlyNamed = b.instances[callable.Func], s.Type == nil
 	}
 	return value
 }

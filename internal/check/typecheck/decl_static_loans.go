@@ -31,6 +31,8 @@ func (e *env) recordLoans(value typed.Node) {
 			covered.last--
 		}
 		e.recordLoan(node.Place, node.Base, []indexRange{covered})
+	case *typed.Retype:
+		e.recordLoans(node.Operand)
 	case *typed.MakeView:
 		e.recordLoans(node.Object)
 	case *typed.Variant:

@@ -3,6 +3,7 @@ package typecheck
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
@@ -62,7 +63,7 @@ func (c *Checker) typeEnv(decl *typeDecl, arguments []*types.Type) *env {
 func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 	e := c.typeEnv(decl, t.Arguments)
 	c.defining[t] = true
-	defer delete(c.defining, t)
+	defer c.endDefinition(t)
 	c.enterDeclaration(decl.origin.Span)
 	defer c.leaveDeclaration()
 	if len(t.Arguments) > 0 && !decl.file.module.library {
@@ -89,6 +90,16 @@ func (c *Checker) define(decl *typeDecl, t *types.Type, shape *types.Shape) {
 		e.defineRegister(t, definition, shape)
 	case *ast.NamedDef:
 		e.defineNamed(t, definition, shape)
+	}
+}
+
+// endDefinition runs the checks that have waited until no type is being defined.
+func (c *Checker) endDefinition(t *types.Type) {
+	delete(c.defining, t)
+	for len(c.defining) == 0 && len(c.onceDefined) > 0 {
+		check := c.onceDefined[0]
+		c.onceDefined = c.onceDefined[1:]
+		check()
 	}
 }
 
@@ -126,7 +137,7 @@ func (e *env) fields(syntax []ast.Field) []types.Field {
 
 // fieldLayout applies a field's modifiers, and checks its tag.
 func (e *env) fieldLayout(syntax ast.Field, result *types.Field) {
-	if syntax.Tag != nil && !isWellFormedTag(syntax.Tag.Value) {
+	if syntax.Tag != nil && !wellFormedTag().MatchString(syntax.Tag.Value) {
 		e.errorf(diag.InvalidDeclaration, syntax.Tag.Span, "a tag is a list of `key:\"value\"` pairs, separated by spaces")
 	}
 	for _, modifier := range syntax.Layout {
@@ -138,10 +149,10 @@ func (e *env) fieldLayout(syntax ast.Field, result *types.Field) {
 	}
 }
 
-func isWellFormedTag(tag string) bool {
+var wellFormedTag = sync.OnceValue(func() *regexp.Regexp {
 	const pair = `[^\s:"]+:"([^"\\]|\\.)*"`
-	return regexp.MustCompile(`^ *(` + pair + `( +` + pair + `)*)? *$`).MatchString(tag)
-}
+	return regexp.MustCompile(`^ *(` + pair + `( +` + pair + `)*)? *$`)
+})
 
 func (e *env) layoutNumber(modifier ast.Item) (int64, bool) {
 	value := e.constantInteger(modifier.Value, "the argument of `"+modifier.Name.Text+"`")
@@ -297,32 +308,38 @@ func (c *Checker) cutCycle(shape *types.Shape) {
 
 func (c *Checker) checkOffsets(t *types.Type) {
 	shape := t.Shape()
+	if !slices.ContainsFunc(shape.Fields, func(field types.Field) bool { return field.HasOffset }) {
+		return
+	}
+	starts, end := t.Layout().Offsets, int64(0)
+	endOf := func(i int) int64 { return starts[i] + shape.Fields[i].Type.Layout().Size }
 	for i, field := range shape.Fields {
-		if !field.HasOffset {
-			continue
-		}
-		if alignment := shape.FieldAlignment(field); field.Offset%alignment != 0 {
+		if alignment := shape.FieldAlignment(field); starts[i]%alignment != 0 && field.HasOffset {
 			c.Diagnostics.Errorf(diag.InvalidLayout, field.Span, "offset %d does not suit the field's alignment of %d", field.Offset, alignment)
 		}
-		for j, earlier := range shape.Fields[:i] {
-			start := t.Layout().Offsets[j]
-			if field.Offset < start+earlier.Type.Layout().Size && start < field.Offset+field.Type.Layout().Size {
-				c.Diagnostics.Errorf(diag.InvalidLayout, field.Span, "`%s` overlaps `%s`", field.Name, earlier.Name)
+		for j := 0; starts[i] < end && j < i; j++ {
+			if starts[i] < endOf(j) && starts[j] < endOf(i) {
+				c.Diagnostics.Errorf(diag.InvalidLayout, field.Span, "`%s` overlaps `%s`", field.Name, shape.Fields[j].Name)
 			}
 		}
+		end = max(end, endOf(i))
 	}
 }
 
 // isBeingDefined reports whether the layout of a type waits for the constant that is being checked.
-func (c *Checker) isBeingDefined(t *types.Type, seen map[*types.Type]bool) bool {
-	if len(c.defining) == 0 || seen[t] {
+func (c *Checker) isBeingDefined(t *types.Type) bool {
+	return len(c.defining) > 0 && t.FindPart(func(part *types.Type) bool {
+		return c.defining[part] && (part.Shape().Base == nil || part.Kind == types.Enum && part.Shape().Members == nil)
+	}) != nil
+}
+
+// requireDefined rejects a value of a type whose shape is not known yet, because it needs this very code.
+func (b *body) requireDefined(t *types.Type, span source.Span) bool {
+	if b.isBeingDefined(t) {
+		b.errorf(diag.NotConstant, span, "`%s` cannot be used here: its declaration needs a constant that needs this", t)
 		return false
 	}
-	seen[t] = true
-	if c.defining[t] {
-		return t.Shape().Base == nil
-	}
-	return slices.ContainsFunc(t.Parts(), func(part *types.Type) bool { return c.isBeingDefined(part, seen) })
+	return true
 }
 
 // checkSize rejects storage that the target cannot address.

@@ -45,5 +45,5 @@
 // and limits.go. entry_points.go has `main` and the other places where execution starts.
 //
 // What needs no checker lies in the packages below this one: fold computes with constants, contract
-// decides contracts, coverage tracks the arms of a `match`, and formats judges format strings.
+// decides contracts, coverage tracks arms and cases, and formats judges format strings.
 package typecheck

@@ -60,6 +60,9 @@ func (b *body) expr(expr ast.Expr, want *types.Type) typed.Node {
 	if b.handleOf(typeOf(node)) != nil {
 		return b.misusedHandle(expr.Extent())
 	}
+	if !b.requireDefined(typeOf(node), spanOf(node)) {
+		return b.invalid(spanOf(node))
+	}
 	b.noteType(typeOf(node))
 	return node
 }

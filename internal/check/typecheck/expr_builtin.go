@@ -60,7 +60,7 @@ func (b *body) sizeOf(t *types.Type, span source.Span) typed.Node {
 	switch {
 	case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete():
 		return b.fail(diag.InvalidType, span, "`%s` has no size", t)
-	case b.isBeingDefined(t, map[*types.Type]bool{}):
+	case b.isBeingDefined(t):
 		return b.fail(diag.NotConstant, span, "the size of `%s` depends on this constant", t)
 	case t.IsOpaque():
 		return b.invalidOf(b.Types.Uint, span)
@@ -198,7 +198,11 @@ func (b *body) callBuiltin(op operand, call *ast.Call, want *types.Type) typed.N
 		return b.callAtomic(op, call)
 	}
 	if len(call.Arguments) > 0 {
-		return b.fail(diag.WrongArguments, span, "`%s` takes no arguments", op.label)
+		d := b.errorf(diag.WrongArguments, span, "`%s` takes no arguments", op.label)
+		if op.label == "ToString" && typeOf(op.node).Item() != nil {
+			d.Note("a format for the elements of an array or a collection is not implemented yet")
+		}
+		return b.invalid(span)
 	}
 	index := types.Ok
 	if op.label == "Err" || op.label == "IsErr" || op.label == "IsNone" {

@@ -48,7 +48,7 @@ func (e *env) collectionType(decl *typeDecl, group *ast.Brackets) *types.Type {
 		arguments = append(arguments, e.valueType(argument))
 	}
 	if decl.origin.Collection != types.List {
-		if part := e.unhashablePart(arguments[0], map[*types.Type]bool{}); part != nil {
+		if part := unhashablePart(arguments[0]); part != nil {
 			e.rejectKey(arguments[0], part, group.Arguments[0].Extent())
 			return e.Types.Invalid
 		}
@@ -73,21 +73,17 @@ func (e *env) bound(expr ast.Expr) *types.Type {
 }
 
 // unhashablePart returns what keeps a type from being a key, or nil. A type parameter is judged in each instance.
-func (c *Checker) unhashablePart(t *types.Type, seen map[*types.Type]bool) *types.Type {
-	switch carrier := t.Carrier(); {
-	case seen[t] || carrier.Stored() != nil || carrier.Kind == types.String || carrier.Kind == types.Invalid || carrier.Kind == types.Parameter:
-		return nil
-	case carrier.Kind != types.Array && carrier.Kind != types.Struct && carrier.Kind != types.Union,
-		carrier.Kind == types.Struct && (carrier.HasFree() || carrier.Shape().Overlaid):
-		return t
-	}
-	seen[t] = true
-	for _, part := range t.Parts() {
-		if found := c.unhashablePart(part, seen); found != nil {
-			return found
+func unhashablePart(t *types.Type) *types.Type {
+	return t.FindPart(func(part *types.Type) bool {
+		switch carrier := part.Carrier(); carrier.Kind {
+		case types.String, types.Invalid, types.Parameter, types.Array, types.Union:
+			return false
+		case types.Struct:
+			return carrier.HasFree() || carrier.Shape().Overlaid
+		default:
+			return carrier.Stored() == nil
 		}
-	}
-	return nil
+	})
 }
 
 // rejectKey reports a key that is not hashable. The definition of a generic type's instance is otherwise
@@ -128,7 +124,8 @@ func (c *Checker) storeInline(bound int64, fields []types.Field) {
 // emptyCollection is `list[T] {}` and its like.
 func (b *body) emptyCollection(t *types.Type, expr *ast.Init) typed.Node {
 	if len(expr.Items) > 0 {
-		b.errorf(diag.InvalidLiteral, expr.Span, "the braces of `%s` are always empty", t).Helpf("add the elements one by one afterwards")
+		b.errorf(diag.InvalidLiteral, expr.Span, "the braces of `%s` are always empty", t).
+			Note("literals of collections are not implemented yet").Helpf("add the elements one by one afterwards")
 		return b.invalidOf(t, expr.Span)
 	}
 	return b.enforce(&typed.Zero{Base: at(expr.Span, t.Carrier())}, t, 0, expr.Span)

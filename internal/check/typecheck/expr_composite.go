@@ -36,7 +36,7 @@ func (b *body) variant(op operand, call *ast.Call, want *types.Type) typed.Node 
 	if t == nil {
 		shape = b.typeInstance(op.decl, op.decl.opaqueArguments())
 	}
-	if op.variant >= len(shape.Variants()) {
+	if !b.requireDefined(shape, span) || op.variant >= len(shape.Variants()) {
 		return b.invalid(span)
 	}
 	variant := shape.Variants()[op.variant]
@@ -113,8 +113,8 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 		if b.rejectInstance(t, expr.Span) {
 			break
 		}
-		if made := b.schedulerLiteral(t, expr); made != nil {
-			return made
+		if b.isCore(t, "CpuSet") && !b.inLibrary() {
+			return b.cpuSet(t, expr)
 		}
 		if t.IsCollection() {
 			return b.emptyCollection(t, expr)
@@ -136,11 +136,15 @@ func (b *body) variantLiteral(op operand, expr *ast.Init, want *types.Type) type
 	if form := op.decl.syntax.Definition.(*ast.UnionDef).Variants[op.variant].Form; form != ast.FieldsPayload {
 		return b.fail(diag.InvalidLiteral, expr.Span, "`%s` has no fields, so it is not written with `{ }`", op.label)
 	}
+	opaque := b.typeInstance(op.decl, op.decl.opaqueArguments())
+	if !b.requireDefined(opaque, expr.Span) {
+		return b.invalid(expr.Span)
+	}
 	t := b.unionFor(op, want)
 	checked := map[ast.Expr]typed.Node{}
 	if t == nil {
 		solver, quiet := b.newInference(op.decl.params, op.outer), false
-		for _, f := range b.typeInstance(op.decl, op.decl.opaqueArguments()).Variants()[op.variant].Payload.Fields() {
+		for _, f := range opaque.Variants()[op.variant].Payload.Fields() {
 			for _, item := range expr.Items {
 				if item.Name.Text == f.Name && solver.isOpen(f.Type) {
 					b.passResult(expr, item.Value)

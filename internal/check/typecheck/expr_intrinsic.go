@@ -306,7 +306,7 @@ func (b *body) hashParts(call *ast.CompilerCall) typed.Node {
 	span := call.Span
 	state, whole := b.expr(call.Arguments[0], nil), through(b.expr(call.Arguments[1], nil))
 	t := typeOf(whole)
-	if part := b.unhashablePart(t, map[*types.Type]bool{}); part != nil {
+	if part := unhashablePart(t); part != nil {
 		b.reportUnhashable(t, part, span)
 		return b.invalidOf(b.Types.Uint, span)
 	}

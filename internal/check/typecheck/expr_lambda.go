@@ -19,8 +19,8 @@ type closure struct {
 	mutates  bool
 	// moves and assigns say that the body does so to some capture, or to a field of one.
 	moves, assigns bool
-	isSpawned      bool            // it is a `spawn` block
-	returns        *[]returnedType // set while such a block is tried out for its type
+	isSpawned      bool   // it is a `spawn` block
+	trial          *trial // set while such a block is tried out for its type
 }
 
 type capture struct {

@@ -259,8 +259,10 @@ func (b *body) defaultTypeOf(expr ast.Expr) *types.Type {
 	if literal, ok := quantityLiteralOf(expr); ok {
 		return b.silent().literalType(literal, nil)
 	}
-	if payload := somePayload(expr); payload != nil && b.defaultTypeOf(payload) != nil {
-		return b.coreType("Option", b.defaultTypeOf(payload))
+	if payload := somePayload(expr); payload != nil {
+		if t := b.defaultTypeOf(payload); t != nil {
+			return b.coreType("Option", t)
+		}
 	}
 	switch expr := b.substituted(unparenthesised(expr)).(type) {
 	case *ast.String:
@@ -268,8 +270,11 @@ func (b *body) defaultTypeOf(expr ast.Expr) *types.Type {
 	case *ast.Bool:
 		return b.Types.Bool
 	case *ast.Array:
-		if len(expr.Elements) > 0 && b.defaultTypeOf(expr.Elements[0]) != nil {
-			return b.Types.Array(b.defaultTypeOf(expr.Elements[0]), int64(len(expr.Elements)))
+		if len(expr.Elements) == 0 {
+			return nil
+		}
+		if t := b.defaultTypeOf(expr.Elements[0]); t != nil {
+			return b.Types.Array(t, int64(len(expr.Elements)))
 		}
 	}
 	return nil

@@ -104,7 +104,8 @@ func (b *body) typeMember(op operand, name ast.Name, span source.Span) operand {
 func (b *body) valueMember(node typed.Node, name ast.Name, span source.Span) operand {
 	node = b.throughRawPointer(b.guarded(through(node)), name.Text)
 	t := typeOf(node)
-	if t.Is(types.Invalid) {
+	isLength := name.Text == "Len" && t.Kind == types.Array // which is known without the elements
+	if !isLength && !b.requireDefined(t, span) || t.Is(types.Invalid) {
 		return valueOf(b.invalid(span, node))
 	}
 	if op, ok := b.registerMember(node, name, span); ok {
@@ -312,6 +313,9 @@ func (b *body) unknownMember(t *types.Type, name ast.Name, span source.Span) ope
 	}
 	if t.Kind == types.Parameter {
 		d.Note("a generic body may use only what the constraints of `%s` promise", t)
+	}
+	if isCoreDecl(b.declOf(t), "Thread", "ThreadContext") && (name.Text == "Platform" || name.Text == "Terminate") {
+		d.Note("it is not implemented yet")
 	}
 	if changesUnit(name.Text) && b.unitOf(t) != nil {
 		d.Note("it would change the unit").Helpf("drop the unit first, with `%s(...)`", t.Carrier())

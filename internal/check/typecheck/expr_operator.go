@@ -223,7 +223,7 @@ func (b *body) exactOperand(expr ast.Expr) typed.Node {
 func (b *body) shortCircuit(expr *ast.Binary) typed.Node {
 	left, mark := b.operand(expr.Left, nil), b.openScope()
 	if _, isTest := unparenthesised(expr.Left).(*ast.Is); isTest {
-		b.assumeNonNull(expr.Left, expr.Operator == ast.And)
+		b.assumeNonNull(b.settledNonNull(expr.Left, expr.Operator == ast.And))
 	}
 	right := b.operand(expr.Right, nil)
 	b.forgetTests(mark)

@@ -107,7 +107,7 @@ func (b *body) requireAccess(from root, span source.Span, action string) {
 		b.closure.mutates = true
 	case *typed.Variable:
 		if node.Type.Kind == types.RawPointer && !from.indirect {
-			b.forgetNonNull(node.Local)
+			b.forgetNonNull(node.Local, span)
 		}
 		if !from.indirect && !node.Local.Mutable {
 			b.reportImmutable(node.Local.Name, node.Local.Span, span, action)
@@ -207,6 +207,9 @@ func (b *body) immovable(place typed.Node) string {
 		case *typed.Referent:
 			if isPart && b.isSelf(step.Place) {
 				return ""
+			}
+			if isPart && isGuardsReference(step.Place) {
+				return "moving a field out through a guard is not implemented yet"
 			}
 			return "it is reached through a reference"
 		case *typed.Variable:

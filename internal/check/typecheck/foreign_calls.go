@@ -1,8 +1,9 @@
 package typecheck
 
 import (
-	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
@@ -39,7 +40,7 @@ func (c *Checker) checkLinkage(decl *funcDecl) {
 		e.errorf(diag.InvalidForeign, decl.name.Span, "a function with `...` must be `unsafe extern \"C\"`")
 	case decl.attributes.exported && (decl.owner != nil || len(decl.params) > 0):
 		e.errorf(diag.InvalidForeign, decl.name.Span, "only a module-level function that is not generic can be exported")
-	case decl.attributes.exported && !regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`).MatchString(symbol):
+	case decl.attributes.exported && !isCIdentifier(symbol):
 		e.errorf(diag.InvalidForeign, decl.name.Span, "%q is not a C identifier", symbol)
 	}
 	if _, isValid := c.promisedStack(decl); !isValid {
@@ -56,6 +57,11 @@ func (c *Checker) checkLinkage(decl *funcDecl) {
 		}
 	}
 	c.linked[symbol] = append(c.linked[symbol], decl)
+}
+
+func isCIdentifier(symbol string) bool {
+	isForeign := func(r rune) bool { return r > unicode.MaxASCII || !source.IsWordRune(r) }
+	return symbol != "" && !unicode.IsDigit(rune(symbol[0])) && !strings.ContainsFunc(symbol, isForeign)
 }
 
 // Externs returns where each symbol that the program expects from elsewhere is declared.

@@ -2,8 +2,17 @@ package typecheck
 
 import (
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 )
+
+// nullness is what is known of a variable that holds a `c::fn`, which can be called only if it is not null.
+type nullness struct {
+	nonNull      bool
+	isNeededLast bool       // a `defer` block relies on a test that came before it
+	inDefer      bool       // the test is in a `defer` block
+	changedAt    source.Pos // the latest change that has been checked
+}
 
 func (b *body) isNonNull(pointer typed.Node) bool {
 	switch node := pointer.(type) {
@@ -13,12 +22,17 @@ func (b *body) isNonNull(pointer typed.Node) bool {
 		return b.isNonNull(node.Place)
 	case *typed.Variable:
 		v := b.variableOf(node.Local)
-		return v != nil && v.nonNull
+		if v == nil || !v.nonNull {
+			return false
+		}
+		v.isNeededLast = v.isNeededLast || b.inDefer && !v.inDefer
+		return true
 	}
 	return false
 }
 
 // settledNonNull returns the variables that cannot be null where a condition has that outcome.
+// The condition is the last thing that has been checked.
 func (b *body) settledNonNull(condition ast.Expr, outcome bool) []*variable {
 	switch test := unparenthesised(condition).(type) {
 	case *ast.Unary:
@@ -32,7 +46,7 @@ func (b *body) settledNonNull(condition ast.Expr, outcome bool) []*variable {
 	case *ast.Is:
 		if name, ok := test.Subject.(*ast.Name); ok && test.State.Kind == ast.NullPattern && test.Negated == outcome {
 			v := b.variables[name.Text]
-			if v != nil && v.local != nil && !v.nonNull && (!v.local.Mutable || v.local.ID < len(b.fn.Params) && !b.overwritten[v.name.Span]) {
+			if v != nil && v.local != nil && (!v.local.Mutable || v.isParameter && v.changedAt < test.Start && !b.overwritten[v.name.Span]) {
 				return []*variable{v}
 			}
 		}
@@ -41,21 +55,26 @@ func (b *body) settledNonNull(condition ast.Expr, outcome bool) []*variable {
 }
 
 // assumeNonNull records what a condition has settled. It holds to the end of the current scope.
-func (b *body) assumeNonNull(condition ast.Expr, outcome bool) {
-	for _, v := range b.settledNonNull(condition, outcome) {
-		v.nonNull = true
-		b.declared = append(b.declared, &variable{settles: v})
+func (b *body) assumeNonNull(settled []*variable) {
+	for _, v := range settled {
+		if !v.nonNull {
+			v.nonNull, v.inDefer = true, b.inDefer
+			b.declared = append(b.declared, &variable{settles: v})
+		}
 	}
 }
 
-// forgetNonNull handles a change to a parameter that a test has settled. In a loop the change may come
-// before a use that has been checked already, so there the body is checked again without the fact.
-func (b *body) forgetNonNull(local *typed.Local) {
-	if v := b.variableOf(local); v != nil && v.nonNull {
-		if v.nonNull = false; b.loop != nil {
-			b.overwritten[v.name.Span] = true
-		}
+// forgetNonNull handles a change to a parameter that a test may have settled. In a loop, or after a `defer`,
+// the change may run before a use that has been checked already, so the body is checked again without the fact.
+func (b *body) forgetNonNull(local *typed.Local, span source.Span) {
+	v := b.variableOf(local)
+	if v == nil {
+		return
 	}
+	if v.nonNull && b.loop != nil || v.isNeededLast {
+		b.overwritten[v.name.Span] = true
+	}
+	v.nonNull, v.changedAt = false, span.Start
 }
 
 // forgetTests ends what null tests have settled since a mark, and leaves declarations alone.

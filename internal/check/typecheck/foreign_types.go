@@ -122,7 +122,8 @@ func (c *Checker) fitsCField(t *types.Type) bool {
 		return c.fitsCField(t.Element)
 	case types.Named:
 		base := t.Shape().Base
-		return t.Foreign || len(c.contractsOf(t)) == 0 && t.IsCopyable() && !base.Is(types.Array) && !base.Is(types.Struct) && c.fitsCField(base)
+		isPlain := base != nil && len(c.contractsOf(t)) == 0 && t.IsCopyable()
+		return t.Foreign || isPlain && !base.Is(types.Array) && !base.Is(types.Struct) && c.fitsCField(base)
 	default:
 		return t.Foreign || t.IsExtern() && !t.IsIncomplete() && !hasFlexibleArray(t)
 	}
@@ -131,15 +132,6 @@ func (c *Checker) fitsCField(t *types.Type) bool {
 func hasFlexibleArray(t *types.Type) bool {
 	fields := t.Fields()
 	return len(fields) > 0 && fields[len(fields)-1].Flexible
-}
-
-func holdsLongDouble(t *types.Type) bool {
-	for _, part := range t.Parts() {
-		if holdsLongDouble(part) {
-			return true
-		}
-	}
-	return isLongDouble(t)
 }
 
 // checkBoundary rejects a parameter or a result that cannot cross to C.
@@ -158,7 +150,7 @@ func (e *env) checkBoundary(t *types.Type, span source.Span, isResult bool) bool
 		}
 		return false
 	default:
-		if e.checkContainment(t); holdsLongDouble(t) {
+		if e.checkContainment(t); t.FindPart(isLongDouble) != nil {
 			e.notImplemented(span, "passing `c::long_double` by value is")
 			return false
 		}
@@ -181,7 +173,10 @@ func (e *env) checkForeignSignature(syntax ast.Signature, signature types.Signat
 
 func (e *env) cFunctionType(expr *ast.FuncType) *types.Type {
 	signature := e.signature(expr.Signature)
-	if !e.checkForeignSignature(expr.Signature, signature) {
+	if len(e.defining) > 0 && e.enclosing == nil {
+		// It may mention a type that is being defined, as in `type State c::fn() State`.
+		e.onceDefined = append(e.onceDefined, func() { e.checkForeignSignature(expr.Signature, signature) })
+	} else if !e.checkForeignSignature(expr.Signature, signature) {
 		return e.Types.Invalid
 	}
 	return e.Types.CFunction(e.Types.Function(signature), expr.Signature.CVariadic)

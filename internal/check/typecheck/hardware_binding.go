@@ -155,8 +155,11 @@ func (n *binding) register() *register {
 	t := e.valueType(n.syntax.Type)
 	switch r := e.registerOf(t); {
 	case t.Kind != types.Register && t != e.Types.Invalid:
-		e.errorf(diag.InvalidBinding, n.name.Span, "the type of a binding is a register type, not `%s`", t).
+		d := e.errorf(diag.InvalidBinding, n.name.Span, "the type of a binding is a register type, not `%s`", t).
 			Helpf("declare one, as in `type Word register[32] { Bits: bit[32] }`")
+		if t.Is(types.Struct) || t.Is(types.Array) {
+			d.Note("binding a struct or an array is not implemented yet")
+		}
 	case r == nil:
 	case r.decl.primary == nil:
 		e.errorf(diag.InvalidBinding, n.name.Span, "`%s` has no `impl`, so nothing could use this binding", t).

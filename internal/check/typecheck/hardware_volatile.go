@@ -20,7 +20,7 @@ func (b *body) rawVolatile(chosen plan, receiver typed.Node, arguments []typed.N
 		return b.invalidOf(result, span, arguments...)
 	}
 	if problem := b.volatileProblem(t, isRead); problem != "" {
-		b.errorf(diag.InvalidVolatile, span, "`%s` cannot move a `%s`: %s", name, t, problem)
+		b.errorf(diag.InvalidVolatile, span, "`%s` cannot move a value of `%s`: %s", name, t, problem)
 		return b.invalidOf(result, span, arguments...)
 	}
 	pointer := b.scalar(receiver)

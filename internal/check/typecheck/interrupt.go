@@ -104,7 +104,7 @@ func (e *env) checkHandlerShape(decl *funcDecl) bool {
 	case decl.unsafe:
 		problem = "be `unsafe`; use an `unsafe { }` block inside it"
 	case len(signature.Parameters) > 0:
-		problem = "have parameters"
+		problem = "have parameters: a context for it is not implemented yet"
 	case signature.Result != e.Types.Void && signature.Result != e.Types.Invalid:
 		problem = "have a result"
 	case decl == e.main:

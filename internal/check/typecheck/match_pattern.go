@@ -93,6 +93,8 @@ func (m *matcher) selectVariant(syntax *ast.Pattern) types.Variant {
 	}
 	switch {
 	case m.failed:
+	case !m.requireDefined(t, syntax.Span):
+		m.failed = true
 	case t.Kind == types.Error:
 		m.reject(syntax.Span, "an `error` can hold any error type, so the pattern must name one").Helpf("write `Type.%s`", name.Text)
 	case decl == nil || decl.members[name.Text] == nil || decl.members[name.Text].kind != variantEntity:

@@ -76,7 +76,8 @@ func (e *env) defineRegister(t *types.Type, definition *ast.RegisterDef, shape *
 	r.carrier = e.Types.Integer(r.width, false)
 	shape.Base, shape.OpenBits = r.carrier, max(r.width, 1)
 	if len(e.owner.params) > 0 {
-		e.errorf(diag.InvalidRegister, t.Origin.Span, "a register cannot have type parameters, nor be nested in a type that has")
+		e.errorf(diag.InvalidRegister, t.Origin.Span, "a register cannot have type parameters, nor be nested in a type that has").
+			Note("generic registers are not implemented yet")
 		return
 	}
 	e.checkRegisterMembers()

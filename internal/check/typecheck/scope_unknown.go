@@ -28,6 +28,10 @@ func (e *env) reportUnknown(name *ast.Name, locals iter.Seq[string]) {
 		}
 		return
 	}
+	if name.Text == "ChannelOptions" {
+		e.errorf(diag.InvalidSetting, name.Span, "`ChannelOptions { ... }` is written directly in `Channel[T](...)`: options as a value are not implemented yet")
+		return
+	}
 	if name.Text == configName {
 		e.errorf(diag.WrongKindOfName, name.Span, "`config` is not a value; read a parameter as `config.NAME`")
 		return

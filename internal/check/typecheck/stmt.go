@@ -274,11 +274,12 @@ func (b *body) ifStatement(statement *ast.If) typed.Node {
 	if known != nil && b.inLibrary() && isTypeCondition(statement.Condition) {
 		return b.liveBranch(statement, known.Integer.Sign() != 0)
 	}
-	b.assumeNonNull(statement.Condition, true)
+	ifTrue, ifFalse := b.settledNonNull(statement.Condition, true), b.settledNonNull(statement.Condition, false)
+	b.assumeNonNull(ifTrue)
 	result.Then = b.branch(statement.Then)
 	b.closeScope(mark)
 	then, otherwise := b.exitOf(result.Then), continues
-	b.assumeNonNull(statement.Condition, false)
+	b.assumeNonNull(ifFalse)
 	if statement.Else != nil {
 		result.Else = b.branch(statement.Else)
 		otherwise = b.exitOf(result.Else)

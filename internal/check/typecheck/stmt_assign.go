@@ -31,6 +31,9 @@ func (b *body) local(binding *ast.Binding, mutable bool) typed.Node {
 	var t *types.Type
 	if binding.Type != nil {
 		t = b.valueType(binding.Type)
+		if !b.requireDefined(t, binding.Type.Extent()) {
+			t = b.Types.Invalid
+		}
 	}
 	b.permitSection(binding, mutable)
 	value := b.initialLocalValue(binding, t, mutable)
@@ -43,7 +46,7 @@ func (b *body) local(binding *ast.Binding, mutable bool) typed.Node {
 	v := b.declareLocal(name, t, mutable)
 	v.local.StartsEmpty, v.nonNull = value == nil, !mutable && t.Kind == types.RawPointer && b.isNonNull(value)
 	if callable, ok := value.(*typed.Callable); ok && !mutable && callable.Closure == nil && t.Kind == types.Function {
-		v.target = b.instances[callable.Func]
+		v.target, callable.IsOnlyNamed = b.instances[callable.Func], binding.Type == nil
 	}
 	if t.Kind == types.Closure {
 		v.binding = binding

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/check/typecheck/coverage"
 	"github.com/secc-lang/secc/internal/check/typecheck/fold"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
@@ -52,8 +53,9 @@ type switcher struct {
 	*body
 	subject     typed.Node // a place that holds it; nil if there is none
 	values      map[string]source.Span
-	spans       []caseItem // the constant ranges and relations so far
-	intervals   []typed.Range
+	spans       []caseItem       // the constant ranges and relations so far
+	spanned     coverage.Numbers // what those take, if the subject has a Stored form
+	taken       coverage.Numbers // the same for all constant items
 	allConstant bool
 }
 
@@ -144,7 +146,11 @@ func (s *switcher) clause(syntax ast.Clause, isLast bool) typed.Clause {
 		s.checkOverlap(item)
 		if t := typeOf(s.subject); t.Stored() != nil {
 			if interval := item.interval(t); interval.Low.Cmp(interval.High) <= 0 {
-				clause.Ranges, s.intervals = append(clause.Ranges, interval), append(s.intervals, interval)
+				clause.Ranges = append(clause.Ranges, interval)
+				s.taken.Add(interval)
+				if !item.isValue {
+					s.spanned.Add(interval)
+				}
 			}
 		}
 	}
@@ -200,7 +206,7 @@ func (s *switcher) checkOverlap(item caseItem) {
 	if item.isValue {
 		key := fold.Key(constantOf(item.low), t)
 		earlier = s.values[key]
-		for _, other := range s.spans {
+		for _, other := range s.spansNear(item, t) {
 			if other.holds(constantOf(item.low), t) {
 				earlier = other.span
 			}
@@ -218,27 +224,30 @@ func (s *switcher) checkOverlap(item caseItem) {
 	}
 }
 
+// spansNear returns the earlier ranges and relations, unless an item is plainly apart from them all.
+func (s *switcher) spansNear(item caseItem, t *types.Type) []caseItem {
+	if len(s.spans) == 0 || t.Stored() != nil && item.low != nil && !s.spanned.Overlaps(item.interval(t)) {
+		return nil
+	}
+	return s.spans
+}
+
 // overlappedBy finds a range that overlaps a new one. It gives the item's own span if earlier items together cover it.
 func (s *switcher) overlappedBy(item caseItem, t *types.Type) source.Span {
 	startsIn := func(a, b caseItem) bool {
 		return a.low != nil && b.holds(constantOf(a.low), t) && a.holds(constantOf(a.low), t)
 	}
-	for _, other := range s.spans {
+	for _, other := range s.spansNear(item, t) {
 		if item.isRange && other.isRange && (startsIn(item, other) || startsIn(other, item) || item.low == nil && other.low == nil) {
 			return other.span
 		}
 	}
 	if t.Stored() != nil {
-		if own := item.interval(t); own.Low.Cmp(own.High) <= 0 && s.covers(own) {
+		if own := item.interval(t); own.Low.Cmp(own.High) <= 0 && s.taken.Covers(own) {
 			return item.span
 		}
 	}
 	return source.Span{}
-}
-
-func (s *switcher) covers(wanted typed.Range) bool {
-	s.intervals = mergeRanges(s.intervals)
-	return slices.ContainsFunc(s.intervals, func(run typed.Range) bool { return run.Low.Cmp(wanted.Low) <= 0 && run.High.Cmp(wanted.High) >= 0 })
 }
 
 // coversAll reports whether constant items take every value, and warns of an enum's members that they leave.
@@ -263,21 +272,5 @@ func (s *switcher) coversAll(statement *ast.Switch) bool {
 		}
 	}
 	low, high := t.Bounds()
-	return s.covers(typed.Range{Low: low, High: high})
-}
-
-// mergeRanges sorts ranges and joins those that touch.
-func mergeRanges(ranges []typed.Range) []typed.Range {
-	slices.SortFunc(ranges, func(a, b typed.Range) int { return a.Low.Cmp(b.Low) })
-	var merged []typed.Range
-	for _, next := range ranges {
-		last := len(merged) - 1
-		switch {
-		case last < 0 || new(big.Int).Sub(next.Low, merged[last].High).Cmp(big.NewInt(1)) > 0:
-			merged = append(merged, next)
-		case next.High.Cmp(merged[last].High) > 0:
-			merged[last].High = next.High
-		}
-	}
-	return merged
+	return s.taken.Covers(typed.Range{Low: low, High: high})
 }

@@ -86,6 +86,8 @@ func attributesOf(decl ast.Decl) []ast.Attribute {
 	switch decl := decl.(type) {
 	case *ast.Func:
 		return decl.Attributes
+	case *ast.Property:
+		return decl.Attributes
 	case *ast.Let:
 		return decl.Attributes
 	case *ast.TypeDecl:

@@ -182,6 +182,9 @@ func (e *env) namedDefault(t *types.Type, span source.Span) typed.Node {
 		return nil
 	}
 	inherited := e.defaultValue(t.Shape().Base, span)
+	if inherited != nil && constantOf(inherited) == nil && isConstantType(carrier) && len(contracts) > len(e.contractsOf(t.Shape().Base)) {
+		inherited = e.defaultOfMoveOnly(t.Shape().Base, span)
+	}
 	if known, ok := inherited.(*typed.Constant); ok {
 		if contracts.Broken(&known.Value, carrier) == nil {
 			return constant(&known.Value)
@@ -209,6 +212,19 @@ func (e *env) writtenDefault(t *types.Type) *static {
 		info.written.Type, info.written.value, info.written.converts = t, expr, true
 	}
 	return info.written
+}
+
+// defaultOfMoveOnly returns the `default` of a move-only named type as a constant of its carrier, or nil if it is not one.
+func (e *env) defaultOfMoveOnly(t *types.Type, span source.Span) typed.Node {
+	for ; t.Kind == types.Named && e.declOf(t) != nil; t = t.Shape().Base {
+		if written := e.writtenDefault(t); written != nil {
+			if value := written.env.silent().constant(written.value, e.plainQuantity(t), nil); value != nil {
+				return constantNode(value, t.Carrier(), span)
+			}
+			break
+		}
+	}
+	return nil
 }
 
 func (e *env) checkDefault(t *types.Type) {

@@ -156,6 +156,9 @@ func replacing(from, to *types.Type) func(*types.Type) *types.Type {
 		if part == from {
 			return to
 		}
+		if mentionsParameter(from) && !mentionsParameter(part) {
+			return part
+		}
 		return nil
 	}
 }

@@ -1,4 +1,4 @@
-// Package coverage tracks which states of a union or an enum the arms of a `match` have matched.
+// Package coverage tracks what the arms of a `match`, or the cases of a `switch`, have matched so far.
 package coverage
 
 import (
