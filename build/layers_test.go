@@ -53,7 +53,7 @@ var (
 		"internal/disasm":     {"internal/asm", "obj"},
 		"internal/irtest":     {"ssa", "ssa/interp"},
 	}
-	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/dominators", "internal/version", "internal/disk", "internal/entrypoint", "internal/debuginfo"}
+	everywhere = []string{"platform", "internal/source", "internal/diag", "internal/memo", "internal/config", "internal/paniccode", "internal/testtool", "internal/cycles", "internal/dominators", "internal/execution", "internal/version", "internal/disk", "internal/entrypoint", "internal/debuginfo"}
 )
 
 func partOf(packagePath string) string {

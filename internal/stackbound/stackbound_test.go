@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/obj"
-	"github.com/secc-lang/secc/platform"
 )
 
 type function struct {
@@ -77,24 +77,24 @@ func TestLongChainsWithManyPaths(t *testing.T) {
 func TestNestsOfHandlers(t *testing.T) {
 	g := New(Program{Objects: objectOf(function{"a", 1000, nil}, function{"b", 2000, nil}, function{"c", 4000, nil}, function{"d", 8000, nil})})
 	handler := func(symbol, interrupt string, priority int) Handler {
-		return Handler{Symbol: symbol, Root: platform.Root{Context: platform.InterruptContext, Interrupt: interrupt, Priority: priority}}
+		return Handler{Symbol: symbol, Root: execution.Root{Context: execution.InterruptContext, Interrupt: interrupt, Priority: priority}}
 	}
 	varying := func(h Handler) Handler { h.Root.Varies = true; return h }
 	fault := func(h Handler) Handler { h.IsFault = true; return h }
 	a, b, c := handler("a", "A", 2), handler("b", "B", 1), handler("c", "C", 1)
 	for name, test := range map[string]struct {
-		controller platform.Controller
+		controller execution.Controller
 		handlers   []Handler
 		want       uint64
 	}{
-		"by priority": {platform.NVIC, []Handler{a, b, c}, 5002},
-		"NMI":         {platform.NVIC, []Handler{handler("d", "NMI", 0), a, b}, 11003},
-		"varying":     {platform.NVIC, []Handler{varying(b), varying(c), a}, 7003},
-		"unbound":     {platform.NVIC, []Handler{b, c, handler("d", "", 0)}, 12002},
-		"faults":      {platform.NVIC, []Handler{a, fault(handler("b", "BusFault", 0)), fault(handler("c", "UsageFault", 0)), fault(handler("d", "HardFault", 0))}, 13003},
-		"no nesting":  {platform.PLIC, []Handler{a, varying(b), c}, 4001},
+		"by priority": {execution.NVIC, []Handler{a, b, c}, 5002},
+		"NMI":         {execution.NVIC, []Handler{handler("d", "NMI", 0), a, b}, 11003},
+		"varying":     {execution.NVIC, []Handler{varying(b), varying(c), a}, 7003},
+		"unbound":     {execution.NVIC, []Handler{b, c, handler("d", "", 0)}, 12002},
+		"faults":      {execution.NVIC, []Handler{a, fault(handler("b", "BusFault", 0)), fault(handler("c", "UsageFault", 0)), fault(handler("d", "HardFault", 0))}, 13003},
+		"no nesting":  {execution.PLIC, []Handler{a, varying(b), c}, 4001},
 	} {
-		if got := g.Handlers(test.handlers, platform.Execution{Controller: test.controller, EntryBytes: 1}); got.Bytes != test.want {
+		if got := g.Handlers(test.handlers, execution.Model{Controller: test.controller, EntryBytes: 1}); got.Bytes != test.want {
 			t.Errorf("%s: got %d by %v, want %d", name, got.Bytes, got.Path, test.want)
 		}
 	}
