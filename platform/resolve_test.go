@@ -405,6 +405,14 @@ func TestWhatChangesEachFingerprint(t *testing.T) {
 	}
 }
 
+func TestTheRunTimeHasThreadsOnlyWhereTheBackEndDoes(t *testing.T) {
+	for backend, want := range map[string]string{"native": "true", "pcode": "false", "c": "false"} {
+		if got, _ := mustResolve(t, Request{Backend: backend}).ForRuntime().Parameter("hasThreads"); got.Text != want {
+			t.Errorf("hasThreads is %s for the back end %s", got.Text, backend)
+		}
+	}
+}
+
 func TestTheDefaultStackCountsWhereNoLimitReplacesIt(t *testing.T) {
 	for limit, counts := range map[string]bool{"none": true, "unknown": true, "4KiB": false} {
 		plan := mustResolve(t, Request{Device: "mps2-an385", Settings: []string{"limits.main_stack=" + limit}})

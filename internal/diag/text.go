@@ -86,7 +86,7 @@ func (l *Location) prefix() string {
 	if l == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d:%d: ", printable(l.File), l.Start.Line, l.Start.Column)
+	return fmt.Sprintf("%s:%d:%d: ", Printable(l.File), l.Start.Line, l.Start.Column)
 }
 
 // excerptWidth is how many scalars of a long line are shown.
@@ -97,7 +97,7 @@ func (s Style) excerpt(out *strings.Builder, at *Location, color string) {
 	if at == nil || strings.TrimSpace(at.line) == "" || strings.Contains(at.line, "\x00") {
 		return
 	}
-	line := []rune(printable(at.line))
+	line := []rune(Printable(at.line))
 	start, end := min(at.Start.Column-1, len(line)), len(line)
 	if at.End.Line == at.Start.Line {
 		end = min(at.End.Column-1, end)
@@ -139,11 +139,11 @@ func sentence(text string) string {
 	if len(text) > 3*kept {
 		text = strings.ToValidUTF8(text[:kept]+" ... "+text[len(text)-kept:], "")
 	}
-	return printable(text)
+	return Printable(text)
 }
 
-// printable keeps source text from breaking a line or steering the terminal, scalar for scalar.
-func printable(text string) string {
+// Printable keeps text from a file from breaking a line or steering the terminal, scalar for scalar.
+func Printable(text string) string {
 	return strings.Map(func(scalar rune) rune {
 		if scalar != '\t' && unicode.In(scalar, unicode.Cc, unicode.Cf) {
 			return unicode.ReplacementChar

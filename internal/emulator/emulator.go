@@ -55,7 +55,8 @@ func Connect(command *exec.Cmd, losses Losses) (finish func(), err error) {
 	if c.output == nil {
 		c.output = io.Discard
 	}
-	if command.Stdout = c; losses.UnreadOutput {
+	command.Stdout = c
+	if losses.UnreadOutput {
 		err = errors.Join(err, c.spoolOutput())
 	}
 	if command.Stderr != nil {

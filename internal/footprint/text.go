@@ -3,33 +3,33 @@ package footprint
 import (
 	"fmt"
 	"strconv"
-	"strings"
-	"unicode"
+
+	"github.com/secc-lang/secc/internal/diag"
 )
 
 // Text returns the report as tables.
 func (r *Report) Text(title string) ([]byte, error) {
-	text := []byte(printable(title))
+	text := []byte(diag.Printable(title))
 	if r.Platform != "" {
-		text = fmt.Appendf(text, ", for %s, %s", printable(r.Platform), printable(r.Profile))
+		text = fmt.Appendf(text, ", for %s, %s", diag.Printable(r.Platform), diag.Printable(r.Profile))
 	}
 	text = append(text, "\n\n"...)
 	for _, g := range r.gauges() {
 		if text = fmt.Appendf(text, "%-5s %9d bytes", g.Label, g.Used); g.Size > 0 {
 			text = fmt.Appendf(text, " of %-7s %5.1f%%", g.Limit(), g.Percent())
 		}
-		text = fmt.Appendf(text, "  %s\n", printable(g.Remark))
+		text = fmt.Appendf(text, "  %s\n", diag.Printable(g.Remark))
 	}
 	text = r.Stack.appendTo(text)
 	text = fmt.Appendf(text, "\n%8s %8s %6s  %s\n", "Flash", "RAM", "Frame", "Module, function or variable")
 	for _, module := range r.modules() {
-		text = fmt.Appendf(text, "%8d %8d %6s  %s\n", module.Flash, module.RAM, "", printable(module.Name))
+		text = fmt.Appendf(text, "%8d %8d %6s  %s\n", module.Flash, module.RAM, "", diag.Printable(module.Name))
 		for _, part := range module.Items {
 			frame := ""
 			if part.IsCode && r.Stack != nil {
 				frame = strconv.FormatUint(part.Frame, 10)
 			}
-			text = fmt.Appendf(text, "%8s %8s %6s    %s\n", unlessZero(part.Flash), unlessZero(part.RAM), frame, printable(part.Name))
+			text = fmt.Appendf(text, "%8s %8s %6s    %s\n", unlessZero(part.Flash), unlessZero(part.RAM), frame, diag.Printable(part.Name))
 		}
 	}
 	return text, nil
@@ -40,13 +40,13 @@ func (s *Stack) appendTo(text []byte) []byte {
 		return fmt.Appendf(text, "\n%s\n", unmeasured)
 	}
 	if s.Obstacle != "" {
-		text = fmt.Appendf(text, "\nThe stack has no bound: %s.\n", printable(s.Obstacle))
+		text = fmt.Appendf(text, "\nThe stack has no bound: %s.\n", diag.Printable(s.Obstacle))
 	}
 	text = fmt.Appendf(text, "\n%8s %8s  %s\n", "Frame", "Depth", "Deepest stack path")
 	var depth uint64
 	for _, frame := range s.Path {
 		depth += frame.Bytes
-		text = fmt.Appendf(text, "%8d %8d  %s\n", frame.Bytes, depth, printable(frame.Label()))
+		text = fmt.Appendf(text, "%8d %8d  %s\n", frame.Bytes, depth, diag.Printable(frame.Label()))
 	}
 	return text
 }
@@ -56,14 +56,4 @@ func unlessZero(bytes uint64) string {
 		return ""
 	}
 	return strconv.FormatUint(bytes, 10)
-}
-
-// printable keeps a name from a file from controlling the terminal.
-func printable(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, name)
 }

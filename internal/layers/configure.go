@@ -2,6 +2,7 @@ package layers
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -11,7 +12,6 @@ import (
 func (f File) Configured(parameter func(name string) (text string, known bool)) (string, error) {
 	var text strings.Builder
 	var open []bool // whether each enclosing condition holds
-	dead := 0       // how many of them do not
 	for number, line := range strings.Split(f.Text, "\n") {
 		code, _, _ := strings.Cut(line, "//")
 		code, err := substitute(code, parameter)
@@ -19,22 +19,13 @@ func (f File) Configured(parameter func(name string) (text string, known bool)) 
 		switch words := strings.Join(strings.Fields(code), " "); {
 		case err != nil:
 			return "", fmt.Errorf("%s:%d: %w", f.Name, number+1, err)
-		case words == ".if true":
-			open = append(open, true)
-		case words == ".if false":
-			open, dead = append(open, false), dead+1
+		case words == ".if true" || words == ".if false":
+			open = append(open, words == ".if true")
 		case words == ".else" && last >= 0:
-			if open[last] = !open[last]; open[last] {
-				dead--
-			} else {
-				dead++
-			}
+			open[last] = !open[last]
 		case words == ".endif" && last >= 0:
-			if !open[last] {
-				dead--
-			}
 			open = open[:last]
-		case dead == 0:
+		case !slices.Contains(open, false):
 			text.WriteString(code)
 		}
 		text.WriteByte('\n')

@@ -100,30 +100,35 @@ func checkUnderstood(on *subject, programs []*inspect.Program) error {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		text, bodies := files[path].Text, bodiesOf(files[path])
-		var inactive []source.Span
-		for _, program := range programs {
-			for _, span := range program.Inactive {
-				if at := placeOf(program, span.Start); at.path == path && !isLocal(on.Symbol) {
-					inactive = append(inactive, source.Span{Start: files[path].Pos(at.offset), End: files[path].Pos(at.offset + int(span.End-span.Start))})
-				}
-			}
-		}
-		for token := range parse.Tokens(text) {
-			at := source.Span{Start: files[path].Pos(token.Start), End: files[path].Pos(token.End)}
-			if text[token.Start:token.End] != name || known[place{path, token.Start}] {
-				continue
-			}
-			body := slices.IndexFunc(bodies, at.Touches)
-			declared := files[path].Pos(placeOf(on.program, on.Symbol.At.Start).offset)
-			isElsewhere := isLocal(on.Symbol) && (body < 0 || !bodies[body].Touches(source.Span{Start: declared, End: declared}))
-			if !isElsewhere && (body >= 0 || slices.ContainsFunc(inactive, at.Touches)) {
+		file := files[path]
+		regions := on.doubtfulRegions(file, path, programs)
+		for token := range parse.Tokens(file.Text) {
+			at := source.Span{Start: file.Pos(token.Start), End: file.Pos(token.End)}
+			if file.Slice(at) == name && !known[place{path, token.Start}] && slices.ContainsFunc(regions, at.Touches) {
 				return refusal(codeFailed, "cannot tell what `%s` means at %s:%d, as that code is inactive in every variant or has errors",
-					name, filepath.Base(path), files[path].Position(at.Start).Line)
+					name, filepath.Base(path), file.Position(at.Start).Line)
 			}
 		}
 	}
 	return nil
+}
+
+// doubtfulRegions returns the parts of a file in which a name that the checker has not met may stand
+// for the subject: for a local one the body that declares it, and else all bodies and inactive code.
+func (on *subject) doubtfulRegions(file *source.File, path string, programs []*inspect.Program) []source.Span {
+	regions := bodiesOf(file)
+	if isLocal(on.Symbol) {
+		declared := file.Pos(placeOf(on.program, on.Symbol.At.Start).offset)
+		return slices.DeleteFunc(regions, func(body source.Span) bool { return !body.Touches(source.Span{Start: declared, End: declared}) })
+	}
+	for _, program := range programs {
+		for _, span := range program.Inactive {
+			if at := placeOf(program, span.Start); at.path == path {
+				regions = append(regions, source.Span{Start: file.Pos(at.offset), End: file.Pos(at.offset + int(span.End-span.Start))})
+			}
+		}
+	}
+	return regions
 }
 
 // bodiesOf returns the spans of the declarations and members that have bodies.
@@ -138,24 +143,32 @@ func bodiesOf(file *source.File) (spans []source.Span) {
 	return spans
 }
 
-func (s *server) tryOut(on *subject, mentions []mention, name string) error {
-	before, after := s.state(), s.state()
-	declared := placeOf(on.program, on.Symbol.At.Start)
-	moved, texts, copied := declared, map[string]*strings.Builder{}, 0
+// applyRename returns the new text of each file that has mentions, which are in order, and where the declaration has moved to.
+func applyRename(mentions []mention, name string, declared place) (texts map[string]string, moved place) {
+	texts, moved = map[string]string{}, declared
+	var text strings.Builder
+	copied := 0
 	for i, m := range mentions {
 		file := m.program.Files.File(m.Start)
-		if texts[m.at.path] == nil {
-			texts[m.at.path], copied = &strings.Builder{}, 0
+		text.WriteString(file.Text[copied:m.at.offset])
+		text.WriteString(m.renamed(name))
+		copied = file.Offset(m.End)
+		if m.at == declared {
+			moved.offset = text.Len() - len(name)
 		}
-		text, replacement := texts[m.at.path], m.renamed(name)
-		if text.WriteString(file.Text[copied:m.at.offset]); m.at == declared {
-			moved.offset = text.Len() + len(replacement) - len(name)
-		}
-		text.WriteString(replacement)
-		if copied = file.Offset(m.End); i+1 == len(mentions) || mentions[i+1].at.path != m.at.path {
-			after.Unsaved[m.at.path] = text.String() + file.Text[copied:]
+		if i+1 == len(mentions) || mentions[i+1].at.path != m.at.path {
+			texts[m.at.path] = text.String() + file.Text[copied:]
+			text.Reset()
+			copied = 0
 		}
 	}
+	return texts, moved
+}
+
+func (s *server) tryOut(on *subject, mentions []mention, name string) error {
+	before, after := s.state(), s.state()
+	texts, moved := applyRename(mentions, name, placeOf(on.program, on.Symbol.At.Start))
+	maps.Copy(after.Unsaved, texts)
 	files := slices.Sorted(maps.Keys(texts))
 	variants := s.Workspace.Surroundings(before, on.view.path).Variants
 	if isLocal(on.Symbol) || len(variants) == 0 {

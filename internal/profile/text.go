@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/secc-lang/secc/internal/descriptor"
+	"github.com/secc-lang/secc/internal/diag"
 )
 
 // report is a run of tables, whose numbers stand right-aligned before a name.
@@ -36,19 +37,11 @@ func (r *report) table(title string, headings []string, rows []row) {
 		for _, number := range row.numbers {
 			line += strconv.FormatInt(number, 10) + "\t"
 		}
-		lines = append(lines, line+"  "+printable(row.name))
+		lines = append(lines, line+"  "+diag.Printable(row.name))
 	}
 	// Writing to a buffer cannot fail.
 	_, _ = fmt.Fprintln(columns, strings.Join(lines, "\n"))
 	_ = columns.Flush()
-}
-
-// printable keeps a name from a file from acting on the terminal.
-func printable(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
 }
 
 func (c Count) place() string {
