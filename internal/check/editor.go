@@ -23,37 +23,26 @@ func Inactive(file *ast.File, plan *platform.Plan) []source.Span {
 
 // Index answers an editor's questions about a program, and checks only what they need.
 func Index(input Input) inspect.Index {
-	x := &index{}
-	x.provider = newProvider(input, true, func() {
-		if x.isAbandoned = true; x.isChecking {
-			panic("the program exceeds a limit")
-		}
-	})
+	x := &index{provider: newProvider()}
+	x.start(input, forIndexing)
 	return x
 }
 
 type index struct {
 	*provider
-	hasDeclarations, isChecking, isAbandoned bool
-	decided                                  []*hardware.Predicate
+	hasDeclarations bool
+	decided         []*hardware.Predicate
 }
 
 // check adds some bodies to the index, until the program exceeds a limit.
 func (x *index) check(isWanted func(file *source.File, text source.Span, inLibrary bool) bool) {
-	if x.isAbandoned {
-		return
-	}
-	x.isChecking = true
-	defer func() {
-		if x.isChecking = false; x.isAbandoned {
-			_ = recover()
+	x.limit.guard(func() {
+		if !x.hasDeclarations {
+			x.hasDeclarations = true
+			x.Declarations()
 		}
-	}()
-	if !x.hasDeclarations {
-		x.hasDeclarations = true
-		x.Declarations()
-	}
-	x.CheckBodies(isWanted)
+		x.CheckBodies(isWanted)
+	})
 }
 
 // Within implements inspect.Index.
@@ -91,9 +80,7 @@ func (x *index) Effects(fn *typed.Func) (typed.Effects, bool) {
 func (x *index) Decided() []*hardware.Predicate {
 	if x.decided == nil {
 		funcs := slices.Clone(x.CheckUserCode())
-		for _, fn := range funcs {
-			x.analysed(fn)
-		}
+		x.analyseAll(funcs)
 		x.decided = ports.Decide(x.portsInput(funcs))
 	}
 	return x.decided

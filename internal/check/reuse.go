@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/check/borrow"
 	"github.com/secc-lang/secc/internal/check/effects"
 	"github.com/secc-lang/secc/internal/check/typecheck"
 	"github.com/secc-lang/secc/internal/memo"
@@ -12,13 +13,14 @@ import (
 )
 
 // remember records which functions later builds need not check, if the program has no errors.
-func (p *provider) remember(table *memo.Table) {
-	if p.Diagnostics.ErrorCount() == 0 {
-		p.Remember(table, p.judge())
+func (p *provider) remember(table *memo.Table, borrows *borrow.Findings) {
+	if table != nil && p.Diagnostics.ErrorCount() == 0 {
+		p.Remember(table, p.judge(borrows))
 	}
 }
 
-func (p *provider) judge() typecheck.Judge {
+// judge returns what tells the closed functions, whose check neither reads nor adds to what is known of the whole program.
+func (p *provider) judge(borrows *borrow.Findings) typecheck.Judge {
 	var reported []source.Pos
 	for _, d := range p.Diagnostics.Items() {
 		reported = append(reported, d.Span.Start)
@@ -30,7 +32,8 @@ func (p *provider) judge() typecheck.Judge {
 	return func(fn *typed.Func, text source.Span) (destroyed []*types.Type, isClosed bool) {
 		next, _ := slices.BinarySearch(reported, text.Start)
 		body := p.bodies[fn]
-		if next < len(reported) && reported[next] <= text.End || body == nil || fn.Foreign || effects.IsRoot(body) || !p.borrows.IsClosed(fn) {
+		isReported := next < len(reported) && reported[next] <= text.End
+		if isReported || body == nil || fn.Foreign || effects.IsRoot(body) || !borrows.IsClosed(fn) {
 			return nil, false
 		}
 		for _, local := range body.Locals {
@@ -48,7 +51,7 @@ func (p *provider) Fingerprint(fn *typed.Func) (memo.Key, bool) {
 	if !isClosed {
 		return memo.Key{}, false
 	}
-	promises := p.borrows.Unaliased(fn)
+	promises := p.promises.Unaliased(fn)
 	memo.Fields(key, &promises)
 	return key.Sum(), true
 }

@@ -47,7 +47,8 @@ func (s *Search[Node]) From(root Node) {
 			s.enter(top.rest[0])
 			continue
 		}
-		if top.rest = top.rest[1:]; next.component == 0 {
+		top.rest = top.rest[1:]
+		if next.component == 0 {
 			top.mark.lowest = min(top.mark.lowest, next.lowest)
 		}
 	}

@@ -104,7 +104,7 @@ func (d *describer) addDebug(body *mir.Body) {
 	start := d.place(body.Func.Span)
 	record := Debug{body.Func.Symbol, start.File, start.Line, max(d.Files.Position(body.Func.Body.Span.End).Line, start.Line), []Variable{}}
 	for _, local := range body.Locals {
-		if local.Source != nil && local.Source.Name != "" {
+		if local.IsNamed() {
 			record.Variables = append(record.Variables, d.variable(local.Source))
 		}
 	}
@@ -117,11 +117,9 @@ func (d *describer) addSites(body *mir.Body, allocations []source.Span) {
 		sites = append(sites, Site{kind, body.Func.Symbol, d.place(span)})
 	}
 	add(CallSite, body.Func.Span)
-	for _, id := range mir.ReversePostorder(body.Blocks) {
-		for _, statement := range body.Blocks[id].Statements {
-			if iterate, ok := statement.(*mir.Iterate); ok {
-				add(LoopSite, iterate.Span)
-			}
+	for statement := range mir.Reachable(body.Blocks) {
+		if iterate, ok := statement.(*mir.Iterate); ok {
+			add(LoopSite, iterate.Span)
 		}
 	}
 	for _, span := range allocations {

@@ -192,5 +192,4 @@ func (f *function) fits(operator ast.Operator, left, right *mir.Operand) ssa.Val
 	least, _ := left.Type().Stored().Limits()
 	return f.Binary(ssa.OpOr,
 		f.Binary(ssa.OpNe, b, f.Int(t, -1)), f.Binary(ssa.OpNe, a, f.BigInt(t, least)))
-
 }

@@ -44,7 +44,8 @@ func (u *unit) typeKey(t *types.Type) string {
 	entry := &u.module.Types[number-1]
 	if entry.Key == "" {
 		entry.Key = t.Symbol()
-		if u.debugTypes.keys[entry.Key]++; u.debugTypes.keys[entry.Key] > 1 {
+		u.debugTypes.keys[entry.Key]++
+		if u.debugTypes.keys[entry.Key] > 1 {
 			entry.Key += "#" + strconv.Itoa(u.debugTypes.keys[entry.Key])
 		}
 	}
@@ -98,13 +99,15 @@ func (u *unit) describeType(t *types.Type) ssa.DebugType {
 	address := universe.RawPointer(universe.Void)
 	switch t.Kind {
 	case types.Integer:
-		if d.Kind = debuginfo.Unsigned; t.Signed {
+		d.Kind = debuginfo.Unsigned
+		if t.Signed {
 			d.Kind = debuginfo.Signed
 		}
 	case types.Named:
 		d.Kind, d.Of = debuginfo.Alias, u.typeNumber(t.Shape().Base)
 	case types.Reference, types.RawPointer:
-		if d.Kind = debuginfo.Pointer; t.Element != nil && t.Element.Kind != types.Void {
+		d.Kind = debuginfo.Pointer
+		if t.Element != nil && t.Element.Kind != types.Void {
 			d.Of = u.typeNumber(t.Element)
 		}
 	case types.Array:
@@ -120,8 +123,10 @@ func (u *unit) describeType(t *types.Type) ssa.DebugType {
 	case types.Error:
 		d.Kind, d.Members = debuginfo.Struct, u.pair("descriptor", address, "value", universe.Array(universe.Uint8, types.ErrorValueBytes), t.Layout().PayloadOffset)
 	case types.Struct, types.Closure, types.Decimal, types.Register:
-		if d.Kind, d.Members = debuginfo.Struct, u.fields(t, 0); t.IsCollection() {
-			if d.Members = d.Members[:types.LengthField+1]; t.Bound() == 0 {
+		d.Kind, d.Members = debuginfo.Struct, u.fields(t, 0)
+		if t.IsCollection() {
+			d.Members = d.Members[:types.LengthField+1]
+			if t.Bound() == 0 {
 				d.Kind = debuginfo.Slice
 			}
 		}
@@ -164,7 +169,8 @@ func (u *unit) fields(t *types.Type, offset int64) (members []ssa.DebugMember) {
 }
 
 func (u *unit) describeEnum(d *ssa.DebugType, shape *types.Shape) {
-	if d.Kind, d.Of = debuginfo.Alias, u.typeNumber(shape.Base.Carrier()); d.Size > 8 {
+	d.Kind, d.Of = debuginfo.Alias, u.typeNumber(shape.Base.Carrier())
+	if d.Size > 8 {
 		return
 	}
 	d.Kind, d.Members = debuginfo.Enum, slices.Grow(d.Members, len(shape.Members))

@@ -135,7 +135,7 @@ func combinesZeros(value mir.Value) bool {
 	}
 	return !slices.ContainsFunc(operands, func(operand mir.Operand) bool {
 		if operand.Kind != mir.Constant {
-			return !isWholeLocal(&operand)
+			return !operand.IsWhole()
 		}
 		return !operand.Value.IsZero()
 	})
@@ -192,12 +192,13 @@ func (u *unit) defineForEvaluation(symbol ssa.Symbol) error {
 		}
 	case e.kind == declaredFunction && e.text != "":
 		return refuse("%s", e.text)
-	case e.kind <= foreignSymbol && e.function.Extern:
+	case e.isExtern():
 		return refuse("it calls the foreign function `%s`", e.function.Name)
 	}
 	u.define(symbol)
 	err := u.failure
-	if u.failure = nil; err != nil {
+	u.failure = nil
+	if err != nil {
 		u.module.Symbols[symbol].Func = nil
 	}
 	return err
@@ -216,7 +217,7 @@ func (u *unit) dependOn(static *typed.Static) error {
 		value.failure = &mir.EvaluationError{}
 		return cycle
 	default:
-		return ErrReported
+		return errReported
 	}
 }
 
@@ -225,7 +226,7 @@ func (u *unit) staticData(e entity) *ssa.Data {
 	value := u.valueOf(u.program, e.static)
 	if value.failure != nil {
 		if value.failure.Message == "" {
-			u.fail(ErrReported)
+			u.fail(errReported)
 		} else {
 			u.fail(&StaticError{Static: e.static, Cause: value.failure})
 		}
@@ -252,7 +253,7 @@ func (u *unit) explain(err error) *mir.EvaluationError {
 	isStopped := errors.As(err, &stopped)
 	failure := &mir.EvaluationError{Message: err.Error()}
 	switch {
-	case errors.Is(err, ErrReported):
+	case errors.Is(err, errReported):
 		return &mir.EvaluationError{}
 	case errors.As(err, &refused):
 		failure = &refused.EvaluationError
@@ -273,7 +274,7 @@ func describeStop(stopped *interp.Error) string {
 		}
 		return fmt.Sprintf("it panics with %s", typed.Reason(stopped.Reason))
 	case interp.StepLimit:
-		return "it takes more than 50 million steps"
+		return fmt.Sprintf("it takes more than %d million steps", mostSteps/1_000_000)
 	case interp.DepthLimit:
 		return fmt.Sprintf("its calls nest more than %d deep", mostCalls)
 	case interp.MemoryLimit:
@@ -303,7 +304,8 @@ func (u *unit) addCallChain(failure *mir.EvaluationError, stack []interp.Frame) 
 		if caller.IsValid() && len(calls) < mostCallsShown && (len(calls) == 0 || calls[len(calls)-1].Span != caller) {
 			failure.Calls = append(calls, diag.Related{Span: caller, Message: fmt.Sprintf("`%s` is called here", function.Name)})
 		}
-		if caller = (source.Span{}); !function.Library {
+		caller = (source.Span{})
+		if !function.Library {
 			caller = u.spanOf(frame)
 			failure.Span = caller
 		}

@@ -74,7 +74,8 @@ func (fs *forms) split(t *types.Type) (pieces []piece, fits bool) {
 			return nil, false
 		}
 		for i, field := range t.Fields() {
-			if pieces, fits = fs.appendPart(pieces, field.Type, t.Layout().Offsets[i]); !fits || len(pieces) > mostPieces {
+			pieces, fits = fs.appendPart(pieces, field.Type, t.Layout().Offsets[i])
+			if !fits || len(pieces) > mostPieces {
 				return nil, false
 			}
 		}
@@ -100,7 +101,8 @@ func (fs *forms) splitUnion(t *types.Type) (pieces []piece, fits bool) {
 	var all []piece
 	for _, variant := range t.Variants() {
 		if variant.Payload != nil {
-			if all, fits = fs.appendPart(all, variant.Payload, layout.PayloadOffset); !fits {
+			all, fits = fs.appendPart(all, variant.Payload, layout.PayloadOffset)
+			if !fits {
 				return nil, false
 			}
 		}

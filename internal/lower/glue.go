@@ -225,7 +225,8 @@ func (f *function) forEachElement(order direction, visit func([]location), array
 	f.startBlock(loop)
 	index := f.Get(counter)
 	for k := range arrays {
-		if at[k] = f.elements(arrays[k]); at[k].base != 0 { // otherwise the elements have no bytes
+		at[k] = f.elements(arrays[k])
+		if at[k].base != 0 { // otherwise the elements have no bytes
 			at[k] = f.element(at[k], index)
 		}
 	}
@@ -298,7 +299,8 @@ func (f *function) variantName(value location) []ssa.Value {
 	value.typ = value.typ.Carrier()
 	switch value.typ.Kind {
 	case types.Error:
-		if f.namesErrors = true; f.transcript != nil {
+		f.namesErrors = true
+		if f.transcript != nil {
 			f.transcript.namesErrors = true
 		}
 		code := f.tableEntry(f.read(value, 0, ssa.Ptr), errorName)

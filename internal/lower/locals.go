@@ -118,7 +118,7 @@ func (f *function) returnedLocal(order []mir.BlockID) mir.LocalID {
 				continue
 			}
 			use, _ := assign.Value.(*mir.Use)
-			if use == nil || len(assign.Place.Steps) > 0 || !isWholeLocal(&use.Operand) || found != mir.Result && found != use.Operand.Place.Local {
+			if use == nil || len(assign.Place.Steps) > 0 || !use.Operand.IsWhole() || found != mir.Result && found != use.Operand.Place.Local {
 				return mir.Result
 			}
 			found = use.Operand.Place.Local
@@ -128,10 +128,6 @@ func (f *function) returnedLocal(order []mir.BlockID) mir.LocalID {
 		return mir.Result
 	}
 	return found
-}
-
-func isWholeLocal(operand *mir.Operand) bool {
-	return operand.Kind != mir.Constant && operand.Place.Static == nil && len(operand.Place.Steps) == 0
 }
 
 // local returns the storage of a local, which it gets on first use.

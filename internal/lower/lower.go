@@ -16,8 +16,8 @@ import (
 	"github.com/secc-lang/secc/ssa"
 )
 
-// ErrReported is the error of a program whose fault has been reported as a diagnostic.
-var ErrReported = errors.New("the program has errors")
+// errReported is the error of a program whose fault has been reported as a diagnostic.
+var errReported = errors.New("the program has errors")
 
 // StaticError is the error of a static whose first value cannot be computed.
 type StaticError struct {
@@ -59,8 +59,8 @@ func (l *Lowerer) Reuse(table *memo.Table, workers int) { l.table, l.workers = t
 // Stored returns the stored form of the module that Lower has made after Reuse. Its functions may be outlines.
 func (l *Lowerer) Stored() *stored.Bodies { return l.stored }
 
-// Lower returns all that the program's roots and the given helpers reach. The error is
-// ErrReported, a *StaticError, or else a fault of the compiler.
+// Lower returns all that the program's roots and the given helpers reach. Unless the checker has
+// reported an error meanwhile, the error is a *StaticError or a fault of the compiler.
 func (l *Lowerer) Lower(program *mir.Program, helpers []ssa.Helper) (*ssa.Module, error) {
 	u := l.newUnit(program)
 	profile := l.plan.Profile()

@@ -72,13 +72,15 @@ type overlay struct {
 // overlayLocals places the locals that can share a slot. The others get theirs on first use.
 func (f *function) overlayLocals(order []mir.BlockID) {
 	o := overlay{function: f}
-	if o.chooseMembers(); len(o.members) < 2 {
+	o.chooseMembers()
+	if len(o.members) < 2 {
 		return
 	}
 	o.index, o.touches = make([]int16, len(f.locals)), make([][]touch, len(f.body.Blocks))
 	o.extents = make([]source.Span, len(o.members))
 	for i, id := range o.members {
-		if o.index[id] = int16(i + 1); o.locals[id].hasHome {
+		o.index[id] = int16(i + 1)
+		if o.locals[id].hasHome {
 			o.extents[i] = o.body.Locals[id].Scope
 		}
 	}

@@ -79,7 +79,8 @@ func (u *unit) reuse(symbol ssa.Symbol) (done bool, fresh *transcript) {
 
 func (u *unit) playBack(t transcript) bool {
 	record := memo.NewReader(u.stored.Table.Get(t.key))
-	if u.codeTranscript(record, &t); record.Failed() || !u.stored.Has(*record) {
+	u.codeTranscript(record, &t)
+	if record.Failed() || !u.stored.Has(*record) {
 		return false
 	}
 	// Where types share a name, their keys depend on the functions that came before.
@@ -144,7 +145,8 @@ func (u *unit) namesIn(c *memo.Coder, t *transcript) stored.Names {
 	return stored.Names{
 		Symbol: func(symbol *ssa.Symbol) {
 			number, known := t.numbers[*symbol]
-			if memo.Number(c, &number); c.Reading() {
+			memo.Number(c, &number)
+			if c.Reading() {
 				*symbol = t.symbols[number]
 			} else if !known {
 				c.Fail()
@@ -152,7 +154,8 @@ func (u *unit) namesIn(c *memo.Coder, t *transcript) stored.Names {
 		},
 		File: func(file *int32) {
 			number := slices.Index(t.files, u.stored.FileName(*file))
-			if memo.Number(c, &number); c.Reading() {
+			memo.Number(c, &number)
+			if c.Reading() {
 				*file = u.fileIndex(t.files[number])
 			} else if number < 0 {
 				c.Fail()

@@ -18,7 +18,7 @@ type entityKind uint8
 
 // The kinds, with the fields of entity that each uses.
 const (
-	declaredFunction entityKind = iota // function
+	declaredFunction entityKind = iota // function; when evaluating, as text, why it may not be called
 	foreignSymbol                      // function: an extern with the C convention
 	foreignEntry                       // function: where C calls it
 	callableThunk                      // function, inFrame
@@ -36,6 +36,9 @@ const (
 	methodTable        // table
 )
 
+// isData reports whether the symbols of a kind are not functions.
+func (k entityKind) isData() bool { return k >= staticStorage }
+
 // entity identifies a symbol in a way that holds in every unit.
 type entity struct {
 	kind      entityKind
@@ -47,6 +50,11 @@ type entity struct {
 	static    *typed.Static
 	table     *typed.Table
 	text      string
+}
+
+// isExtern reports whether an entity is a function that is defined elsewhere.
+func (e entity) isExtern() bool {
+	return (e.kind == declaredFunction || e.kind == foreignSymbol) && e.function.Extern
 }
 
 func functionEntity(function *typed.Func) entity { return entity{function: function} }
@@ -99,7 +107,7 @@ func (l *Lowerer) newUnit(program *mir.Program) *unit {
 }
 
 func (u *unit) fail(err error) {
-	if u.failure == nil || errors.Is(err, ErrReported) {
+	if u.failure == nil || errors.Is(err, errReported) {
 		u.failure = err
 	}
 }
@@ -128,7 +136,7 @@ func (u *unit) symbol(e entity) ssa.Symbol {
 func (u *unit) declare(e entity) ssa.Symbol {
 	definition := u.declaration(e)
 	// Several externs may name one foreign function; any other clash is between distinct things.
-	if isLinked := e.kind <= foreignSymbol && e.function.Extern || e.kind == foreignEntry && e.function.Exported; !isLinked {
+	if isLinked := e.isExtern() || e.kind == foreignEntry && e.function.Exported; !isLinked {
 		if _, taken := u.module.Lookup(definition.Name); taken {
 			u.clashes[definition.Name]++
 			definition.Name += "#" + strconv.Itoa(u.clashes[definition.Name]+1)
@@ -150,7 +158,7 @@ var entityPrefixes = [...]string{
 
 func (u *unit) declaration(e entity) ssa.Definition {
 	definition := ssa.Definition{Name: entityPrefixes[e.kind]}
-	if e.kind >= staticStorage {
+	if e.kind.isData() {
 		definition.Kind = ssa.DataSymbol
 	}
 	switch e.kind {
@@ -167,7 +175,8 @@ func (u *unit) declaration(e entity) ssa.Definition {
 		}
 	case foreignSymbol, foreignEntry:
 		definition.Name, definition.Signature = definition.Name+e.function.Symbol, u.foreignLayout(e.function, 0).signature
-		if definition.Exported = e.function.Exported; definition.Exported {
+		definition.Exported = e.function.Exported
+		if definition.Exported {
 			definition.Name = e.function.Export
 		}
 	case callableThunk:
@@ -211,12 +220,12 @@ func (u *unit) needHelper(helper ssa.Helper) {
 // define gives a symbol its code or data. It can re-enter the Lowerer.
 func (u *unit) define(symbol ssa.Symbol) {
 	e := u.entities[symbol]
-	if e.kind >= staticStorage {
+	if e.kind.isData() {
 		data := u.data(e)
 		u.module.Symbols[symbol].Data = data
 		return
 	}
-	if e.kind <= foreignSymbol && e.function.Extern {
+	if e.isExtern() {
 		return
 	}
 	isReused, transcript := u.reuse(symbol)
@@ -225,12 +234,14 @@ func (u *unit) define(symbol ssa.Symbol) {
 	}
 	var body *mir.Body
 	if e.kind == declaredFunction {
-		if body = u.program.Body(e.function); body == nil {
-			u.fail(ErrReported)
+		body = u.program.Body(e.function)
+		if body == nil {
+			u.fail(errReported)
 			return
 		}
 	}
-	if u.transcript = transcript; transcript != nil {
+	u.transcript = transcript
+	if transcript != nil {
 		u.transcripts = append(u.transcripts, transcript)
 		defer func() { u.transcript = nil }()
 	}
@@ -238,6 +249,9 @@ func (u *unit) define(symbol ssa.Symbol) {
 	switch e.kind {
 	case declaredFunction:
 		f.lowerBody(body)
+		if !u.evaluating {
+			u.program.Release(e.function)
+		}
 	case foreignEntry:
 		f.foreignEntry(e.function)
 	case callableThunk:

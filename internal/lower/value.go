@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/typed"
@@ -98,9 +99,7 @@ func putInteger(bytes []byte, value *big.Int) {
 	}
 	modulus := new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes)))
 	new(big.Int).Mod(value, modulus).FillBytes(bytes)
-	for i, j := 0, len(bytes)-1; i < j; i, j = i+1, j-1 {
-		bytes[i], bytes[j] = bytes[j], bytes[i]
-	}
+	slices.Reverse(bytes)
 }
 
 // assign stores a value in a place.

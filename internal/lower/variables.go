@@ -21,13 +21,9 @@ func (f *function) isNamed(id mir.LocalID) bool {
 	return declared != nil && declared.Name != "" && declared.Name != "_" || len(f.captures(id)) > 0
 }
 
-func (f *function) isParameter(id mir.LocalID) bool {
-	return id != mir.Result && int(id) <= len(f.body.Func.Params)
-}
-
 // captures returns those in a local, if that is the closure which a lambda is given.
 func (f *function) captures(id mir.LocalID) []types.Field {
-	if f.body.Func.Kind != typed.Lambda || id != 1 {
+	if f.body.Func.Kind != typed.Lambda || id != mir.Receiver {
 		return nil
 	}
 	return closureOf(f.body.Locals[id].Type).Fields()
@@ -74,7 +70,7 @@ func (f *function) declareVariables() {
 			state.firstRecord, state.records = first, int32(len(captures))
 			continue
 		}
-		record := ssa.Variable{Name: declared.Source.Name, TypeName: f.typeKey(declared.Type), Pos: f.position(declared.Source.Span), Parameter: f.isParameter(id)}
+		record := ssa.Variable{Name: declared.Source.Name, TypeName: f.typeKey(declared.Type), Pos: f.position(declared.Source.Span), Parameter: f.body.IsParameter(id)}
 		if !record.Parameter {
 			record.Scope = f.extentOf(declared.Scope)
 		}

@@ -48,6 +48,8 @@ type Provider interface {
 	Body(*typed.Func) *Body
 	// Analysed is Body, but also gives that of a function of the user's that has errors.
 	Analysed(*typed.Func) *Body
+	// Release says that a function has been lowered for the output, so that its Body need not be kept.
+	Release(*typed.Func)
 	// Initializer returns the function that computes a static's first value. It is nil if
 	// all its bytes are zero, and ok is false if the static has errors.
 	Initializer(*typed.Static) (initializer *typed.Func, ok bool)

@@ -18,7 +18,7 @@ func (b *Body) Describe(place *Place) string {
 		text, at = place.Static.Name, place.Static.Type
 	} else {
 		local := &b.Locals[place.Local]
-		at, isClosure = local.Type, b.Func.Kind == typed.Lambda && place.Local == 1
+		at, isClosure = local.Type, b.Func.Kind == typed.Lambda && place.Local == Receiver
 		switch {
 		case local.Alias != nil:
 			text = b.Describe(local.Alias)
@@ -58,7 +58,7 @@ func (b *Body) String() string {
 	fmt.Fprintf(&text, "fn %s\n", b.Func.Name)
 	for id, local := range b.Locals {
 		fmt.Fprintf(&text, "\t_%d: %s", id, local.Type)
-		if local.Source != nil && local.Source.Name != "" {
+		if local.IsNamed() {
 			text.WriteString(" // " + local.Source.Name)
 		}
 		text.WriteString("\n")

@@ -120,7 +120,7 @@ func (t *Table) explain(code uint32, addresses []byte) string {
 
 func (c Check) line() string {
 	reason := strconv.Itoa(int(c.Reason))
-	if int(c.Reason) < len(reasons) {
+	if int(c.Reason) < len(reasons) && reasons[c.Reason] != "" {
 		reason = reasons[c.Reason]
 	}
 	return fmt.Sprintf("panic: panic.%s at %s:%d:%d\n", reason, c.File, c.Line, c.Column)

@@ -3,6 +3,7 @@ package borrow
 import (
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
 )
 
@@ -18,7 +19,8 @@ type aliasing struct {
 }
 
 func (al *aliasing) taint(t *types.Type) {
-	if al.taints++; t == nil || al.tainted[t] {
+	al.taints++
+	if t == nil || al.tainted[t] {
 		return
 	}
 	if al.tainted == nil {
@@ -33,7 +35,8 @@ func (al *aliasing) taint(t *types.Type) {
 
 // expose notes that a static can change while a loan on it is live.
 func (al *aliasing) expose(l *loan) {
-	if al.taint(l.static.Type); !l.isDirect() && l.t.Kind != types.Invalid {
+	al.taint(l.static.Type)
+	if !l.isDirect() && l.t.Kind != types.Invalid {
 		al.taint(l.t)
 	}
 }
@@ -53,5 +56,30 @@ func (al *aliasing) noter(body *mir.Body) func(*mir.Place, mir.Access, source.Sp
 		if access == mir.Addresses && !isTemporary {
 			al.taint(place.Type)
 		}
+	}
+}
+
+// Promises is what code generation may assume of references. It keeps no body alive.
+type Promises struct{ of aliasing }
+
+// Unaliased says for each parameter of a function whether it gets the promise of mir.Local.Unaliased.
+func (p *Promises) Unaliased(fn *typed.Func) []bool {
+	promises := make([]bool, len(fn.Params))
+	if fn.Foreign || fn.Library || p.of.isRuined {
+		return promises
+	}
+	isTainted := func(t *types.Type) bool { return p.of.tainted[t] }
+	for i, param := range fn.Params {
+		if t := param.Type; t.Kind == types.Reference || t.Kind == types.Slice {
+			promises[i] = (t.Mutable || !t.Element.IsInteriorMutable()) && (len(p.of.tainted) == 0 || !anyPart(t.Element, nil, isTainted))
+		}
+	}
+	return promises
+}
+
+// Mark sets Unaliased in a body.
+func (p *Promises) Mark(body *mir.Body) {
+	for i, promise := range p.Unaliased(body.Func) {
+		body.Locals[i+1].Unaliased = promise
 	}
 }

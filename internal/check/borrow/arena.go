@@ -28,7 +28,8 @@ func (a *analysis) allot(s *site, pointer set) (cell set) {
 			continue
 		}
 		l := a.loans[h.loan()]
-		if l.isAllotted, l.span = true, s.span; l.kind == exclusive {
+		l.isAllotted, l.span = true, s.span
+		if l.kind == exclusive {
 			l.kind = shared
 		}
 		cell = append(cell, hold(a.derived(s.statement, l), within))
@@ -81,7 +82,7 @@ func (a *analysis) reset(pointer set, span source.Span) {
 // replaceArenas resets the arenas in a place that loses its value, unless it is a part of a local:
 // an access to that conflicts with the loans on it in the usual way.
 func (a *analysis) replaceArenas(place *mir.Place, span source.Span) {
-	if place.Static == nil && len(place.Steps) == 0 || !a.holdsArena(place.Type) {
+	if place.IsWhole() || !a.holdsArena(place.Type) {
 		return
 	}
 	p := a.pathOf(place)
@@ -101,7 +102,7 @@ func (a *analysis) replaceArenas(place *mir.Place, span source.Span) {
 func (a *analysis) movedArena(assign *mir.Assign) *mir.Place {
 	use, isUse := assign.Value.(*mir.Use)
 	to := &assign.Place
-	if !isUse || use.Operand.Kind != mir.Move || !isArena(to.Type) || to.Static != nil || len(to.Steps) > 0 || a.body.Locals[to.Local].Source == nil {
+	if !isUse || use.Operand.Kind != mir.Move || !isArena(to.Type) || !to.IsWhole() || a.body.Locals[to.Local].Source == nil {
 		return nil
 	}
 	if from := a.pathOf(&use.Operand.Place); from.static != nil || from.isRaw || !from.isDirect() {

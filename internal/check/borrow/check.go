@@ -54,18 +54,26 @@ type function struct {
 	usesProgram                   bool // it has added to the taints, or asked about statics
 }
 
-// Check reports the borrow errors of bodies, which are the program's own function instances and have
-// been through the ownership analysis, and of the opaque bodies of its unused generics. Those that an
-// earlier build found closed are only among recalled.
-// It also marks the parameters that are Unaliased, and the closures that stay InFrame.
-// The findings on what statics hold are complete only with hasHandlers.
-func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.Func, hasHandlers bool, diagnostics *diag.List) *Findings {
-	bodies = slices.DeleteFunc(slices.Clone(bodies), func(body *mir.Body) bool { return body == nil })
+// Input is a program whose bodies have been through the ownership analysis.
+type Input struct {
+	Program *mir.Program
+	// Bodies are the program's own function instances, and Unused the opaque bodies of the generics that have none.
+	Bodies, Unused []*mir.Body
+	// Recalled are the functions that an earlier build found closed. They are not among the Bodies.
+	Recalled []*typed.Func
+	// HasHandlers asks for complete findings on what statics hold.
+	HasHandlers bool
+}
+
+// Check reports the borrow errors of a program. It also marks the parameters that are Unaliased,
+// and the closures that stay InFrame.
+func Check(input Input, diagnostics *diag.List) *Findings {
+	bodies := input.Bodies
 	c := &checker{
-		program: program, bodies: bodies, functions: make(map[*typed.Func]*function, len(bodies)),
-		isHolding: map[*typed.Static]bool{}, typeFacts: newTypeFacts(), followsCopies: hasHandlers,
+		program: input.Program, bodies: bodies, functions: make(map[*typed.Func]*function, len(bodies)),
+		isHolding: map[*typed.Static]bool{}, typeFacts: newTypeFacts(), followsCopies: input.HasHandlers,
 	}
-	checked := slices.Concat(bodies, unused)
+	checked := slices.Concat(bodies, input.Unused)
 	for _, body := range checked {
 		f := &function{body: body, isChecked: true}
 		c.functions[body.Func], c.reached = f, append(c.reached, f)
@@ -78,7 +86,7 @@ func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.F
 	if slices.ContainsFunc(c.reached, (*function).involvesStatics) {
 		c.followsCallbacks = true
 		maps.DeleteFunc(c.functions, func(_ *typed.Func, f *function) bool { return f.body == nil })
-		for _, fn := range recalled { // they now lead to more of the library
+		for _, fn := range input.Recalled { // they now lead to more of the library
 			c.callee(fn)
 		}
 		c.solveAll()
@@ -93,7 +101,7 @@ func Check(program *mir.Program, bodies, unused []*mir.Body, recalled []*typed.F
 			diagnostics.Add(report)
 		}
 	}
-	keeping, findings := newKeeping(c), &Findings{checker: c}
+	keeping, findings := newKeeping(c), &Findings{checker: c, Promises: &Promises{c.aliasing}}
 	for _, body := range bodies {
 		findings.Mark(body)
 		keeping.placeClosures(body)
@@ -117,7 +125,8 @@ func (c *checker) survey(body *mir.Body) {
 	noteAliases := c.aliasing.noter(body)
 	noteAccess := mir.Visitor(func(place *mir.Place, access mir.Access, span source.Span) {
 		noteAliases(place, access, span)
-		if c.noteStatic(place.Static); c.isHolding[place.Static] {
+		c.noteStatic(place.Static)
+		if c.isHolding[place.Static] {
 			c.statics.questions++
 		}
 	})
@@ -138,29 +147,6 @@ func (c *checker) survey(body *mir.Body) {
 		case *mir.Intrinsic:
 			if v.Operation == typed.SliceData {
 				c.aliasing.taint(assign.Place.Type.Carrier().Element)
-			}
-		}
-	}
-}
-
-// surveyInitializers notes the function values that statics start with, and the statics that those lead to.
-func (c *checker) surveyInitializers() {
-	noteStatic := mir.Visitor(func(place *mir.Place, _ mir.Access, _ source.Span) { c.noteStatic(place.Static) })
-	for i := 0; i < len(c.holdingStatics); i++ {
-		initializer := calls.Initializer(c.program, c.holdingStatics[i])
-		if initializer == nil || initializer.Library {
-			continue
-		}
-		body := c.program.Body(initializer)
-		if body == nil {
-			continue
-		}
-		for statement := range mir.Statements(body.Written) {
-			noteStatic.Statement(statement)
-			if assign, ok := statement.(*mir.Assign); ok {
-				if callable, ok := assign.Value.(*mir.Callable); ok {
-					c.noteCallable(callable, assign.Place.Type)
-				}
 			}
 		}
 	}
@@ -191,7 +177,8 @@ func (c *checker) callee(fn *typed.Func) *function {
 	isOpaque := fn.Symbol == "" && fn.Kind != typed.Initializer
 	matters := CanCarryLoans(fn) || fn.IsEntry() || c.followsCallbacks && mayCallBack(fn)
 	if matters && !isOpaque && !isArenaMethod(fn) {
-		if f.body = c.program.Body(fn); f.body != nil {
+		f.body = c.program.Body(fn)
+		if f.body != nil {
 			f.isStale, c.reached = true, append(c.reached, f)
 		}
 	}

@@ -40,7 +40,7 @@ func (a *analysis) start(assign *mir.Assign, call *mir.Call) set {
 	if definition := a.definitionOf(&call.Arguments[2]); definition != nil {
 		if entry, ok := definition.Value.(*mir.Callable); ok {
 			s.entry = entry.Func
-			a.applySummary(&s, s.entry, []argument{{loans: given}}, false)
+			a.applySummary(&s, s.entry, []argument{{loans: given}}, butArgumentsToResult)
 		}
 	}
 	a.checkCrossing(s.result, assign.Span)
@@ -88,7 +88,7 @@ func (a *analysis) endLoans(reference *mir.Operand) {
 	if definition == nil {
 		return
 	}
-	if borrow, ok := definition.Value.(*mir.Borrow); ok && borrow.Place.Static == nil && len(borrow.Place.Steps) == 0 && !borrow.Place.Type.Arguments[0].HoldsReference() {
+	if borrow, ok := definition.Value.(*mir.Borrow); ok && borrow.Place.IsWhole() && !borrow.Place.Type.Arguments[0].HoldsReference() {
 		a.setLoans(borrow.Place.Local, nil)
 	}
 }

@@ -10,35 +10,14 @@ import (
 
 // Findings is what the check has learnt besides errors.
 type Findings struct {
+	*Promises
 	*checker
 	open map[*function]bool // nil until it is needed
 	held map[*typed.Static][]*loan
 }
 
-// Unaliased says for each parameter of a function whether it gets the promise of mir.Local.Unaliased.
-func (f *Findings) Unaliased(fn *typed.Func) []bool {
-	promises := make([]bool, len(fn.Params))
-	if fn.Foreign || fn.Library || f.aliasing.isRuined {
-		return promises
-	}
-	isTainted := func(t *types.Type) bool { return f.aliasing.tainted[t] }
-	for i, param := range fn.Params {
-		if t := param.Type; t.Kind == types.Reference || t.Kind == types.Slice {
-			promises[i] = (t.Mutable || !t.Element.IsInteriorMutable()) && (len(f.aliasing.tainted) == 0 || !anyPart(t.Element, nil, isTainted))
-		}
-	}
-	return promises
-}
-
 // FollowsCallbacks reports whether a caller has had to read the summary of any function, whatever its signature.
 func (f *Findings) FollowsCallbacks() bool { return f.followsCallbacks }
-
-// Mark sets Unaliased in a body.
-func (f *Findings) Mark(body *mir.Body) {
-	for i, promise := range f.Unaliased(body.Func) {
-		body.Locals[i+1].Unaliased = promise
-	}
-}
 
 // IsClosed reports whether the check of a function, and of those whose summaries it reads, has
 // neither used nor added to what is known of the whole program.

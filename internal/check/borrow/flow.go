@@ -247,7 +247,8 @@ func (a *analysis) run(id mir.BlockID) {
 func (a *analysis) pass(mentions []mention) {
 	m := mentions[0]
 	h := &a.holders[m.holder]
-	if h.isLive = !m.isLast; h.isLive || h.isKept {
+	h.isLive = !m.isLast
+	if h.isLive || h.isKept {
 		return
 	}
 	if !m.isDefinition { // the same statement may assign it anew, as its last mention
@@ -313,7 +314,8 @@ func (a *analysis) vacate(place *mir.Place, access mir.Access, span source.Span)
 	if access != mir.Moves && access != mir.Discards && access != mir.Destroys {
 		return
 	}
-	if a.replaceArenas(place, span); place.Static != nil {
+	a.replaceArenas(place, span)
+	if place.Static != nil {
 		return
 	}
 	local := place.Local

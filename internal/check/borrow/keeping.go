@@ -50,7 +50,7 @@ func (k *keeping) placeClosures(body *mir.Body) {
 				continue
 			}
 			callable, ok := assign.Value.(*mir.Callable)
-			if !ok || !callable.NeedsHeap(k.program.Types.WordBytes) || assign.Place.Static != nil || len(assign.Place.Steps) > 0 {
+			if !ok || !callable.NeedsHeap(k.program.Types.WordBytes) || !assign.Place.IsWhole() {
 				continue
 			}
 			if repeats == nil {
@@ -170,7 +170,7 @@ func (k *keeping) addFlows(g *flowGraph, assign *mir.Assign) {
 		return
 	}
 	k.eachCallee(assign.Value, func(fn *typed.Func) {
-		first := mir.Result + 1
+		first := mir.Receiver
 		if fn.Kind != typed.Lambda { // only a lambda takes the callable itself
 			first += position
 		}

@@ -52,7 +52,7 @@ func (a *analysis) findHolders() (found bool) {
 	}
 	for statement := range mir.Statements(a.body.Written) {
 		assign, ok := statement.(*mir.Assign)
-		if !ok || assign.Place.Static != nil || len(assign.Place.Steps) > 0 || locals[assign.Place.Local].Source != nil {
+		if !ok || !assign.Place.IsWhole() || locals[assign.Place.Local].Source != nil {
 			continue
 		}
 		h := &a.holders[assign.Place.Local]
@@ -66,7 +66,8 @@ func (a *analysis) findHolders() (found bool) {
 		case *mir.Upcast:
 			assign = a.definitionOf(&v.View)
 		}
-		if h.mark++; h.mark == 1 {
+		h.mark++
+		if h.mark == 1 {
 			h.definition = assign
 		} else {
 			h.definition = nil
@@ -80,7 +81,7 @@ func (a *analysis) findHolders() (found bool) {
 
 // definitionOf returns the one assignment of the temporary that an operand reads, or nil.
 func (a *analysis) definitionOf(operand *mir.Operand) *mir.Assign {
-	if operand.Kind == mir.Constant || operand.Place.Static != nil || len(operand.Place.Steps) > 0 {
+	if !operand.IsWhole() {
 		return nil
 	}
 	return a.holders[operand.Place.Local].definition
@@ -196,7 +197,8 @@ func (a *analysis) findLiveness() {
 			a.epoch++
 			for _, m := range a.mentionsOf(id) { // the first one decides
 				if h := &a.holders[m.holder]; h.mark != a.epoch {
-					if h.mark = a.epoch; m.isDefinition {
+					h.mark = a.epoch
+					if m.isDefinition {
 						live = a.height.with(live, m.holder, nil)
 					} else {
 						live = a.height.with(live, m.holder, member)

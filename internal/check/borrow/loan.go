@@ -213,7 +213,8 @@ func (a *analysis) count(loans set, change int32) {
 	for _, h := range loans {
 		if l := &a.loans[h.loan()]; l.restricts() {
 			lent := a.lendingOf(&l.path)
-			if lent.all += change; l.kind == exclusive {
+			lent.all += change
+			if l.kind == exclusive {
 				lent.exclusive += change
 			}
 		}

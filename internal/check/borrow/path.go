@@ -57,7 +57,8 @@ func pathIn(body *mir.Body, place *mir.Place) path {
 		p.steps = make([]step, 0, len(place.Steps)+2)
 	}
 	for _, s := range place.Steps {
-		if p.isRaw = p.isRaw || s.Kind == mir.Referent && !p.t.Carrier().IsReference(); p.isRaw {
+		p.isRaw = p.isRaw || s.Kind == mir.Referent && !p.t.Carrier().IsReference()
+		if p.isRaw {
 			break
 		}
 		p.take(s)
@@ -80,7 +81,8 @@ func (p *path) take(s mir.Step) {
 		p.t = s.Type
 		return
 	case mir.Element, mir.ElementAt:
-		if next.kind = elements; p.t.Is(types.Slice) {
+		next.kind = elements
+		if p.t.Is(types.Slice) {
 			p.follow()
 			next.isFreed = false
 		}

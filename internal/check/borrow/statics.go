@@ -164,7 +164,8 @@ func (l *loan) isBreakable() bool {
 
 func (a *analysis) checkStatic(l *loan, span source.Span, callees func(see func(*typed.Func))) {
 	if l.static.Mutable {
-		if a.statics.questions++; a.aliasing.synchronizes {
+		a.statics.questions++
+		if a.aliasing.synchronizes {
 			a.aliasing.expose(l)
 		}
 	}
@@ -201,57 +202,5 @@ func (a *analysis) checkDestructors(place *mir.Place, span source.Span) {
 		if isStatic {
 			a.holdAcross(destroyed, span)
 		}
-	}
-}
-
-// checkInitialLoans reports the accesses that a fragile loan in the first value of a static forbids.
-// Such a loan lasts for the whole run.
-func (c *checker) checkInitialLoans(diagnostics *diag.List) {
-	var loans []*loan
-	for i := 0; i < len(c.holdingStatics); i++ {
-		initializer, ok := c.program.Initializer(c.holdingStatics[i])
-		if !ok || initializer == nil || initializer.Library || initializer.HasErrors {
-			continue
-		}
-		f := c.callee(initializer)
-		c.stack = append(c.stack, f)
-		c.solve()
-		for k := range f.summary.facts {
-			if l := &f.summary.facts[k].loan; l.static != nil {
-				if c.noteStatic(l.static); l.kind != copied && c.isFragile(l) {
-					loans = append(loans, l)
-				}
-			}
-		}
-	}
-	reported := map[source.Span]bool{}
-	report := func(l *loan, span source.Span) {
-		if !reported[span] {
-			reported[span] = true
-			diagnostics.Errorf(diag.BorrowConflict, span, "cannot use `%s` like this: another static borrows it for the whole run", l.static.Name).
-				NoteAt(l.span, "it is borrowed here").Helpf("go through that static, or let it hold a copy")
-		}
-	}
-	earlier := map[*typed.Static][]*loan{}
-	for _, l := range loans {
-		for _, other := range earlier[l.static] {
-			// The type checker has reported those that are written in the initializers themselves.
-			if l.overlaps(&other.path) && (l.kind == exclusive || other.kind == exclusive) && diagnostics.ErrorCount() == 0 {
-				report(other, l.span)
-			}
-		}
-		earlier[l.static] = append(earlier[l.static], l)
-		for _, use := range c.uses().accesses[l.static] {
-			if l.overlaps(&use.path) && forbids(l.kind, l, &use.path, use.access) {
-				report(l, use.span)
-			}
-		}
-	}
-}
-
-// noteStatic remembers a static whose first value may borrow another.
-func (c *checker) noteStatic(static *typed.Static) {
-	if static != nil && static.Type.HoldsReference() && !c.isHolding[static] {
-		c.isHolding[static], c.holdingStatics = true, append(c.holdingStatics, static)
 	}
 }

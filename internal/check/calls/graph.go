@@ -90,7 +90,8 @@ func Build(program *mir.Program, roots []*typed.Func, bodyOf func(*typed.Func) *
 	for done := 0; done < len(g.Nodes); {
 		for ; done < len(g.Nodes); done++ {
 			n := g.Nodes[done]
-			if n.Body = bodyOf(n.Func); n.Body != nil {
+			n.Body = bodyOf(n.Func)
+			if n.Body != nil {
 				s.survey(n)
 			}
 		}

@@ -32,7 +32,8 @@ func (v *Values) Add(signature *types.Signature, fn *typed.Func) {
 
 // signatureOf returns the signature of a callable type, or of the one that it refers to.
 func signatureOf(callable *types.Type) *types.Signature {
-	if callable = callable.Carrier(); callable.Kind == types.Reference {
+	callable = callable.Carrier()
+	if callable.Kind == types.Reference {
 		callable = callable.Element.Carrier()
 	}
 	return callable.Signature

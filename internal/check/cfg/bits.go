@@ -44,7 +44,8 @@ func (b *builder) extract(bits bitRange, t *types.Type) mir.Operand {
 	if bits.offset > 0 {
 		value = b.bitwise(ast.ShiftRight, value, number(int64(bits.offset)), bits.span)
 	}
-	if value = b.convert(value, t.Stored()); bits.width < t.Stored().Bits {
+	value = b.convert(value, t.Stored())
+	if bits.width < t.Stored().Bits {
 		value = b.bitwise(ast.BitAnd, value, ones(bits.width), bits.span)
 	}
 	return b.convert(value, t)
@@ -129,7 +130,8 @@ func (b *builder) borrowBits(node *typed.Borrow) (mir.Value, bool) {
 	first := b.compute(node.Type, &mir.Borrow{Place: copied}, span)
 	second := b.whole(b.newLocal(node.Type))
 	lent.reference, lent.reserves = first.Place.Local, &mir.Assign{Span: span, Place: second, Value: &mir.Borrow{Place: bits.register}}
-	if b.emit(lent.reserves); node.Type.Mutable {
+	b.emit(lent.reserves)
+	if node.Type.Mutable {
 		b.lentFields = append(b.lentFields, lent)
 	}
 	// An element of an array holds the loans of all the elements.

@@ -82,6 +82,13 @@ func (b *builder) branchOn(condition mir.Operand, yes, no *target) {
 	}
 }
 
+// proceedIf carries on if a condition holds, and goes to a target if not.
+func (b *builder) proceedIf(condition mir.Operand, otherwise *target) {
+	var next target
+	b.branchOn(condition, &next, otherwise)
+	b.arrive(&next)
+}
+
 func (b *builder) ifOwned(test *mir.IfOwned, owned, otherwise *target) {
 	b.body.Settled = false
 	b.fork(test, &test.Owned, owned, &test.Else, otherwise)

@@ -42,10 +42,11 @@ func (b *builder) match(destination *mir.Place, node *typed.Match) {
 	if !b.reachable() {
 		return
 	}
-	if s.drained = !typed.IsPlace(node.Place) && drains(node, s.subject.Type); s.drained {
+	s.drained = !typed.IsPlace(node.Place) && drains(node, s.subject.Type)
+	if s.drained {
 		b.consume(s.subject.Local)
 	}
-	if len(node.Missing) > 0 && s.subject.Static == nil && len(s.subject.Steps) == 0 {
+	if len(node.Missing) > 0 && s.subject.IsWhole() {
 		b.emitUnsettled(&mir.Covers{Local: s.subject.Local, Match: node})
 	}
 	unmatched := nowhere
@@ -62,7 +63,8 @@ func (b *builder) match(destination *mir.Place, node *typed.Match) {
 	b.dispatch(s, s.subject, all, 0, unmatched)
 	var done target
 	for i := range node.Arms {
-		if b.current = s.arms[i].matched; b.reachable() {
+		b.current = s.arms[i].matched
+		if b.reachable() {
 			b.arm(destination, s, i)
 			b.jump(&done)
 		}
@@ -137,19 +139,12 @@ func (b *builder) dispatch(s *selection, place mir.Place, arms []int, depth int,
 		} else {
 			b.dispatchRun(s, place, arms[:count], depth, next)
 		}
-		if arms = arms[max(count, 1):]; len(arms) > 0 {
+		arms = arms[max(count, 1):]
+		if len(arms) > 0 {
 			b.current = next
 		}
 	}
 	b.goTo(unmatched)
-}
-
-func (b *builder) goTo(block mir.BlockID) {
-	if block == nowhere {
-		b.terminate(&mir.Unreachable{})
-	} else {
-		b.terminate(&mir.Jump{Target: block})
-	}
 }
 
 func (b *builder) dispatchLeaf(s *selection, index int, next mir.BlockID) {

@@ -40,7 +40,8 @@ func (s *effectScan) nodes(nodes ...typed.Node) {
 }
 
 func (s *effectScan) node(node typed.Node) {
-	if s.budget--; s.budget < 0 {
+	s.budget--
+	if s.budget < 0 {
 		s.found = changesAnything
 		return
 	}
@@ -152,7 +153,7 @@ func (b *builder) pending(node typed.Node) mir.Operand {
 // handOver notes that the next statement consumes an operand.
 func (b *builder) handOver(operand *mir.Operand) {
 	place := &operand.Place
-	if operand.Kind != mir.Move || place.Static != nil || len(place.Steps) > 0 || b.body.Locals[place.Local].Source != nil {
+	if operand.Kind != mir.Move || !place.IsWhole() || b.body.Locals[place.Local].Source != nil {
 		return
 	}
 	b.consume(place.Local)
@@ -171,7 +172,7 @@ func (b *builder) spill(operand mir.Operand) mir.Operand {
 
 // simple makes a scalar fit to be read more than once: a constant, or a copy of a whole local.
 func (b *builder) simple(operand mir.Operand) mir.Operand {
-	if operand.Kind == mir.Constant || operand.Kind == mir.Copy && operand.Place.Static == nil && len(operand.Place.Steps) == 0 {
+	if operand.Kind == mir.Constant || operand.Kind == mir.Copy && operand.Place.IsWhole() {
 		return operand
 	}
 	return b.snapshot(operand)

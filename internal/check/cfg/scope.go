@@ -68,6 +68,15 @@ func (b *builder) jump(t *target) {
 	}
 }
 
+// goTo ends the block with a jump to one that exists, or to nowhere.
+func (b *builder) goTo(block mir.BlockID) {
+	if block == nowhere {
+		b.terminate(&mir.Unreachable{})
+	} else {
+		b.terminate(&mir.Jump{Target: block})
+	}
+}
+
 // leave is a jump that can abandon an expression.
 func (b *builder) leave(t *target) {
 	b.exits++

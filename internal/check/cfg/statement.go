@@ -125,7 +125,7 @@ func (b *builder) assignment(node *typed.Assign, isStatement bool) (renew *mir.R
 	later, placeSpan := effectsOf(node.Value), node.Place.Info().Span
 	written := b.place(node.Place)
 	place := b.hold(written, later, placeSpan)
-	isWhole := place.Static == nil && len(place.Steps) == 0
+	isWhole := place.IsWhole()
 	switch {
 	case node.Current == nil:
 	case isWhole && later == 0 && isPlain(place.Type):

@@ -146,10 +146,3 @@ func (b *builder) testRange(subject mir.Operand, r typed.Range, inside mir.Block
 	b.terminate(&mir.Jump{Target: inside})
 	b.arrive(&outside)
 }
-
-// proceedIf carries on if a condition holds, and goes to a target if not.
-func (b *builder) proceedIf(condition mir.Operand, otherwise *target) {
-	var next target
-	b.branchOn(condition, &next, otherwise)
-	b.arrive(&next)
-}

@@ -53,7 +53,7 @@ func (b *builder) immovable(place *mir.Place) string {
 	if place.Static != nil {
 		return "this is a static"
 	}
-	hasSelf := place.Local == mir.Result+1 && (b.fn.Kind == typed.Method || b.fn.Kind == typed.Lambda)
+	hasSelf := place.Local == mir.Receiver && (b.fn.Kind == typed.Method || b.fn.Kind == typed.Lambda)
 	for i, step := range place.Steps {
 		switch whole := b.prefix(place, i).Type; {
 		case step.Kind == mir.Referent && i == 0 && hasSelf:

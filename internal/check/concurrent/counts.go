@@ -29,8 +29,8 @@ type counter struct {
 	marks     []cycles.Mark
 }
 
-// HoldCounts proves the limits on executions that the plan does not leave to the run time.
-func (p *Program) HoldCounts(plan *platform.Plan, roots []*typed.Func, diagnostics *diag.List) {
+// holdCounts proves the limits on executions that the plan does not leave to the run time.
+func (p *Program) holdCounts(plan *platform.Plan, roots []*typed.Func, diagnostics *diag.List) {
 	hold := func(name platform.LimitName, isCounted func(calls.Edge) bool) {
 		if limit := plan.Limit(name); limit.Bound != platform.Unlimited && limit.Enforcement != platform.Runtime {
 			reportCount(name, limit, p.total(roots, isCounted), diagnostics)

@@ -197,8 +197,8 @@ func (f *flow) rulesOut(terminator mir.Terminator, way, index int) bool {
 
 // valueOf returns what the temporary that an operand reads was made from, or nil.
 func (f *flow) valueOf(operand *mir.Operand) mir.Value {
-	if place := &operand.Place; operand.Kind != mir.Constant && place.Static == nil && len(place.Steps) == 0 && f.definitions[place.Local] != nil {
-		value := f.definitions[place.Local].Value
+	if definition := f.definitions[operand.Place.Local]; definition != nil && operand.IsWhole() {
+		value := definition.Value
 		if use, isUse := value.(*mir.Use); isUse && !use.Operand.Type().RunsOwnFree() {
 			return f.valueOf(&use.Operand)
 		}

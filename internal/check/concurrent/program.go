@@ -15,6 +15,7 @@ import (
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 )
 
 // The calls that the rules follow. Nothing unwinds through a `free`, and no error rests on a guess
@@ -90,7 +91,8 @@ func (p *Program) Affects(fn *typed.Func) bool {
 }
 
 // Check reports what the user's functions do wrong. Execution starts at roots, outside any task.
-func (p *Program) Check(bodies []*mir.Body, roots []*typed.Func, diagnostics *diag.List) {
+// It lets go of the drafts, as the Cancellation needs only the calls.
+func (p *Program) Check(bodies []*mir.Body, roots []*typed.Func, plan *platform.Plan, diagnostics *diag.List) {
 	r := &reporter{diagnostics: diagnostics, reported: map[source.Span]bool{}}
 	p.checkRequirements(roots, r)
 	for _, n := range p.graph.Nodes {
@@ -103,6 +105,11 @@ func (p *Program) Check(bodies []*mir.Body, roots []*typed.Func, diagnostics *di
 			p.checkValues(body, r)
 			p.follow(body, r)
 		}
+	}
+	p.holdCounts(plan, roots, diagnostics)
+	p.accesses = nil
+	for _, n := range p.graph.Nodes {
+		n.Body = nil
 	}
 }
 

@@ -48,7 +48,8 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 		rules = slices.DeleteFunc(rules, func(each rule) bool { return each.effect >= usesTasks && each.effect <= usesSynchronization })
 	}
 	forbidden := policy.Plan.Forbidden(platform.OrdinaryContext) | policy.Plan.Forbidden(platform.TaskContext) | policy.Plan.Forbidden(platform.ThreadContext)
-	if rules = policy.forInterrupts(rules); len(rules) == 0 && forbidden == 0 {
+	rules = policy.forInterrupts(rules)
+	if len(rules) == 0 && forbidden == 0 {
 		return
 	}
 	g := newGraph(program)
@@ -183,7 +184,8 @@ func (h *holder) report(broken rule, n *node, span source.Span, subject, reason 
 	if reason != "" {
 		d.Note("%s", reason)
 	}
-	if d.Related = h.chain(n); broken.help != "" {
+	d.Related = h.chain(n)
+	if broken.help != "" {
 		d.Helpf("%s", broken.help)
 	}
 }

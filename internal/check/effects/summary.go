@@ -181,7 +181,7 @@ func (s *summary) target(callee *mir.Operand) *typed.Func {
 }
 
 func (s *summary) targetIn(place *mir.Place) *typed.Func {
-	if place.Static != nil || len(place.Steps) > 0 {
+	if !place.IsWhole() {
 		return nil
 	}
 	return s.targets[place.Local]
@@ -201,11 +201,11 @@ func (s *summary) findTargets() {
 	}
 	for _, assign := range candidates {
 		id := assign.Place.Local
-		local := s.body.Locals[id].Source
-		if writes[id] > 1 || local != nil && local.Mutable {
+		local := &s.body.Locals[id]
+		if writes[id] > 1 || local.Source != nil && local.Source.Mutable {
 			continue
 		}
-		isTemporary := local == nil || local.Name == ""
+		isTemporary := !local.IsNamed()
 		switch v := assign.Value.(type) {
 		case *mir.Callable:
 			s.targets[id] = v.Func

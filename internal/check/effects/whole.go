@@ -85,7 +85,8 @@ func (g *graph) referToStatics(n *node, block *mir.Block) {
 		if !known && calls.HoldsCode(place.Static.Type) {
 			found = g.add(&node{kind: staticNode, static: place.Static})
 		}
-		if g.whole.statics[place.Static] = found; found != nil {
+		g.whole.statics[place.Static] = found
+		if found != nil {
 			n.call(found, span)
 		}
 	})
@@ -99,7 +100,8 @@ func (g *graph) findReferences(n *node) {
 	seen := map[*typed.Func]bool{nil: true}
 	for pending := []*typed.Func{initializer}; len(pending) > 0; {
 		fn := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; seen[fn] {
+		pending = pending[:len(pending)-1]
+		if seen[fn] {
 			continue
 		}
 		seen[fn] = true

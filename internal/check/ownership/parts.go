@@ -28,12 +28,9 @@ type pin struct {
 	span     source.Span
 }
 
-// receiverLocal is `self`, or the closure of a lambda.
-const receiverLocal = mir.Result + 1
-
 func (a *analysis) isReceiver(local mir.LocalID) bool {
 	kind := a.body.Func.Kind
-	return local == receiverLocal && len(a.body.Func.Params) > 0 && a.body.Locals[local].Type.Kind == types.Reference &&
+	return local == mir.Receiver && len(a.body.Func.Params) > 0 && a.body.Locals[local].Type.Kind == types.Reference &&
 		(kind == typed.Method || kind == typed.Lambda || kind == typed.Destructor)
 }
 
@@ -150,7 +147,7 @@ func (a *analysis) trackMove(move *mir.Mention) {
 
 // immovable reports a move out of the receiver. The checker reports all others.
 func (a *analysis) immovable(move *mir.Mention, reason string) {
-	if move.Place.Local == receiverLocal && a.body.Func.Kind != typed.Function && a.body.Func.Kind != typed.Constructor {
+	if move.Place.Local == mir.Receiver && a.body.Func.Kind != typed.Function && a.body.Func.Kind != typed.Constructor {
 		a.errorf(diag.ImmovablePart, move.Span, "cannot move out of `%s`: %s", a.body.Describe(&move.Place), reason).
 			Helpf("borrow it with `ref` instead")
 	}

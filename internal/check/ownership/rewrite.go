@@ -37,11 +37,12 @@ func (a *analysis) rewrite() {
 	for _, p := range a.parts {
 		if p.flag != 0 {
 			r.hasFlags = true
-			r.setFlag(p, a.isParameter(p.place.Local))
+			r.setFlag(p, a.body.IsParameter(p.place.Local))
 		}
 	}
 	for i := range written {
-		if r.current = mir.BlockID(i); a.reached[i] {
+		r.current = mir.BlockID(i)
+		if a.reached[i] {
 			r.block(&written[i], a.eventsOf(r.current))
 		} else {
 			r.terminate(&mir.Unreachable{})

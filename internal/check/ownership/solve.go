@@ -67,10 +67,6 @@ func (a *analysis) entryOf(block mir.BlockID) state {
 	return a.entries[int(block)*a.words:][:a.words]
 }
 
-func (a *analysis) isParameter(local mir.LocalID) bool {
-	return local != mir.Result && int(local) <= len(a.body.Func.Params)
-}
-
 // solve finds the state at the start of each block.
 func (a *analysis) solve() {
 	count := len(a.body.Blocks)
@@ -79,7 +75,7 @@ func (a *analysis) solve() {
 	a.reached = make([]bool, count)
 	current, refined := a.entryOf(mir.BlockID(count)), a.entryOf(mir.BlockID(count+1))
 	for _, p := range a.parts {
-		if a.isParameter(p.place.Local) {
+		if a.body.IsParameter(p.place.Local) {
 			a.entryOf(0).set(p.index, owned)
 		} else {
 			a.entryOf(0).set(p.index, gone)
@@ -169,9 +165,12 @@ func (a *analysis) apply(s state, e *event) {
 	case written:
 		s.know(e.part)
 	case vacated:
-		if local := e.part.place.Local; !a.isUnderConstruction(local) {
+		if !a.isUnderConstruction(e.part.place.Local) {
 			s.fill(e.part, empty)
-		} else if s.fill(e.part, gone); isBuiltByFields(e.part.place.Type) {
+			return
+		}
+		s.fill(e.part, gone)
+		if isBuiltByFields(e.part.place.Type) {
 			s.set(e.part.index, owned)
 		}
 	case restarted:

@@ -85,7 +85,7 @@ func (s *stateSearch) from(at holder, statement int) bool {
 }
 
 func isWhole(place *mir.Place, local mir.LocalID) bool {
-	return place.Static == nil && place.Local == local && len(place.Steps) == 0
+	return place.IsWhole() && place.Local == local
 }
 
 // scan looks back from a statement for what gave the local its value, and else queues the predecessors.
@@ -114,7 +114,7 @@ func (s *stateSearch) scan(at holder, end int) bool {
 			if v.Operand.Kind == mir.Constant {
 				return v.Operand.Value.Integer == nil || s.is(v.Operand.Value.Integer)
 			}
-			if !isWhole(source, source.Local) || s.isNamed(source.Local) || !source.Type.Is(s.t.Carrier().Kind) {
+			if !source.IsWhole() || s.isNamed(source.Local) || !source.Type.Is(s.t.Carrier().Kind) {
 				return true
 			}
 			at.local = source.Local
@@ -175,7 +175,7 @@ func (s *stateSearch) allows(from holder, to mir.BlockID) bool {
 
 // computed returns the value that a block's last statement gives an operand, or nil.
 func computed(block *mir.Block, operand *mir.Operand) mir.Value {
-	if count := len(block.Statements); count > 0 && operand.Kind != mir.Constant && isWhole(&operand.Place, operand.Place.Local) {
+	if count := len(block.Statements); count > 0 && operand.IsWhole() {
 		if assign, ok := block.Statements[count-1].(*mir.Assign); ok && isWhole(&assign.Place, operand.Place.Local) {
 			return assign.Value
 		}

@@ -25,7 +25,8 @@ func (k knowledge) with(root Root, bits uint64) knowledge {
 		return k
 	}
 	changed := maps.Clone(k)
-	if changed[root] = bits; bits == 0 {
+	changed[root] = bits
+	if bits == 0 {
 		delete(changed, root)
 	}
 	return changed
@@ -40,7 +41,8 @@ func (k knowledge) meet(other knowledge) knowledge {
 	}
 	common := knowledge{}
 	for root, bits := range k {
-		if bits &= other[root]; bits != 0 {
+		bits &= other[root]
+		if bits != 0 {
 			common[root] = bits
 		}
 	}
@@ -81,7 +83,8 @@ func (g *graph) settle(step func(*function) bool) {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
-		if waiting[f] = false; !step(f) {
+		waiting[f] = false
+		if !step(f) {
 			continue
 		}
 		for _, e := range f.node.Callers {
@@ -162,7 +165,8 @@ func (g *graph) findGifts(f *function) bool {
 			}
 		}
 	}
-	if gives = maps.Clone(gives); gives != nil {
+	gives = maps.Clone(gives)
+	if gives != nil {
 		maps.DeleteFunc(gives, func(root Root, _ uint64) bool { return root.Binding == nil && !root.IsParameter })
 	}
 	isSame := gives.equals(f.gives)
@@ -184,7 +188,8 @@ func (g *graph) walk(f *function, id mir.BlockID, unmet func(need)) knowledge {
 		if !isFollowed {
 			n.root = Root{}
 		}
-		if n.bits &^= known[n.root]; n.bits != 0 && unmet != nil {
+		n.bits &^= known[n.root]
+		if n.bits != 0 && unmet != nil {
 			unmet(n)
 		}
 	}

@@ -71,7 +71,8 @@ func (f *fact) orderWith(other value) order {
 
 func (f *fact) relate(r relation) {
 	known := f.orderWith(r.other)
-	if r.order &= known; r.order == known {
+	r.order &= known
+	if r.order == known {
 		return
 	}
 	kept := slices.DeleteFunc(slices.Clone(f.relations), func(old relation) bool { return old.other == r.other })
@@ -163,7 +164,8 @@ const deepestCondition = 16
 // assume adds that x compares with y in one of the given ways.
 func (a *analysis) assume(x value, wanted order, y value, depth int) bool {
 	possible := a.compare(x, y)
-	if wanted &= possible; wanted == 0 || wanted == possible {
+	wanted &= possible
+	if wanted == 0 || wanted == possible {
 		return wanted != 0
 	}
 	f, g := a.fact(x), a.fact(y)

@@ -85,7 +85,8 @@ func arithmetic(operator ast.Operator, x, y interval) (result interval, known bo
 		most := subtract(greater(y.high, negate(y.low)), one)
 		return x.hull(point(zero)).meet(interval{negate(most), most}), most.Sign() >= 0
 	case ast.ShiftLeft, ast.ShiftRight:
-		if y = y.meet(interval{zero, big.NewInt(widestShift)}); y.isEmpty() {
+		y = y.meet(interval{zero, big.NewInt(widestShift)})
+		if y.isEmpty() {
 			return result, false
 		}
 		if operator == ast.ShiftLeft {

@@ -35,7 +35,8 @@ func (a *analysis) unknown(t *types.Type) value {
 	f := a.bounds[t]
 	if f == nil {
 		f = &fact{}
-		if f.low, f.high = t.Bounds(); f.isEmpty() {
+		f.low, f.high = t.Bounds()
+		if f.isEmpty() {
 			f.interval = limits(t)
 		}
 		a.bounds[t] = f
@@ -89,7 +90,8 @@ func (a *analysis) read(place *mir.Place) value {
 			at = step.Type
 			continue
 		case at.Is(types.Slice):
-			if key.owner = place.Local; at.Carrier().Mutable || !a.isImmutable(place) {
+			key.owner = place.Local
+			if at.Carrier().Mutable || !a.isImmutable(place) {
 				return a.unknown(place.Type)
 			}
 		}
@@ -99,7 +101,8 @@ func (a *analysis) read(place *mir.Place) value {
 		if a.parts[key] == 0 {
 			a.parts[key] = a.define(definition{fact: a.lengths})
 		}
-		if v, at = a.parts[key], step.Type; isLength {
+		v, at = a.parts[key], step.Type
+		if isLength {
 			return a.asLength(v, at)
 		}
 	}

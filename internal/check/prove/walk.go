@@ -130,7 +130,7 @@ func (a *analysis) statement(statement mir.Statement) bool {
 	case *mir.Assign:
 		result := a.evaluate(s)
 		a.changedBy(s, a.forget)
-		if s.Place.Static == nil && len(s.Place.Steps) == 0 && result != 0 {
+		if s.Place.IsWhole() && result != 0 {
 			a.locals = a.locals.with(int32(s.Place.Local), result)
 		}
 	case *mir.Require:

@@ -103,7 +103,7 @@ func (m *Map) after(statement mir.Statement, depth Depth) Depth {
 }
 
 func (m *Map) holdsSection(place *mir.Place) bool {
-	return place.Static == nil && len(place.Steps) == 0 && isSection(m.body.Locals[place.Local])
+	return place.IsWhole() && isSection(m.body.Locals[place.Local])
 }
 
 // Before returns the depth before a statement of a reachable block, or one past the last, before its terminator.

@@ -84,7 +84,11 @@ func (c *checker) explain(d *diag.Diagnostic, victim *context, at visit, rival *
 		there.isMasked = true
 	}
 	d.Related = append(d.Related, rival.chain(there)...)
-	d.NoteAt(theirs.span, "%s %s `%s` here", calls.Quote(theirs.fn), map[bool]string{false: "reads", true: "writes"}[theirs.writes], theirs.static.Name)
+	verb := "reads"
+	if theirs.writes {
+		verb = "writes"
+	}
+	d.NoteAt(theirs.span, "%s %s `%s` here", calls.Quote(theirs.fn), verb, theirs.static.Name)
 	switch {
 	case victim.handler == nil || !c.Plan.Execution().IsMaskable(rival.root):
 	case victim.varies():

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/check/borrow"
 	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/check/effects"
 	"github.com/secc-lang/secc/internal/check/sharing"
@@ -12,14 +13,14 @@ import (
 )
 
 // checkEffects verifies guarantees. If there are interrupt handlers, it also checks what they do and share.
-func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body) {
-	handlers := p.Handlers()
+func (p *provider) checkEffects(bodies []*mir.Body, borrows *borrow.Findings) {
+	program, handlers := p.program, p.Handlers()
 	if len(handlers) == 0 {
 		effects.Check(program, bodies, p.Diagnostics)
 		return
 	}
 	graph := calls.Build(program, slices.Concat(program.Functions, p.Recalled()), p.Analysed)
-	input := sharing.Input{Plan: p.Plan, Graph: graph, Borrows: p.borrows, Ordinary: p.EntryPoints()}
+	input := sharing.Input{Plan: p.Plan, Graph: graph, Borrows: borrows, Ordinary: p.EntryPoints()}
 	isHandler := map[*typed.Func]bool{}
 	var own []*mir.Body
 	for _, handler := range handlers {
@@ -40,16 +41,27 @@ func (p *provider) checkEffects(program *mir.Program, bodies []*mir.Body) {
 	program.MasksHeap = sharesHeap && p.Plan.Require(platform.Heap) == nil && p.Plan.Execution().Controller != ""
 }
 
-// withHandlers adds to a policy what concerns interrupts.
-func (p *provider) withHandlers(policy effects.Policy) effects.Policy {
+// roots returns the user's functions that run outside any task: the entry points, and the handlers that are bound.
+func (p *provider) roots() []*typed.Func {
+	roots := p.EntryPoints()
 	for _, handler := range p.Handlers() {
 		if handler.Line.Name != "" {
-			policy.Entries = append(policy.Entries, handler.Func)
+			roots = append(roots, handler.Func)
 		}
+	}
+	return roots
+}
+
+// policy returns what the plan holds the program to.
+func (p *provider) policy() effects.Policy {
+	policy := effects.Policy{
+		Plan: p.Plan, Entries: p.roots(), Needs: p.Needs,
+		WideAtomics: p.HasWideAtomics(), MayControlInterrupts: p.MayControlInterrupts(),
+	}
+	for _, handler := range p.Handlers() {
 		if handler.Line.IsClocks {
 			policy.TakesClock = handler.Func
 		}
 	}
-	policy.MayControlInterrupts = p.MayControlInterrupts()
 	return policy
 }
