@@ -9,6 +9,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/lower"
 	"github.com/secc-lang/secc/internal/parse"
@@ -56,7 +57,7 @@ func TestTheWholeLibraryChecks(t *testing.T) {
 			t.Fatal(err)
 		}
 		if request.Target != "linux-arm64" && request.Device != "mps2-an385" {
-			plan = plan.Using(platform.Uses{Concurrency: true, Tasks: plan.Require(platform.Tasks) == nil, Threads: !plan.IsFirmware(), Parts: ^platform.PanicInfoPart})
+			plan = plan.Using(execution.Uses{Concurrency: true, Tasks: plan.Require(platform.Tasks) == nil, Threads: !plan.IsFirmware(), Parts: ^execution.PanicInfoPart})
 		}
 		input := Input{Plan: plan, Files: &source.FileSet{}, Diagnostics: &diag.List{}, Assembler: registers{plan}}
 		input.Evaluator = lower.New(plan, input.Files)

@@ -10,6 +10,7 @@ import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/lower"
+	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/parse"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -37,7 +38,14 @@ func (a *wordAssembler) Register(name string) (check.Register, bool) {
 
 func (*wordAssembler) Check(*typed.Assembly) error { return nil }
 
-func lowered(t *testing.T, target, text string, helpers ...ssa.Helper) *ssa.Module {
+type checkedProgram struct {
+	*mir.Program
+	lowerer     *lower.Lowerer
+	files       *source.FileSet
+	diagnostics *diag.List
+}
+
+func checked(t *testing.T, target, text string) checkedProgram {
 	t.Helper()
 	plan, err := platform.Resolve(platform.Request{Target: target, Profile: "release"})
 	if err != nil {
@@ -55,9 +63,15 @@ func lowered(t *testing.T, target, text string, helpers ...ssa.Helper) *ssa.Modu
 		Plan: plan, Files: &files, Modules: []*check.Module{core, entry}, Evaluator: lowerer,
 		Assembler: &wordAssembler{bits: 8 * plan.Machine().WordBytes}, Diagnostics: &diagnostics, Executable: true,
 	})
-	module, err := lowerer.Lower(program, helpers)
-	for _, d := range diagnostics.Items() {
-		t.Errorf("%v: %s", files.Position(d.Span.Start), d.Message)
+	return checkedProgram{program, lowerer, &files, &diagnostics}
+}
+
+func lowered(t *testing.T, target, text string, helpers ...ssa.Helper) *ssa.Module {
+	t.Helper()
+	c := checked(t, target, text)
+	module, err := c.lowerer.Lower(c.Program, helpers)
+	for _, d := range c.diagnostics.Items() {
+		t.Errorf("%v: %s", c.files.Position(d.Span.Start), d.Message)
 	}
 	if err == nil {
 		err = ssa.Verify(module)
@@ -192,5 +206,38 @@ func TestOverlappingMoves(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestALoweredBodyIsReleasedAndCanBeHadAgain(t *testing.T) {
+	c := checked(t, "linux-amd64", `
+type Letter struct { Body: list[int] }
+impl Letter {
+    fn Open() list[int] { return <-self.Body }
+}
+fn main() int {
+    let mut letter := Letter {}
+    for i in 0..<2 {
+        defer {}
+    }
+    return int(letter.Open().Len)
+}`)
+	before := map[*typed.Func]*mir.Body{}
+	for _, fn := range c.Functions {
+		before[fn] = c.Body(fn)
+	}
+	if _, err := c.lowerer.Lower(c.Program, nil); err != nil || len(c.Functions) != 2 {
+		t.Fatalf("%d functions, and the error %v", len(c.Functions), err)
+	}
+	takes := 0
+	for _, fn := range c.Functions {
+		first, again := before[fn], c.Body(fn)
+		if again == first || len(again.Blocks) != len(first.Blocks) || len(again.Locals) != len(first.Locals) {
+			t.Errorf("want a new graph like\n%s\nbut have\n%s", first, again)
+		}
+		takes += len(fn.Takes)
+	}
+	if warnings := len(c.diagnostics.Items()); warnings != 1 || takes != 1 {
+		t.Errorf("want one warning and one field taken, but have %d and %d", warnings, takes)
 	}
 }

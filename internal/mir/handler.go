@@ -1,6 +1,6 @@
 package mir
 
-import "github.com/secc-lang/secc/platform"
+import "github.com/secc-lang/secc/internal/execution"
 
 // Handler is a place where the processor enters the program for an interrupt.
 type Handler struct {
@@ -10,8 +10,8 @@ type Handler struct {
 	// Target is the function that Symbol calls once it has saved the registers. It is empty
 	// where the processor saves them itself.
 	Target  string
-	Root    platform.Root // its Interrupt is empty for an exported `@isr`, which no vector leads to
-	IsFault bool          // it never returns to the interrupted code
+	Root    execution.Root // its Interrupt is empty for an exported `@isr`, which no vector leads to
+	IsFault bool           // it never returns to the interrupted code
 }
 
 // The symbols of a processor that sends every trap to one routine.

@@ -133,8 +133,9 @@ type (
 	Repeat struct{ Element Operand }
 	// Callable is as typed.Callable.
 	Callable struct {
-		Func    *typed.Func
-		Closure *Operand
+		Func        *typed.Func
+		Closure     *Operand
+		IsOnlyNamed bool
 		// InFrame is set by the borrow check if the value, and every copy of it, ends before the
 		// function returns or makes it again. Captures that are not inline then need no heap.
 		InFrame bool

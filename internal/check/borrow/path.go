@@ -190,21 +190,16 @@ func innermost(t *types.Type) *types.Type {
 
 // anyPart reports whether test holds for a type or for one that it owns. If follow
 // is set, the walk goes on through the references and raw pointers that it accepts.
-func anyPart(t *types.Type, follow, test func(*types.Type) bool) bool {
-	seen := map[*types.Type]bool{t: true}
-	for stack := []*types.Type{t}; len(stack) > 0; {
-		t, stack = stack[len(stack)-1], stack[:len(stack)-1]
+func anyPart(whole *types.Type, follow, test func(*types.Type) bool) bool {
+	inside := func(t *types.Type) []*types.Type {
+		if follow != nil && (t.IsReference() || t.Kind == types.RawPointer) && follow(t) {
+			return append(t.Owned(), t.Element)
+		}
+		return t.Owned()
+	}
+	for t := range whole.Reach(inside) {
 		if test(t) {
 			return true
-		}
-		parts := t.Owned()
-		if follow != nil && (t.IsReference() || t.Kind == types.RawPointer) && follow(t) {
-			parts = append(parts, t.Element)
-		}
-		for _, part := range parts {
-			if !seen[part] {
-				seen[part], stack = true, append(stack, part)
-			}
 		}
 	}
 	return false

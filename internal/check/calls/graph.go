@@ -6,6 +6,8 @@
 package calls
 
 import (
+	"slices"
+
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -183,23 +185,22 @@ func (g *Graph) Destructors(whole *types.Type) []*typed.Func {
 	if isKnown {
 		return found
 	}
-	isSeen := map[*types.Type]bool{}
-	for pending := []*types.Type{whole}; len(pending) > 0; pending = pending[1:] {
-		t := pending[0]
-		if isSeen[t] || !mayRunFree(t) {
-			continue
-		}
-		isSeen[t] = true
+	for t := range whole.Reach(g.destroyedWith) {
 		if t.HasFree() && !t.MentionsParameter() {
 			found = append(found, g.program.Destructor(t))
-		}
-		pending = append(pending, t.Parts()...)
-		if t.Kind == types.Function {
-			pending = append(pending, g.Values.Closures(t)...)
 		}
 	}
 	g.destructors[whole] = found
 	return found
+}
+
+// destroyedWith returns the parts of a value in which a `free` may run.
+func (g *Graph) destroyedWith(t *types.Type) []*types.Type {
+	parts := t.Parts()
+	if t.Kind == types.Function {
+		parts = g.Values.Closures(t)
+	}
+	return slices.DeleteFunc(parts, func(part *types.Type) bool { return !mayRunFree(part) })
 }
 
 // mayRunFree is false for a type that is plainly destroyed without any `free`. A callable counts as holding references.

@@ -78,18 +78,17 @@ func (v *Values) EachCallee(program *mir.Program, call mir.Value, see func(*type
 }
 
 // HoldsCode reports whether a value of a type can lead to a callable, a view or a C function.
-func HoldsCode(t *types.Type) bool {
-	seen := map[*types.Type]bool{nil: true}
-	for pending := []*types.Type{t}; len(pending) > 0; pending = pending[1:] {
-		if seen[pending[0]] {
-			continue
+func HoldsCode(whole *types.Type) bool {
+	inside := func(t *types.Type) []*types.Type {
+		if t.Element != nil {
+			return []*types.Type{t.Element}
 		}
-		seen[pending[0]] = true
-		next := pending[0].Carrier()
-		if signature, _ := next.CSignature(); signature != nil || next.Kind == types.Function || next.Kind == types.View {
+		return t.Parts()
+	}
+	for t := range whole.Reach(inside) {
+		if signature, _ := t.CSignature(); signature != nil || t.Kind == types.Function || t.Kind == types.View {
 			return true
 		}
-		pending = append(append(pending, next.Element), next.Parts()...)
 	}
 	return false
 }

@@ -131,7 +131,7 @@ func (b *builder) value(node typed.Node) mir.Value {
 	case *typed.Repeat:
 		return &mir.Repeat{Element: b.operand(n.Element)}
 	case *typed.Callable:
-		return &mir.Callable{Func: n.Func, Closure: b.optional(n.Closure)}
+		return &mir.Callable{Func: n.Func, Closure: b.optional(n.Closure), IsOnlyNamed: n.IsOnlyNamed}
 	case *typed.MakeView:
 		return &mir.MakeView{Object: b.operand(n.Object), Table: n.Table}
 	case *typed.Upcast:

@@ -38,11 +38,17 @@ type Program struct {
 	tracked  map[*types.Type][]path
 }
 
-// Survey fills in the Concurrency of the user's functions, and of all that they lead to.
+// Survey fills in the Concurrency of the user's functions and initializers, and of all that they lead to.
 // A draft is a flow graph without cancellation.
 func Survey(program *mir.Program, funcs []*typed.Func, draftOf func(*typed.Func) *mir.Body) *Program {
+	roots := slices.Clone(funcs)
+	for _, static := range program.Statics() {
+		if initializer := calls.Initializer(program, static); initializer != nil {
+			roots = append(roots, initializer)
+		}
+	}
 	p := &Program{
-		program: program, graph: calls.Build(program, funcs, draftOf),
+		program: program, graph: calls.Build(program, roots, draftOf),
 		accesses: map[*calls.Node]*accessList{}, tracked: map[*types.Type][]path{},
 	}
 	p.solve()

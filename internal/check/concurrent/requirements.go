@@ -79,7 +79,7 @@ func spelling(n *calls.Node) string {
 
 // checkValues rejects a requirement that a function value would hide, and a `cancel` that cleanup code leads to.
 func (p *Program) checkValues(body *mir.Body, r *reporter) {
-	var isRead []bool // by local; nil until it is needed
+	isUsed := p.usesOf(body)
 	for i := range body.Written {
 		block := &body.Written[i]
 		for _, statement := range block.Statements {
@@ -87,12 +87,9 @@ func (p *Program) checkValues(body *mir.Body, r *reporter) {
 			if !isAssign {
 				continue
 			}
-			if hidden := p.hiddenBy(assign); hidden != nil {
-				if isRead == nil {
-					isRead = findReads(body)
-				}
-				if !isOnlyNamed(body, &assign.Place, isRead) {
-					p.reportUnmet(r, hidden, assign.Span, "a value of a written function type can be called anywhere")
+			if value, isValue := assign.Value.(*mir.Callable); isValue && p.hasRequirement(value.Func) {
+				if !value.IsOnlyNamed || isUsed(assign.Place.Local) {
+					p.reportUnmet(r, p.graph.Node(value.Func), assign.Span, "a value of a written function type can be called anywhere")
 				}
 			}
 			if isFree := body.Func.Kind == typed.Destructor; isFree || block.Cleanup.IsValid() {
@@ -102,14 +99,10 @@ func (p *Program) checkValues(body *mir.Body, r *reporter) {
 	}
 }
 
-// hiddenBy returns the function that an assignment makes a value of, if that has a requirement.
-func (p *Program) hiddenBy(assign *mir.Assign) *calls.Node {
-	if v, isValue := assign.Value.(*mir.Callable); isValue && v.Func.Role == typed.NoRole {
-		if n := p.graph.Node(v.Func); p.needsTask.has(n) || p.needsCancellation.has(n) {
-			return n
-		}
-	}
-	return nil
+// hasRequirement is false for an entry, whose new execution meets it.
+func (p *Program) hasRequirement(fn *typed.Func) bool {
+	n := p.graph.Node(fn)
+	return fn.Role == typed.NoRole && (p.needsTask.has(n) || p.needsCancellation.has(n))
 }
 
 func (p *Program) checkCleanup(assign *mir.Assign, isFree bool, r *reporter) {
@@ -122,10 +115,19 @@ func (p *Program) checkCleanup(assign *mir.Assign, isFree bool, r *reporter) {
 	}
 }
 
-// isOnlyNamed reports whether a place is a variable that merely names a function, which is then called directly.
-func isOnlyNamed(body *mir.Body, place *mir.Place, isRead []bool) bool {
-	local := body.Locals[place.Local].Source
-	return place.IsWhole() && local != nil && !local.Mutable && !isRead[place.Local]
+// usesOf returns what tells whether the variable that a body puts a function in is used as a value. A call
+// of one that only names the function is direct. The variable of an initializer is its static.
+func (p *Program) usesOf(body *mir.Body) func(mir.LocalID) bool {
+	var isRead []bool
+	return func(local mir.LocalID) bool {
+		if body.Func.Kind == typed.Initializer {
+			return len(p.graph.Node(body.Func).Callers) > 0
+		}
+		if isRead == nil {
+			isRead = findReads(body)
+		}
+		return isRead[local]
+	}
 }
 
 // findReads marks the locals that some value is made from.

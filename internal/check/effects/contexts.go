@@ -4,23 +4,24 @@ import (
 	"fmt"
 
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
 )
 
 // contexts are those whose code is not known by an attribute, with the role of the functions at which they start.
 var contexts = []struct {
-	name platform.Context
+	name execution.Context
 	role typed.Role
-}{{platform.OrdinaryContext, typed.NoRole}, {platform.TaskContext, typed.TaskEntry}, {platform.ThreadContext, typed.ThreadEntry}}
+}{{execution.OrdinaryContext, typed.NoRole}, {execution.TaskContext, typed.TaskEntry}, {execution.ThreadContext, typed.ThreadEntry}}
 
 // contextRules returns what the plan forbids in a context.
-func contextRules(plan *platform.Plan, context platform.Context) (rules []rule) {
+func contextRules(plan *platform.Plan, context execution.Context) (rules []rule) {
 	forbidden := plan.Forbidden(context)
-	if forbidden&platform.Blocking != 0 {
-		forbidden &^= platform.BlockingIndefinitely
+	if forbidden&execution.Blocking != 0 {
+		forbidden &^= execution.BlockingIndefinitely
 	}
-	add := func(operation platform.Operations, e effect, verb string) {
+	add := func(operation execution.Operations, e effect, verb string) {
 		if forbidden&operation == 0 {
 			return
 		}
@@ -31,16 +32,16 @@ func contextRules(plan *platform.Plan, context platform.Context) (rules []rule) 
 		}
 		rules = append(rules, broken)
 	}
-	add(platform.Allocating, allocates, "allocate")
-	add(platform.Panicking, panics, "panic")
-	add(platform.Suspending, suspends, "suspend")
-	add(platform.Blocking, blocks, "block")
-	add(platform.BlockingIndefinitely, waits, "block indefinitely")
-	if context == platform.TaskContext {
-		add(platform.Suspending, schedules, "suspend")
+	add(execution.Allocating, allocates, "allocate")
+	add(execution.Panicking, panics, "panic")
+	add(execution.Suspending, suspends, "suspend")
+	add(execution.Blocking, blocks, "block")
+	add(execution.BlockingIndefinitely, waits, "block indefinitely")
+	if context == execution.TaskContext {
+		add(execution.Suspending, schedules, "suspend")
 	} else {
-		add(platform.Blocking, schedules, "block")
-		add(platform.BlockingIndefinitely, schedulesForEver, "block indefinitely")
+		add(execution.Blocking, schedules, "block")
+		add(execution.BlockingIndefinitely, schedulesForEver, "block indefinitely")
 	}
 	return rules
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
@@ -47,7 +48,7 @@ func Hold(program *mir.Program, policy Policy, diagnostics *diag.List) {
 	if !policy.Plan.Uses().Concurrency {
 		rules = slices.DeleteFunc(rules, func(each rule) bool { return each.effect >= usesTasks && each.effect <= usesSynchronization })
 	}
-	forbidden := policy.Plan.Forbidden(platform.OrdinaryContext) | policy.Plan.Forbidden(platform.TaskContext) | policy.Plan.Forbidden(platform.ThreadContext)
+	forbidden := policy.Plan.Forbidden(execution.OrdinaryContext) | policy.Plan.Forbidden(execution.TaskContext) | policy.Plan.Forbidden(execution.ThreadContext)
 	rules = policy.forInterrupts(rules)
 	if len(rules) == 0 && forbidden == 0 {
 		return

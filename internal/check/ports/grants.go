@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/internal/mir"
@@ -30,7 +31,7 @@ func (s site) operation() hardware.Permission {
 // prover holds the accesses of a program to an access plan.
 type prover struct {
 	*graph
-	spans      hardware.Spans
+	spans      config.Spans
 	predicates map[string]*hardware.Predicate
 	reported   map[finding]bool
 }
@@ -49,7 +50,7 @@ func Decide(input Input) []*hardware.Predicate {
 
 func (g *graph) prove(plan *hardware.Plan) []byte {
 	functions, statics := g.reached()
-	p := &prover{graph: g, spans: hardware.Spans{Files: g.Files}, predicates: map[string]*hardware.Predicate{}, reported: map[finding]bool{}}
+	p := &prover{graph: g, spans: config.Spans{Files: g.Files}, predicates: map[string]*hardware.Predicate{}, reported: map[finding]bool{}}
 	for _, predicate := range g.Predicates(func(static *typed.Static) bool { return statics[static] }) {
 		p.predicates[predicate.Name] = cmp.Or(p.predicates[predicate.Name], predicate)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/secc-lang/secc/internal/check/borrow"
 	"github.com/secc-lang/secc/internal/check/calls"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/platform"
@@ -18,7 +19,7 @@ import (
 // Handler is a function that the processor enters, and returns from.
 type Handler struct {
 	Func *typed.Func
-	Root platform.Root
+	Root execution.Root
 }
 
 // Input is a program that has handlers.
@@ -53,7 +54,7 @@ func Check(input Input, diagnostics *diag.List) (sharesHeap bool) {
 		held: map[*typed.Static][]borrow.StaticLoan{}, users: map[*typed.Static][]*context{}, writers: map[uint64][]writer{},
 		reported: map[offence]bool{},
 	}
-	contexts := []*context{c.explore(platform.Root{Context: platform.OrdinaryContext}, input.Ordinary...)}
+	contexts := []*context{c.explore(execution.Root{Context: execution.OrdinaryContext}, input.Ordinary...)}
 	for _, handler := range input.Handlers {
 		found := c.explore(handler.Root, handler.Func)
 		found.handler, contexts = handler.Func, append(contexts, found)

@@ -1,9 +1,9 @@
 package sharing
 
 import (
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
-	"github.com/secc-lang/secc/platform"
 )
 
 // A visit is a function as it runs with interrupts masked, or not, from its start.
@@ -20,7 +20,7 @@ type arrival struct {
 
 // A context is all that one handler, or the ordinary code, may run.
 type context struct {
-	root        platform.Root
+	root        execution.Root
 	handler     *typed.Func // nil for the ordinary code
 	visits      []visit     // the nearest first
 	arrivals    map[visit]arrival
@@ -29,7 +29,7 @@ type context struct {
 	touchesHeap bool
 }
 
-func (c *checker) explore(root platform.Root, entries ...*typed.Func) *context {
+func (c *checker) explore(root execution.Root, entries ...*typed.Func) *context {
 	x := &context{root: root, arrivals: map[visit]arrival{}, uses: map[*typed.Static]*access{}}
 	arrive := func(at visit, way arrival) {
 		if _, isKnown := x.arrivals[at]; !isKnown {
