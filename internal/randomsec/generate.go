@@ -183,8 +183,7 @@ func (g *generator) recursion() *node {
 }
 
 func (f *function) passesClosures() bool {
-	holdsOne := func(k *kind) bool { return k.contains(func(part *kind) bool { return part.class == callable }) }
-	return holdsOne(f.kind) || slices.ContainsFunc(f.parameters, func(v *variable) bool { return holdsOne(v.kind) })
+	return f.kind.holdsClosure() || slices.ContainsFunc(f.parameters, func(v *variable) bool { return v.kind.holdsClosure() })
 }
 
 func (f *function) borrows() bool {

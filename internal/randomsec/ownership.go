@@ -185,6 +185,9 @@ func (g *generator) capture(n *node, borrows bool) {
 	changes := n.kind.isMutFn
 	outer := g.variableThat(func(v *variable) bool {
 		canHold := !v.kind.isMoveOnly() || borrows || changes && g.isMovable(v)
+		if borrows && v.kind.holdsClosure() { // the borrow check takes a copy of it to hold all that the lambda borrows
+			return false
+		}
 		return canHold && v.passing == byValue && v.kind.class != opaque && !v.isFuel
 	})
 	if outer == nil {

@@ -79,6 +79,10 @@ func (k *kind) isMoveOnly() bool {
 	return k.contains(func(k *kind) bool { return k.hasFree || k.isMutFn || k.isCollection() })
 }
 
+func (k *kind) holdsClosure() bool {
+	return k.contains(func(k *kind) bool { return k.class == callable })
+}
+
 // isLoud reports whether destroying a value can change the hash.
 func (k *kind) isLoud() bool { return k.contains(func(k *kind) bool { return k.hasFree || k.isMutFn }) }
 
