@@ -29,13 +29,16 @@ func (l *linker) layOut() error {
 	}
 }
 
+// maxAddress is where the addresses of a 64-bit program end.
+const maxAddress = 1 << 47
+
 var errAddressSpace = errors.New("the program does not fit the address space")
 
 func (l *linker) addressLimit() uint64 {
 	if l.machine.Class == elf.ELFCLASS32 {
 		return math.MaxUint32
 	}
-	return 1 << 47
+	return maxAddress
 }
 
 func (l *linker) assignAddresses() error {

@@ -31,17 +31,17 @@ type Request struct {
 	// whatever their order; if several do, the first.
 	Members []*obj.File
 
-	Image  platform.Image
-	Memory *Memory   // nil unless it is firmware
-	Map    io.Writer // if not nil, receives the address and origin of every section and symbol
-	Strip  bool      // leave out the symbols and the debug information
+	Image  platform.Image // from Plan.Image
+	Memory *Memory        // from MemoryOf; nil unless it is firmware
+	Map    io.Writer      // if not nil, receives the address and origin of every section and symbol
+	Strip  bool           // leave out the symbols and the debug information
 	// CompressDebug compresses the debug sections with zstd.
 	CompressDebug bool
 
 	Footprint *Footprint // may be nil
 }
 
-// Link is Executable with archives and a map.
+// Link is Executable with every choice open: archives, a map, and what becomes of symbols and debug information.
 func Link(request Request) ([]byte, error) {
 	l := &linker{Request: request, machine: reloc.ForMachine(elf.Machine(request.Image.ELFMachine))}
 	if page := l.Image.PageBytes; l.machine == nil || l.Memory == nil && (page == 0 || page&(page-1) != 0 || l.Image.BaseAddress%page != 0) {

@@ -117,8 +117,9 @@ func TestDebuggerIgnoresDeadFunctions(t *testing.T) {
 		}
 		executable := must(g.link(f))(t)
 		checkWithReadelf(t, executable)
-		got := tool(t, "gdb-multiarch", "-nx", "-batch", "-ex", "info line a.sec:21", "-ex", "info line *0", save(t, "program", executable))
-		if !strings.Contains(got, "<_start+4>") || !strings.Contains(got, "No line number information available") {
+		got := tool(t, "gdb-multiarch", "-nx", "-batch", "-ex", "info line a.sec:21", "-ex", "info line *0",
+			"-ex", "info functions dead", save(t, "program", executable))
+		if !strings.Contains(got, "<_start+4>") || !strings.Contains(got, "No line number information available") || strings.Contains(got, "File ") {
 			t.Errorf("%s: gdb says %s", g.name, got)
 		}
 	}

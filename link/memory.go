@@ -54,10 +54,21 @@ const (
 type marks struct{ dataLoad, stackGuard, stackBottom, stackTop, heapStart, heapEnd uint64 }
 
 func (m *marks) named(symbol string) *uint64 {
-	return map[string]*uint64{
-		"__data_load": &m.dataLoad, "__stack_guard": &m.stackGuard, "__stack_bottom": &m.stackBottom, "__stack_top": &m.stackTop,
-		heapSymbol: &m.heapStart, "__heap_end": &m.heapEnd,
-	}[symbol]
+	switch symbol {
+	case "__data_load":
+		return &m.dataLoad
+	case "__stack_guard":
+		return &m.stackGuard
+	case "__stack_bottom":
+		return &m.stackBottom
+	case "__stack_top":
+		return &m.stackTop
+	case heapSymbol:
+		return &m.heapStart
+	case "__heap_end":
+		return &m.heapEnd
+	}
+	return nil
 }
 
 // lead returns the chunk that firmware starts with, or nil.
@@ -112,7 +123,7 @@ func (l *linker) assignMemory() error {
 	word := uint64(l.machine.AddressBytes())
 	alignments := [len(regions)]uint64{writable: word, zeroed: word}
 	for _, o := range l.outputs {
-		if err := o.assignOffsets(1 << 47); err != nil {
+		if err := o.assignOffsets(maxAddress); err != nil {
 			return err
 		}
 		alignments[o.region] = max(alignments[o.region], o.alignment)

@@ -36,7 +36,10 @@ func (c cuts) shift(offset uint64) uint64 {
 
 // removePadding returns the file, or a copy without surplus padding.
 func removePadding(f *obj.File, machine *reloc.Machine) (*obj.File, error) {
-	if machine.Nops == nil {
+	hasPadding := func(s obj.Section) bool {
+		return slices.ContainsFunc(s.Relocations, func(r obj.Relocation) bool { return isPadding(r, machine) })
+	}
+	if machine.Nops == nil || !slices.ContainsFunc(f.Sections, hasPadding) {
 		return f, nil
 	}
 	out := *f
@@ -71,10 +74,15 @@ func removePadding(f *obj.File, machine *reloc.Machine) (*obj.File, error) {
 	return &out, out.Validate()
 }
 
+func isPadding(r obj.Relocation, machine *reloc.Machine) bool {
+	kind := machine.Kind(r.Type)
+	return kind != nil && kind.Action == reloc.Align && r.Addend != 0
+}
+
 func cutSection(s *obj.Section, machine *reloc.Machine) (cuts, error) {
 	var paddings []obj.Relocation
 	for _, r := range s.Relocations {
-		if kind := machine.Kind(r.Type); kind != nil && kind.Action == reloc.Align && r.Addend != 0 {
+		if isPadding(r, machine) {
 			paddings = append(paddings, r)
 		}
 	}

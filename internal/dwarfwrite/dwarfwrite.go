@@ -108,6 +108,10 @@ type extent struct {
 	external    bool
 }
 
+// end returns the place after the function. A linker that drops the function gives that the same
+// address as its start, so it covers nothing; with a length it would wrap round into other code.
+func (e extent) end() extent { return extent{section: e.section, start: e.start + e.size} }
+
 type builder struct {
 	*Unit
 	machine     *reloc.Machine

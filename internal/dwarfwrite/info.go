@@ -15,11 +15,11 @@ const (
 	// Of the languages that gdb knows, only for this one does it show variants, slices and counted strings.
 	languageRust = 0x1C
 
-	listEnd          = 0
-	listOffsetPair   = 4
-	rangeBase        = 5
-	locationBase     = 6
-	rangeStartLength = 7
+	listEnd        = 0
+	listOffsetPair = 4
+	rangeBase      = 5
+	locationBase   = 6
+	rangeStartEnd  = 6
 
 	opAddress       = 0x03
 	opDereference   = 0x06
@@ -98,9 +98,9 @@ func (u *unitWriter) beginUnit() {
 	u.attribute(dwarf.AttrStmtList, formSectionOffset).reference(u.firstSymbol+debugLines, 0)
 	u.referToRanges()
 	for _, e := range u.extents {
-		u.ranges.bytes(rangeStartLength)
+		u.ranges.bytes(rangeStartEnd)
 		u.ranges.address(e)
-		u.ranges.unsigned(e.size)
+		u.ranges.address(e.end())
 	}
 	u.ranges.bytes(listEnd)
 }
@@ -119,7 +119,8 @@ func (u *unitWriter) function(function *Function, e extent) {
 		u.attribute(dwarf.AttrExternal, formPresent)
 	}
 	u.source(dwarf.AttrDeclFile, dwarf.AttrDeclLine, function.File, function.Line)
-	u.code(e, debuginfo.Range{End: uint32(e.size)})
+	u.attribute(dwarf.AttrLowpc, formAddress).address(e)
+	u.attribute(dwarf.AttrHighpc, formAddress).address(e.end())
 	if len(scopes) == 0 {
 		return
 	}
@@ -155,11 +156,11 @@ func (u *unitWriter) beginScope(scope *debuginfo.Scope, e extent, hasChildren bo
 	} else {
 		u.begin(dwarf.TagLexDwarfBlock, hasChildren)
 	}
-	u.code(e, scope.Ranges...)
+	u.code(e, scope.Ranges)
 }
 
 // code says which parts of a function an entry covers.
-func (u *unitWriter) code(e extent, parts ...debuginfo.Range) {
+func (u *unitWriter) code(e extent, parts []debuginfo.Range) {
 	if len(parts) == 1 {
 		e.start += uint64(parts[0].Start)
 		u.attribute(dwarf.AttrLowpc, formAddress).address(e)

@@ -111,7 +111,10 @@ func (w *worker) renameVariable(occurrences []occurrence) {
 		b := &r.blocks[block]
 		if block == birth {
 			b.start = w.undefined(t)
-		} else if b.start = w.incoming(block); b.start == 0 {
+		} else {
+			b.start = w.incoming(block)
+		}
+		if b.start == 0 {
 			b.start = w.addPhi(block, t, reset(w.phiArgs, len(w.preds(block)))...)
 			r.phis = append(r.phis, b.start)
 		}
