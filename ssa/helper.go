@@ -54,7 +54,7 @@ const (
 	HelperSoftNarrow     Helper = "secc.soft_narrow"
 )
 
-// Signature returns the helper's type on a machine with the given word.
+// Signature returns the helper's type on a machine with the given word. For any other name, that has no parameters.
 func (h Helper) Signature(word Type) Signature {
 	switch h {
 	case HelperPanic:

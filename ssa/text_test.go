@@ -118,3 +118,19 @@ func TestVerifierChecksEdgeLists(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpersHaveTheirTypes(t *testing.T) {
+	for text, want := range map[string]string{
+		"func secc.allocate(i32, i32)": "(i64) ptr",
+		"data secc.free size 4":        "(ptr, i64)",
+		"func secc.panic()":            "(i32, ptr, i32, i32) noreturn",
+	} {
+		m, err := ssa.Parse("a.ssa", text)
+		if err == nil {
+			err = ssa.Verify(m)
+		}
+		if err == nil || !strings.HasSuffix(err.Error(), "a function of the type "+want) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/secc-lang/secc/internal/debuginfo"
 )
@@ -36,10 +37,25 @@ func verifyDefinition(m *Module, symbol Symbol) error {
 		return fmt.Errorf("the definition is not of the symbol's kind")
 	case d.Func != nil && d.Func.Symbol != symbol:
 		return fmt.Errorf("the body belongs to symbol %d", d.Func.Symbol)
+	case !suitsHelper(m, d):
+		p, signature := printer{m: m}, Helper(d.Name).Signature(m.Word())
+		p.signature(&signature, nil)
+		return fmt.Errorf("this helper must be a function of the type %s", p.out.String())
 	case d.Data != nil:
 		return verifyData(m, d.Data)
 	}
 	return verifySignature(&d.Signature)
+}
+
+// suitsHelper reports whether a symbol can be called as the helper of its name, if there is one.
+// Helpers on floats and on pairs of words are left to the legaliser, which changes their signatures.
+func suitsHelper(m *Module, d *Definition) bool {
+	signature := Helper(d.Name).Signature(m.Word())
+	mayChange := func(t Type) bool { return t > m.Word() && t != Ptr }
+	if slices.ContainsFunc(signature.Results, mayChange) || slices.ContainsFunc(signature.Params, func(p Param) bool { return mayChange(p.Type) }) {
+		return true
+	}
+	return signature.Params == nil || d.Kind == FunctionSymbol && signature.Matches(&d.Signature)
 }
 
 func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
