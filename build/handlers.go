@@ -5,6 +5,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/vectors"
@@ -14,7 +15,7 @@ import (
 // withExportedHandlers adds the entries that exported handlers need on this processor, if any.
 func (s *session) withExportedHandlers(objects []*obj.File) ([]*obj.File, error) {
 	for _, handler := range s.handlers {
-		if handler.Root.Interrupt != "" && !defines(objects, startFunction) {
+		if handler.Root.Interrupt != "" && !defines(objects, entrypoint.Start) {
 			s.diagnostics.Platformf(diag.UnsupportedCombination, source.Span{}, "`%s` is bound to `%s`, but a library has no vector table", handler.Name, handler.Root.Interrupt).
 				Helpf("write `@isr` and `@export` in place of `@interrupt`, and name the symbol in the program's table")
 			return nil, errReported

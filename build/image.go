@@ -7,6 +7,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/disk"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
@@ -16,7 +17,7 @@ import (
 // start-up code if they have the function that it calls.
 func (s *session) link(objects []*obj.File) error {
 	compiled := len(objects)
-	if s.options.Emit != StaticLibrary && defines(objects, startFunction) && !defines(objects, s.plan.Image().Entry) {
+	if s.options.Emit != StaticLibrary && defines(objects, entrypoint.Start) && !defines(objects, s.plan.Image().Entry) {
 		startUp, err := s.startUp(objects)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/secc-lang/secc/codegen"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/disk"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
@@ -17,10 +18,9 @@ import (
 // IR from another front end lacks the run time. What it needs of it is compiled from the core
 // library, as a second object, by building an empty Sec program and exporting its helpers.
 const (
-	helperPrefix  = "secc."
-	startFunction = "secc_start" // what the start-up assembly calls
-	emptyProgram  = "module main\nfn main() int { return 0 }\n"
-	emptyMain     = "main.main"
+	helperPrefix = "secc."
+	emptyProgram = "module main\nfn main() int { return 0 }\n"
+	emptyMain    = "main.main"
 )
 
 func (s *session) readIR() *ssa.Module {
@@ -87,7 +87,7 @@ func exported(module *ssa.Module, name string) *ssa.Definition {
 
 // needsStart reports whether a module leaves it to the run time to call its `main`.
 func (s *session) needsStart(module *ssa.Module) bool {
-	return exported(module, s.plan.Image().Entry) == nil && exported(module, startFunction) == nil
+	return exported(module, s.plan.Image().Entry) == nil && exported(module, entrypoint.Start) == nil
 }
 
 func (s *session) checkStart(module *ssa.Module) {

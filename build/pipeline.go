@@ -12,6 +12,7 @@ import (
 	"github.com/secc-lang/secc/internal/check"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/disk"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/instrument"
 	"github.com/secc-lang/secc/internal/lower"
 	"github.com/secc-lang/secc/internal/manifest"
@@ -209,7 +210,7 @@ func (s *session) optimise(module *ssa.Module) error {
 func (s *session) generate(module *ssa.Module, listing io.Writer) (code *obj.File, err error) {
 	err = s.stage("codegen", func() (err error) {
 		code, err = codegen.Compile(module, s.plan, codegen.Options{
-			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Outermost: []string{taskEntry, threadEntry}, Stored: s.storedForm(module),
+			Workers: s.options.Workers, Verify: s.options.Verify, Listing: listing, Outermost: []string{entrypoint.Task, threadEntry}, Stored: s.storedForm(module),
 		})
 		return s.reportRefusal(err)
 	})

@@ -3,6 +3,7 @@ package build
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/stackbound"
@@ -41,7 +42,7 @@ func (s *session) limitedStacks(objects []*obj.File) []otherStack {
 
 func otherStacks() []otherStack {
 	return []otherStack{
-		{limit: platform.TaskStack, subject: "a task's stack", root: taskEntry},
+		{limit: platform.TaskStack, subject: "a task's stack", root: entrypoint.Task},
 		{limit: platform.ThreadStack, subject: "a thread's stack", root: threadEntry},
 	}
 }

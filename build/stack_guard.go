@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/layers"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/paniccode"
@@ -100,7 +101,7 @@ func (p *protector) addGuard() uint64 {
 	reach := min(p.LargestFrame(), longestStride) + strideSlack + uint64(p.plan.Execution().EntryBytes)
 	power := bits.Len64(max(reach, smallestGuard) - 1)
 	p.facts["guardAttributes"], p.facts["guardMask"] = fmt.Sprint(noAccess|(power-1)<<1), fmt.Sprint(1<<(power-3)-1)
-	if start, known := p.Lookup(startFunction); known {
+	if start, known := p.Lookup(entrypoint.Start); known {
 		p.addShim("start.s", start)
 	}
 	if trap, known := p.Lookup(mir.TrapEntry); known {

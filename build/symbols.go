@@ -10,7 +10,6 @@ import (
 // Symbols of the run time.
 const (
 	stackSwitch    = "secc_switch" // defined by the start-up code, and called by any program that spawns
-	taskEntry      = "secc_run_task"
 	threadEntry    = "secc_run_thread"
 	overflowReport = "secc_report_overflow"
 	growthCheck    = "core._MeetStackLimit"

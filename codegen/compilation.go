@@ -2,16 +2,12 @@ package codegen
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/secc-lang/secc/codegen/internal/backend"
 	"github.com/secc-lang/secc/codegen/internal/emit"
-	"github.com/secc-lang/secc/codegen/internal/isel"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/memo"
@@ -134,78 +130,4 @@ func (c *compilation) resolveReferences(symbol ssa.Symbol) {
 		}
 	}
 	c.units[symbol].made = made
-}
-
-// external returns the symbol for an external, which it adds to the module the first time.
-func (c *compilation) external(external mach.External) ssa.Symbol {
-	if external.Kind == mach.ExternalThunk && c.plan.HasPanicCodes() {
-		external = mach.External{Kind: mach.ExternalThunk}
-	}
-	if symbol, known := c.made[external]; known {
-		return symbol
-	}
-	m := c.module
-	definition := ssa.Definition{Name: external.SymbolName(), Kind: ssa.DataSymbol}
-	switch external.Kind {
-	case mach.ExternalHelper:
-		definition.Kind, definition.Signature = ssa.FunctionSymbol, ssa.Helper(external.Name).Signature(m.Word())
-	case mach.ExternalThunk:
-		definition.Kind, definition.Signature = ssa.FunctionSymbol, ssa.Signature{Params: []ssa.Param{{Type: ssa.I32}}, NoReturn: true}
-	case mach.ExternalFile:
-		var name string
-		if int(external.File) < len(m.Files) {
-			name = m.Files[external.File]
-		}
-		if c.plan.PanicsNameFunctions() && !strings.Contains(name, "\x00") {
-			name = ssa.FileAndFunction(name, "") // the run time reads both
-		}
-		definition.Data = &ssa.Data{Size: int64(len(name)) + 1, Alignment: 1, Bytes: []byte(name)}
-	case mach.ExternalLiteral:
-		bytes := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, external.Bits[0]), external.Bits[1])
-		definition.Data = &ssa.Data{Size: int64(external.Size), Alignment: int64(external.Size), Bytes: bytes[:external.Size]}
-	}
-	for external.Kind != mach.ExternalHelper && c.isTaken(definition.Name) {
-		definition.Name = fmt.Sprintf("%s.%d", definition.Name, len(m.Symbols))
-	}
-	symbol := m.Declare(definition)
-	if c.made[external] = symbol; int(symbol) == len(c.units) {
-		c.units = append(c.units, unit{thunk: external.Kind == mach.ExternalThunk})
-	}
-	switch {
-	case external.Kind != mach.ExternalThunk:
-	case c.plan.HasPanicCodes():
-		c.buildCodeThunk(symbol)
-	default:
-		c.buildThunk(symbol, external)
-	}
-	return symbol
-}
-
-func (c *compilation) isTaken(name string) bool {
-	_, taken := c.module.Lookup(name)
-	return taken
-}
-
-// buildThunk writes the function that unpacks the argument of a panic stub.
-func (c *compilation) buildThunk(symbol ssa.Symbol, thunk mach.External) {
-	file := c.external(mach.External{Kind: mach.ExternalFile, File: thunk.File})
-	helper := c.external(mach.External{Kind: mach.ExternalHelper, Name: string(ssa.HelperPanic)})
-	b, columnBits := ssa.NewBuilder(c.module, symbol), isel.ColumnBits(&c.backend.Target)
-	argument := b.Param(0)
-	if shift := c.backend.Target.StubShift; shift > 0 {
-		argument = b.Binary(ssa.OpShrU, argument, b.Int(ssa.I32, int64(shift)))
-	}
-	unpack := func(op ssa.Op, operand int64, high int32) ssa.Value {
-		low := b.Binary(op, argument, b.Int(ssa.I32, operand))
-		if high == 0 {
-			return low
-		}
-		return b.Binary(ssa.OpAdd, low, b.Int(ssa.I32, int64(high)))
-	}
-	line, column := unpack(ssa.OpShrU, int64(columnBits), thunk.Line), unpack(ssa.OpAnd, 1<<columnBits-1, thunk.Column)
-	b.Call(helper, b.Int(ssa.I32, int64(thunk.Reason)), b.SymbolAddress(file), line, column)
-	if !b.Terminated() {
-		b.Unreachable()
-	}
-	c.module.Symbols[symbol].Func = b.Finish()
 }

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -70,9 +71,14 @@ func TestSignaturesThatCPassesOtherwiseAreRefused(t *testing.T) {
 		"a i128": "an integer wider than two words in the C convention",
 		"a f32, b f32, c f32, d f32, e f64, f f64, g f64, h f64, i f32": "a float beyond the float registers",
 	} {
-		module := m.parse(t, "func f("+params+") c exported { return }", "").Module(t)
-		if _, err := Compile(module, m.plan(t, "none"), Options{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", params, err, want)
+		types, names := regexp.MustCompile(`\b[a-i] `).ReplaceAllString(params, ""), regexp.MustCompile(` [fi]\d+`).ReplaceAllString(params, "")
+		for _, text := range []string{
+			"func f(" + params + ") c exported { return }",
+			"func callee(" + types + ") c\nfunc caller(" + params + ") exported { call callee(" + names + "); return }",
+		} {
+			if _, err := Compile(m.parse(t, text, "").Module(t), m.plan(t, "none"), Options{}); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %q", text, err, want)
+			}
 		}
 	}
 }

@@ -26,7 +26,8 @@ func (w *objectWriter) debugInformation() *dwarfwrite.Unit {
 	debug.Name = debug.Files[max(slices.IndexFunc(debug.Files, func(name string) bool { return !strings.HasPrefix(name, "<") }), 0)]
 	for symbol := range w.units {
 		u, definition := &w.units[symbol], &w.module.Symbols[symbol]
-		if debug.Callees[symbol] = cmp.Or(definition.SourceName, definition.Name); !u.reached || definition.Func == nil {
+		debug.Callees[symbol] = cmp.Or(definition.SourceName, definition.Name)
+		if !u.reached || definition.Func == nil {
 			continue
 		}
 		declared, frame := definition.Func.Positions[definition.Func.Pos], u.code.Frame

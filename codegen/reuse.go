@@ -36,7 +36,8 @@ func (w *worker) reusing(symbol ssa.Symbol) error {
 	key := ingredients.Sum()
 	var found unit
 	record := memo.NewReader(bodies.Table.Get(key))
-	if found.codeWith(record, bodies.Spelled(record)); bodies.Compiled.Count(!record.Failed()) {
+	found.codeWith(record, bodies.Spelled(record))
+	if bodies.Compiled.Count(!record.Failed()) {
 		u.code, u.externals = found.code, found.externals
 		u.code.Bytes = slices.Clone(u.code.Bytes)
 		return nil
@@ -55,7 +56,8 @@ func (u *unit) codeWith(c *memo.Coder, names stored.Names) {
 	memo.Each(c, &u.externals, func(external *mach.External) {
 		bare := *external
 		bare.File = 0
-		if memo.Fields(c, &bare); c.Reading() {
+		memo.Fields(c, &bare)
+		if c.Reading() {
 			*external = bare
 		}
 		if external.Kind == mach.ExternalFile || external.Kind == mach.ExternalThunk {
@@ -64,7 +66,8 @@ func (u *unit) codeWith(c *memo.Coder, names stored.Names) {
 	})
 	rest := u.code
 	rest.Relocations, rest.Lines, rest.Scopes = nil, nil, nil
-	if memo.Fields(c, &rest); c.Reading() {
+	memo.Fields(c, &rest)
+	if c.Reading() {
 		u.code = rest
 	}
 	memo.Each(c, &u.code.Relocations, func(relocation *obj.Relocation) { codeRelocation(c, relocation, names) })
@@ -87,13 +90,15 @@ func codeScope(c *memo.Coder, scope *debuginfo.Scope, names stored.Names) {
 	}
 	// Without a line, the file is none of the function's.
 	codeLine := func(file, line *int32) {
-		if memo.Number(c, line); *line != 0 {
+		memo.Number(c, line)
+		if *line != 0 {
 			names.File(file)
 		}
 	}
 	memo.Number(c, &scope.Depth)
 	memo.Each(c, &scope.Ranges, codeRange)
-	if c.Flag(&scope.IsCall); scope.IsCall {
+	c.Flag(&scope.IsCall)
+	if scope.IsCall {
 		names.Symbol((*ssa.Symbol)(&scope.Callee))
 		codeLine(&scope.File, &scope.Line)
 		memo.Number(c, &scope.Column)
@@ -121,12 +126,14 @@ func codeRelocation(c *memo.Coder, relocation *obj.Relocation, names stored.Name
 	memo.Number(c, &relocation.Addend)
 	ref := mach.Ref(relocation.Symbol)
 	inModule := relocation.Symbol != obj.NoSymbol && ref.Kind() == mach.RefSymbol
-	if c.Flag(&inModule); !inModule {
+	c.Flag(&inModule)
+	if !inModule {
 		memo.Number(c, &relocation.Symbol)
 		return
 	}
 	symbol := ssa.Symbol(ref.Index())
-	if names.Symbol(&symbol); c.Reading() {
+	names.Symbol(&symbol)
+	if c.Reading() {
 		relocation.Symbol = obj.SymbolIndex(mach.NewRef(mach.RefSymbol, int32(symbol)))
 	}
 }

@@ -26,5 +26,5 @@ func backendFor(plan *platform.Plan) (*backend.Backend, error) {
 		created.Target.Tuning = plan.Tuning()
 		return created, nil
 	}
-	return nil, fmt.Errorf("there is no back end for %s yet", architecture)
+	return nil, fmt.Errorf("there is no back end for %s", architecture)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/jvm"
 	"github.com/secc-lang/secc/codegen/internal/pcode"
 	"github.com/secc-lang/secc/codegen/internal/portable"
+	"github.com/secc-lang/secc/codegen/internal/report"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -21,8 +22,8 @@ var portableBackends = map[platform.Backend]func(*platform.Plan) *portable.Backe
 // CHeading is how each C file from Translate starts.
 const CHeading = c99.Heading
 
-// Refusal is the error of Translate for a function that the back end cannot express.
-type Refusal = portable.Refusal
+// Refusal is the error of Compile and Translate for a function or a datum that the back end cannot express.
+type Refusal = report.Refusal
 
 // Translate is Compile for a plan with a portable back end. It returns a C file, a P-code file or
 // a jar. The module must define the Helpers, and is of no use afterwards.

@@ -11,6 +11,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/peephole"
 	"github.com/secc-lang/secc/codegen/internal/regalloc"
+	"github.com/secc-lang/secc/codegen/internal/report"
 	"github.com/secc-lang/secc/codegen/internal/schedule"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
@@ -120,12 +121,7 @@ func (w *worker) compile(symbol ssa.Symbol) (err error) {
 		current = stage.name
 		switch err := stage.run(w); {
 		case errors.Is(err, mach.ErrLargeFrame):
-			at := definition.Func.Positions[definition.Func.Pos]
-			refusal := &Refusal{Function: definition.Name, Reason: err.Error(), Line: int(at.Line), Column: int(at.Column)}
-			if at.Line > 0 {
-				refusal.File = w.module.FileName(at.File)
-			}
-			return refusal
+			return report.Refuse(w.module, w.source, w.source.Pos, err.Error())
 		case err != nil && stage.refuses:
 			return fmt.Errorf("%w in %s of %s: %w", errors.ErrUnsupported, current, definition.Name, err)
 		case err != nil:

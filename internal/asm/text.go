@@ -88,7 +88,8 @@ func statements(file, text string) iter.Seq[location] {
 			number++
 			line, _, _ = strings.Cut(line, "//")
 			for part := range strings.SplitSeq(line, ";") {
-				if part = strings.TrimSpace(part); part != "" && !yield(location{file, number, part}) {
+				part = strings.TrimSpace(part)
+				if part != "" && !yield(location{file, number, part}) {
 					return
 				}
 			}
@@ -118,7 +119,8 @@ func (c *Context) statement(where location) error {
 func (c *Context) labelledStatement(text string) error {
 	for {
 		name, rest, found := strings.Cut(text, ":")
-		if name = strings.TrimSpace(name); found && IsSymbol(name) {
+		name = strings.TrimSpace(name)
+		if found && IsSymbol(name) {
 			return errors.New("a label must be a number")
 		} else if !found || !isNumber(name) {
 			break
@@ -166,7 +168,8 @@ func (c *Context) directive(s Statement) error {
 	case ".balign":
 		return c.align(s)
 	case ".compact":
-		if c.Compact = c.file != nil; c.Compact {
+		c.Compact = c.file != nil
+		if c.Compact {
 			return nil
 		}
 	case ".stack":

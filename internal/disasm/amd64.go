@@ -8,10 +8,12 @@ import (
 )
 
 func decodeAMD64(code []byte, address uint64) (text string, length int) {
-	if text, length = decodeBitManipulation(code, address); length > 0 {
+	text, length = decodeBitManipulation(code, address)
+	if length > 0 {
 		return text, length
 	}
-	if text, length = decodeIntel(code, address); length > 0 {
+	text, length = decodeIntel(code, address)
+	if length > 0 {
 		return text, length
 	}
 	return fmt.Sprintf(".byte %#02x", code[0]), 1
@@ -62,7 +64,8 @@ func decodeBitManipulation(code []byte, address uint64) (string, int) {
 	}
 	text, length := decodeIntel(append([]byte{rex | wide<<3 | ^code[1]>>5, move}, code[prefixBytes:min(len(code), 16)]...), address)
 	register, other, ok := strings.Cut(strings.TrimPrefix(text, "mov "), ", ")
-	if length += prefixBytes - 2; !ok {
+	length += prefixBytes - 2
+	if !ok {
 		return "", 0
 	}
 	third := [...]x86asm.Reg{x86asm.EAX, x86asm.RAX}[wide] + x86asm.Reg(^code[2]>>3&15)
@@ -70,7 +73,8 @@ func decodeBitManipulation(code []byte, address uint64) (string, int) {
 	if third >= x86asm.R8L && third <= x86asm.R15L {
 		name = strings.TrimSuffix(name, "l") + "d"
 	}
-	if text = fmt.Sprintf(format, register, other, name); key.table != 3 {
+	text = fmt.Sprintf(format, register, other, name)
+	if key.table != 3 {
 		return text, length
 	}
 	if length == len(code) {

@@ -26,11 +26,13 @@ type machine struct {
 }
 
 var machines = map[elf.Machine]machine{
-	elf.EM_X86_64:  {"amd64", 10, 0, stateless(decodeAMD64), relocationName[elf.R_X86_64]},
-	elf.EM_AARCH64: {"arm64", 4, 0, stateless(decodeARM64), relocationName[elf.R_AARCH64]},
-	elf.EM_ARM:     {"arm32 (Thumb-2)", 4, 1, func() decoder { return new(thumb.Disassembler).Next }, relocationName[elf.R_ARM]},
-	elf.EM_RISCV:   {"riscv32", 4, 0, stateless(riscv.Disassemble), relocationName[elf.R_RISCV]},
+	elf.EM_X86_64:  {name: "amd64", usualBytes: 10, newDecoder: stateless(decodeAMD64), relocation: relocationName[elf.R_X86_64]},
+	elf.EM_AARCH64: {name: "arm64", usualBytes: 4, newDecoder: stateless(decodeARM64), relocation: relocationName[elf.R_AARCH64]},
+	elf.EM_ARM:     {name: "arm32 (Thumb-2)", usualBytes: 4, functionTag: 1, newDecoder: newThumbDecoder, relocation: relocationName[elf.R_ARM]},
+	elf.EM_RISCV:   {name: "riscv32", usualBytes: 4, newDecoder: stateless(riscv.Disassemble), relocation: relocationName[elf.R_RISCV]},
 }
+
+func newThumbDecoder() decoder { return new(thumb.Disassembler).Next }
 
 func stateless(decode decoder) func() decoder { return func() decoder { return decode } }
 

@@ -27,7 +27,7 @@ func (u *unit) foreignLayout(function *typed.Func, extras int) *cLayout {
 		u.fail(fmt.Errorf("the ABI %s has no C convention", u.plan.Machine().ABI))
 		abi = cABIs["sysv"]
 	}
-	abi.stackExtras = u.plan.C().VariadicsOnStack
+	abi = abi.on(u.plan.C())
 	params := parameterTypes(foreignParameters(function))
 	return abi.layOutC(u.wordBytes, params[:len(params)-function.Extras+extras], function.Result, function.Variadic, len(params)-function.Extras)
 }
@@ -59,6 +59,14 @@ func (f *function) staged(value location) location {
 	return memory
 }
 
+// packedStack returns memory in which the packed parts of a call meet their words, if it has any.
+func (f *function) packedStack(layout *cLayout) ssa.Value {
+	if len(layout.packed) == 0 {
+		return 0
+	}
+	return f.SlotAddress(f.NewSlot(layout.packedBytes, usualStackAlignment))
+}
+
 func (f *function) foreignCall(place *mir.Place, call *mir.Call) {
 	function, operands := call.Func, call.Arguments
 	var code ssa.Value
@@ -70,19 +78,29 @@ func (f *function) foreignCall(place *mir.Place, call *mir.Call) {
 		arguments[i] = f.staged(f.operand(&operands[i]))
 	}
 	layout, result := f.foreignLayout(function, function.Extras), f.staging(place.Type)
+	valueOf := func(part cPart) ssa.Value {
+		if part.pointer {
+			return arguments[part.source].base
+		}
+		return f.Load(part.typ, arguments[part.source].base, part.offset, f.partFlags(part))
+	}
+	stack := f.packedStack(layout)
+	for _, part := range layout.packed {
+		f.Store(stack, part.at, valueOf(part.cPart), 0)
+	}
 	args := make([]ssa.Value, len(layout.parts))
 	for i, part := range layout.parts {
-		switch {
-		case part.source == padding:
+		switch part.source {
+		case padding:
 			args[i] = f.Undefined(part.typ)
-		case part.source == resultAddress:
+		case resultAddress:
 			args[i] = result.base
-		case part.source == floatCount:
+		case floatCount:
 			args[i] = f.Word(int64(layout.floatsUsed))
-		case part.pointer:
-			args[i] = arguments[part.source].base
+		case packedWord:
+			args[i] = f.Load(part.typ, stack, part.offset, 0)
 		default:
-			args[i] = f.Load(part.typ, arguments[part.source].base, part.offset, f.partFlags(part))
+			args[i] = valueOf(part)
 		}
 	}
 	results := f.callForeign(function, layout, code, args)
@@ -118,16 +136,26 @@ func (f *function) foreignEntry(target *typed.Func) {
 		arguments = append(arguments, f.staging(param.Type))
 	}
 	result := f.staging(target.Result)
+	receive := func(part cPart, value ssa.Value) {
+		if argument := &arguments[part.source]; part.pointer {
+			*argument = inMemory(argument.typ, value)
+		} else {
+			f.Store(argument.base, part.offset, value, f.partFlags(part))
+		}
+	}
+	stack := f.packedStack(layout)
 	for i, part := range layout.parts {
 		switch {
 		case part.source == resultAddress:
 			result = inMemory(target.Result, f.Param(i))
-		case part.source < 0:
-		case part.pointer:
-			arguments[part.source] = inMemory(arguments[part.source].typ, f.Param(i))
-		default:
-			f.Store(arguments[part.source].base, part.offset, f.Param(i), f.partFlags(part))
+		case part.source == packedWord:
+			f.Store(stack, part.offset, f.Param(i), 0)
+		case part.source >= 0:
+			receive(part, f.Param(i))
 		}
+	}
+	for _, part := range layout.packed {
+		receive(part.cPart, f.Load(part.typ, stack, part.at, 0))
 	}
 	var args []ssa.Value
 	if target.Kind == typed.Lambda {

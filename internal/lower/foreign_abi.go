@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/types"
+	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -38,6 +39,17 @@ type cABI struct {
 	softVariadic       bool // a variadic function uses no float register
 	softExtras         bool // its extra arguments use none, and start at an even register if aligned to two words
 	stackExtras        bool // its extra arguments use no register at all
+
+	packsStack bool // on the stack, a scalar or a group of floats takes only its own size and alignment
+}
+
+// on returns the convention as a platform varies it.
+func (abi cABI) on(c platform.CData) cABI {
+	abi.stackExtras = c.VariadicsOnStack
+	if c.PackedArguments {
+		abi.packsStack, abi.evenPairs, abi.alignsByMembers = true, false, false
+	}
+	return abi
 }
 
 // usualStackAlignment is the most that any convention gives the stack unless an argument asks for more.
@@ -79,6 +91,7 @@ const (
 	padding       = -1
 	resultAddress = -2
 	floatCount    = -3
+	packedWord    = -4 // the word at its offset in the stack that cLayout.packed describes
 )
 
 // cPart is what one register or one word of the stack carries.
@@ -89,10 +102,18 @@ type cPart struct {
 	pointer bool // it is the address of a copy of the whole argument
 }
 
+// packedPart is a part that lies at an offset in a packed stack, where several may share a word.
+type packedPart struct {
+	cPart
+	at int64
+}
+
 // cLayout is a C signature as scalars, in an order and with the padding that make the back end,
 // which only deals out registers and then the stack, put each where the ABI wants it.
 type cLayout struct {
 	parts, results []cPart
+	packed         []packedPart
+	packedBytes    int64
 	resultInMemory bool
 	floatsUsed     int
 	signature      ssa.Signature
@@ -168,7 +189,9 @@ type cAssigner struct {
 	integers, stack []cPart
 	floats          []cPart // with backfills, one for each single
 	floatsClosed    bool
-	stackAlignment  int64 // the largest of an argument on the stack
+	stackAlignment  int64        // the largest of an argument on the stack
+	packed          []packedPart // with packsStack, in place of stack
+	packedBytes     int64
 }
 
 func (a *cAssigner) wordPart(source int, offset int64) cPart {
@@ -305,7 +328,12 @@ func (a *cAssigner) argument(source int, t *types.Type, isExtra bool) {
 		if a.takeFloats(parts) {
 			return
 		}
-		if a.floatsClosed = a.closesRegisters; !a.floatsSpill {
+		a.floatsClosed = a.closesRegisters
+		if a.packsStack && !isExtra {
+			a.pack(parts, a.sizeOf(parts[0]))
+			return
+		}
+		if !a.floatsSpill {
 			a.push(a.words(source, t), a.alignment(t))
 			return
 		}
@@ -326,6 +354,9 @@ func (a *cAssigner) argument(source int, t *types.Type, isExtra bool) {
 		a.integers = append(a.integers, words...)
 	case a.straddles && free > 0 && len(a.stack) == 0:
 		a.integers, a.stack = append(a.integers, words[:free]...), append(a.stack, words[free:]...)
+	case a.packsStack && !isExtra && t.Stored() != nil && t.Layout().Size < a.word:
+		size := t.Layout().Size
+		a.pack([]cPart{{source: source, typ: integerOfSize(size)}}, size)
 	default:
 		if a.closesRegisters {
 			a.fillIntegers()
@@ -337,10 +368,28 @@ func (a *cAssigner) argument(source int, t *types.Type, isExtra bool) {
 func (a *cAssigner) push(words []cPart, alignment int64) {
 	alignment = min(max(alignment, a.word), a.largestAlignment)
 	a.stackAlignment = max(a.stackAlignment, alignment)
+	if a.packsStack {
+		a.pack(words, alignment)
+		return
+	}
 	for int64(len(a.stack))*a.word%alignment != 0 {
 		a.stack = append(a.stack, a.wordPart(padding, 0))
 	}
 	a.stack = append(a.stack, words...)
+}
+
+func (a *cAssigner) sizeOf(part cPart) int64 { return int64(part.typ.Size(int(a.word))) }
+
+// pack puts parts in a packed stack, and adds the words that they reach into.
+func (a *cAssigner) pack(parts []cPart, alignment int64) {
+	a.packedBytes += -a.packedBytes & (alignment - 1)
+	for _, part := range parts {
+		a.packed = append(a.packed, packedPart{part, a.packedBytes})
+		a.packedBytes += a.sizeOf(part)
+	}
+	for offset := int64(len(a.stack)) * a.word; offset < a.packedBytes; offset += a.word {
+		a.stack = append(a.stack, a.wordPart(packedWord, offset))
+	}
 }
 
 func (a *cAssigner) fillIntegers() {
@@ -382,13 +431,14 @@ func (abi cABI) layOutC(wordBytes int64, params []*types.Type, result *types.Typ
 	for i, param := range params {
 		if variadic && i == fixed && abi.stackExtras {
 			a.fillIntegers()
-			a.widestFloat = 0
+			a.floatsClosed = true
 		}
 		a.argument(i, param, variadic && i >= fixed)
 	}
 	if len(a.stack) > 0 {
 		a.fillIntegers()
 	}
+	layout.packed, layout.packedBytes = a.packed, int64(len(a.stack))*wordBytes
 	if a.stackAlignment > usualStackAlignment {
 		layout.signature.StackAlignment = a.stackAlignment
 	}

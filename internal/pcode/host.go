@@ -58,7 +58,8 @@ func (h *host) complain(text string) { h.write(errorsDescriptor, []byte(text)) }
 func (h *host) read(descriptor uint64, buffer []byte) int64 {
 	var from io.Reader = h.files[descriptor]
 	if descriptor == inputDescriptor {
-		if from = h.Input; from == nil {
+		from = h.Input
+		if from == nil {
 			return 0
 		}
 	}

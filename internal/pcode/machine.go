@@ -86,12 +86,14 @@ func (p *Program) Run(options Options) (status int, err *Error) {
 		case malformed:
 			return 0, &Error{int(m.current().line), string(stop)}
 		case violation:
-			if arguments = []uint64{0}; stop.what != "" || p.fault == nil || m.hasFaulted {
+			arguments = []uint64{0}
+			if stop.what != "" || p.fault == nil || m.hasFaulted {
 				m.report(stop)
 				return PanicStatus, nil
 			}
 		case overflow:
-			if arguments = []uint64{1}; p.fault == nil || m.hasFaulted {
+			arguments = []uint64{1}
+			if p.fault == nil || m.hasFaulted {
 				m.complain("panic: stack overflow\n")
 				return PanicStatus, nil
 			}
@@ -113,7 +115,8 @@ func (overflow) stops()  {}
 func (m *machine) runFrom(entry *function, arguments []uint64) (why stop) {
 	defer func() {
 		cause := recover()
-		if why, _ = cause.(stop); why == nil {
+		why, _ = cause.(stop)
+		if why == nil {
 			panic(cause)
 		}
 	}()
@@ -252,7 +255,8 @@ func (m *machine) report(v violation) {
 
 // switchTo suspends the running task, whose handle it stores.
 func (m *machine) switchTo(saved, handle uint64) {
-	if m.store(saved, 64, m.handle); handle == m.handle {
+	m.store(saved, 64, m.handle)
+	if handle == m.handle {
 		return
 	}
 	next := m.tasks[handle]

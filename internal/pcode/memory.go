@@ -74,7 +74,10 @@ func (m *memory) allocate(size uint64, kind objectKind, owner string, site locat
 	number := m.unused[len(m.unused)-1]
 	m.unused, m.room = m.unused[:len(m.unused)-1], m.room-int64(size)-objectOverhead
 	o := &m.objects[number]
-	*o = object{append(o.bytes[:0], make([]byte, size)...), int64(size), owner, site, kind, o.generation + 1, true}
+	*o = object{
+		bytes: append(o.bytes[:0], make([]byte, size)...), size: int64(size),
+		owner: owner, site: site, kind: kind, generation: o.generation + 1, isLive: true,
+	}
 	return pointerTo(number, o.generation)
 }
 
@@ -82,11 +85,13 @@ func (m *memory) release(pointer uint64) {
 	const keptBytes = 256 // a small buffer serves the next object
 	number := numberOf(pointer)
 	o := &m.objects[number]
-	if o.isLive, m.room = false, m.room+o.size+objectOverhead; cap(o.bytes) > keptBytes {
+	o.isLive, m.room = false, m.room+o.size+objectOverhead
+	if cap(o.bytes) > keptBytes {
 		o.bytes = nil
 	}
 	if o.kind == heapObject {
-		if m.freed = append(m.freed, number); len(m.freed) <= remembered {
+		m.freed = append(m.freed, number)
+		if len(m.freed) <= remembered {
 			return
 		}
 		number, m.freed = m.freed[0], m.freed[1:]

@@ -68,8 +68,8 @@ func unary(in *instruction, x uint64) uint64 {
 	}
 }
 
-// binary64 does the operations on two integers that cannot fail.
-func binary64(op opcode, width int64, a, b uint64) uint64 {
+// integer does the operations on two integers that cannot fail.
+func integer(op opcode, width int64, a, b uint64) uint64 {
 	switch op {
 	case opAdd:
 		return a + b

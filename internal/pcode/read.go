@@ -50,7 +50,8 @@ func Read(text string) (*Program, *Error) {
 	}
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\uFEFF"), "\n") {
 		r.line++
-		if r.rest = strings.TrimSpace(line); r.line == 1 {
+		r.rest = strings.TrimSpace(line)
+		if r.line == 1 {
 			r.readHeader()
 		} else if !r.isAtEnd() {
 			r.readRecord()
@@ -147,7 +148,8 @@ func (r *reader) readRequirement() {
 		r.program.engines[r.oneOf(NumericEngine, HeapEngine, ClosureEngine, TaskEngine, ProfileEngine)] = true
 	case "HOST_CALL":
 		name := r.word()
-		if r.hostCalls[name] = int64(findHostCall(name)); r.hostCalls[name] < 0 {
+		r.hostCalls[name] = int64(findHostCall(name))
+		if r.hostCalls[name] < 0 {
 			r.fail("this machine has no host call %.40q", name)
 		}
 	default:
@@ -252,7 +254,8 @@ func (r *reader) readInstruction(op opcode) {
 		switch kind {
 		case 'y', 'f':
 			r.symbol(func(pointer uint64) {
-				if f.code[index].operands[i] = int64(pointer); kind == 'f' && r.program.functionAt(pointer) == nil {
+				f.code[index].operands[i] = int64(pointer)
+				if kind == 'f' && r.program.functionAt(pointer) == nil {
 					r.failAt(int(in.line), "only a function can be called")
 				}
 			})

@@ -7,7 +7,8 @@ func (m *machine) step() {
 	in := &m.function.code[m.next]
 	m.next++
 	m.counts[in.op]++
-	if m.steps--; m.steps < 0 {
+	m.steps--
+	if m.steps < 0 {
 		panic(malformed("the program has used up its steps"))
 	}
 	switch operand := in.operands[0]; in.op {
@@ -58,12 +59,13 @@ func (m *machine) compute(in *instruction) {
 	}
 	switch b, a, width := m.pop(), m.pop(), in.operands[0]; {
 	case in.op < opDivS:
-		m.push(binary64(in.op, width, a, b))
+		m.push(integer(in.op, width, a, b))
 	case in.op >= opFloatAdd:
 		m.push(floating(in.op, width, a, b))
 	case in.op >= opAddCheckedS:
 		result, fits := checked(in.op, width, a, b)
-		if m.push(result); !fits {
+		m.push(result)
+		if !fits {
 			m.fail(in)
 		}
 	case unsigned(b, width) == 0:
@@ -93,7 +95,8 @@ func (m *machine) control(in *instruction) {
 		m.callHost(&hostCalls[first])
 	case opSwitch:
 		target, isListed := m.function.switches[in.operands[2]][unsigned(m.pop(), first)]
-		if m.next = target; !isListed {
+		m.next = target
+		if !isListed {
 			m.next = int(second)
 		}
 	case opMakeClosure:

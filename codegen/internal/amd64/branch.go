@@ -26,7 +26,8 @@ func (e *encoder) encodeTest(instr *mach.Instr, operands []mach.Operand) {
 		for _, operand := range operands[1:] {
 			others |= operand.Phys.Set()
 		}
-		if cleared = !others.Has(operands[0].Phys); cleared {
+		cleared = !others.Has(operands[0].Phys)
+		if cleared {
 			e.clear(operands[0].Phys)
 		}
 	}

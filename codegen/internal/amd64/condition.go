@@ -79,7 +79,8 @@ func comparison(s *isel.State, v ssa.Value) (t test, found bool) {
 		t.op = opTryMul
 		return t, true
 	default:
-		if t.condition = condition(conditions[op][0]); sourceRank(s, a) > sourceRank(s, b) {
+		t.condition = condition(conditions[op][0])
+		if sourceRank(s, a) > sourceRank(s, b) {
 			t.left, t.right, t.condition = b, a, condition(conditions[op][1])
 		}
 	}

@@ -41,7 +41,8 @@ func (a *address) takeSum(s *isel.State, sum ssa.Value) {
 
 // finish moves a symbol or a slot from the base to ref. A symbol leaves room for another register.
 func (a *address) finish(s *isel.State) {
-	if a.ref = s.Ref(a.base); a.ref != 0 {
+	a.ref = s.Ref(a.base)
+	if a.ref != 0 {
 		a.base = 0
 	} else if s.Op(a.base) == ssa.OpPtrAdd && s.Foldable(a.base, ssa.OpPtrAdd) && s.Ref(s.Arg(a.base, 0)).IsSymbol() {
 		a.ref, a.base = s.Ref(s.Arg(a.base, 0)), s.Arg(a.base, 1)
@@ -160,7 +161,8 @@ func selectStore(s *isel.State, v ssa.Value) {
 		emitAccess(s, instr, v)
 		return
 	}
-	if instr.Form = formMemoryRegister; s.IsFloat(value) {
+	instr.Form = formMemoryRegister
+	if s.IsFloat(value) {
 		instr.Op = opLoadFloat
 	}
 	emitAccess(s, instr, v, s.Use(value))

@@ -204,7 +204,8 @@ func selectShift(s *isel.State, v ssa.Value) {
 		size = registerSize(s, v)
 	}
 	if amount, constant := s.Const(count); constant {
-		if amount &= int64(8*s.Size(v) - 1); op == opShl && amount == 1 {
+		amount &= int64(8*s.Size(v) - 1)
+		if op == opShl && amount == 1 {
 			emitLea(s, v, address{base: value, index: value})
 		} else {
 			apply(s, op, size, s.Reg(v), s.Reg(value), amount)

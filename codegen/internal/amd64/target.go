@@ -66,7 +66,8 @@ func newTarget() mach.Target {
 	var names []string
 	var floats []mach.Phys
 	for p := range mach.Phys(registerCount) {
-		if names = append(names, x86.Register(p).String()); p >= xmm0 {
+		names = append(names, x86.Register(p).String())
+		if p >= xmm0 {
 			floats = append(floats, p)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 func (b *builder) setTest(test, size uint8) {
-	if b.Form = test; size == 8 {
+	b.Form = test
+	if size == 8 {
 		b.Form |= formWide
 	}
 }
@@ -42,7 +43,8 @@ func asChain(s *isel.State, v ssa.Value) (first, second ssa.Value, ok bool) {
 	isPlain := func(v ssa.Value, last ssa.Op) bool {
 		return s.Op(v) >= ssa.OpEq && s.Op(v) <= last && s.FoldsAway(v)
 	}
-	if first, second = s.Args(v); !isPlain(second, ssa.OpLessEqU) || !hasSmallConstant(s, second) && hasSmallConstant(s, first) {
+	first, second = s.Args(v)
+	if !isPlain(second, ssa.OpLessEqU) || !hasSmallConstant(s, second) && hasSmallConstant(s, first) {
 		first, second = second, first
 	}
 	return first, second, isPlain(first, ssa.OpFloatLessEq) && isPlain(second, ssa.OpLessEqU)
@@ -67,7 +69,8 @@ func (b *builder) testChain(s *isel.State, first, second ssa.Value, either bool)
 	if either {
 		c.condition, c.flags = c.condition.Negated(), flagsFor[cond]
 	}
-	if b.AddOrZero(s, x); hasSmallConstant(s, second) {
+	b.AddOrZero(s, x)
+	if hasSmallConstant(s, second) {
 		c.constant = uint8(s.Instr(y).Aux)
 	} else {
 		b.Add(s.Use(y))
@@ -173,12 +176,14 @@ func selectChoice(s *isel.State, v ssa.Value) {
 // emitChoice selects v as kept if the condition differs from negated, and else as op of source.
 func emitChoice(s *isel.State, op mach.Op, v, condition ssa.Value, negated bool, kept, source ssa.Value) {
 	b := define(s, op, v)
-	if b.AddOrZero(s, kept); source == 0 {
+	b.AddOrZero(s, kept)
+	if source == 0 {
 		b.AddZero()
 	} else {
 		b.AddOrZero(s, source)
 	}
-	if b.Condition = b.test(s, condition); negated {
+	b.Condition = b.test(s, condition)
+	if negated {
 		b.Condition = b.Condition.Negated()
 	}
 	b.Emit(s)

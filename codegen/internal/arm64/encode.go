@@ -53,7 +53,8 @@ func (e *encoder) Encode(instr *mach.Instr) {
 		e.field(instr, o[0], o[1])
 	default:
 		for i, p := range o {
-			if in.Operands[i] = sized(p, instr.Size); shape == shapeConvert && (i == 1 || i == 2) {
+			in.Operands[i] = sized(p, instr.Size)
+			if shape == shapeConvert && (i == 1 || i == 2) {
 				in.Operands[i] = sized(p, uint8(instr.Imm))
 			}
 		}

@@ -51,7 +51,8 @@ func (e *encoder) Enter() {
 		} else {
 			e.transfer(isa.STR, isa.STP, s, isa.Mem(isa.SP, s.offset))
 		}
-		if e.Unwind(emit.SavedAt, s.first, frame.SaveBytes-s.offset); s.second != mach.NoPhys {
+		e.Unwind(emit.SavedAt, s.first, frame.SaveBytes-s.offset)
+		if s.second != mach.NoPhys {
 			e.Unwind(emit.SavedAt, s.second, frame.SaveBytes-s.offset-8)
 		}
 	}

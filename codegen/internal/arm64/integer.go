@@ -27,7 +27,8 @@ func asLongProduct(s *isel.State, product ssa.Value) (x, y ssa.Value, signed, ok
 	x, y = s.ConstantLast(product)
 	extension := s.Op(x)
 	isLong := func(v ssa.Value) bool { return s.Op(v) == extension && s.Type(s.Arg(v, 0)) == ssa.I32 && s.Near(v) }
-	if signed = extension == ssa.OpSignExtend; !signed && extension != ssa.OpZeroExtend || !isLong(x) {
+	signed = extension == ssa.OpSignExtend
+	if !signed && extension != ssa.OpZeroExtend || !isLong(x) {
 		return 0, 0, false, false
 	}
 	if factor, constant := s.Const(y); constant {
@@ -52,7 +53,8 @@ func emitProduct(s *isel.State, op mach.Op, v, product, addend ssa.Value) {
 		b.Op, b.Imm = bySign(signed, opMulAddLongS, opMulAddLongU), 4
 	}
 	b.Add(s.Use(x))
-	if b.Add(s.Use(y)); addend != 0 {
+	b.Add(s.Use(y))
+	if addend != 0 {
 		b.AddOrZero(s, addend)
 	}
 	b.Emit(s)
@@ -259,7 +261,8 @@ func (b *builder) testProduct(s *isel.State, v ssa.Value, low mach.Reg) {
 		s.Emit(mach.Instr{Op: bySign(signed, risc.MulHighS, risc.MulHighU), Size: 8}, mach.Def(high), s.Use(x), s.Use(y))
 		s.Emit(mach.Instr{Op: risc.Mul, Size: 8}, mach.Def(low), s.Use(x), s.Use(y))
 		b.setTest(testCompare, 8)
-		if b.Add(mach.Use(high)); signed {
+		b.Add(mach.Use(high))
+		if signed {
 			b.modified(low, back, 63)
 		} else {
 			b.AddImmediate(0)

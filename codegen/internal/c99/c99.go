@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/portable"
-	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -26,14 +24,7 @@ const libcPrefix = "secc_libc_"
 // New returns the back end for a plan.
 func New(plan *platform.Plan) *portable.Backend {
 	word := ssa.IntegerType(8 * plan.Machine().WordBytes)
-	rules := legalize.Rules{Word: word, Unaligned: ^legalize.TypeSet(0), TakesBulk: true}
-	for op, spelling := range spellings {
-		if spelling != "" && ssa.Op(op) < ssa.OpEq {
-			rules.Native.Allow(legalize.Types(ssa.I32, word), ssa.Op(op))
-		}
-	}
-	rules.Native.Allow(legalize.Types(ssa.I32, word), ssa.OpIntToFloatU)
-	return &portable.Backend{Legal: rules, CallsC: true, Write: write}
+	return &portable.Backend{Legal: portable.LegalRules(word, append(portable.Spelled(&spellings), ssa.OpIntToFloatU)...), Write: write}
 }
 
 type writer struct {
@@ -42,7 +33,6 @@ type writer struct {
 	names  map[ssa.Symbol]string
 	taken  map[string]bool
 	tuples map[string]bool // the types of several results that have been defined
-	isTidy bool            // the peephole pass is selected
 	err    error
 
 	file int32 // what the C compiler takes the next line for; the line is 0 before the first `#line`
@@ -52,7 +42,6 @@ type writer struct {
 func write(p *portable.Program) ([]byte, error) {
 	w := &writer{
 		Program: p, names: map[ssa.Symbol]string{}, taken: map[string]bool{}, tuples: map[string]bool{},
-		isTidy: p.Plan.Profile().BackendPasses.Has(platform.Peephole),
 	}
 	w.printf("%s for %s. Link it with -lm. */\n%s\n", Heading, p.Plan.Name(), prelude)
 	w.printf("typedef char sec_word_size_is_right[sizeof(ptr) == %d ? 1 : -1];\n\n", p.Module.WordBytes)
@@ -143,9 +132,7 @@ func (w *writer) declare(symbol ssa.Symbol) {
 
 // writeMain enters the run time, unless the file is a library.
 func (w *writer) writeMain() {
-	start, isProgram := w.Module.Lookup(entrypoint.Start)
-	fault, _ := w.Module.Lookup(entrypoint.Fault)
-	if isProgram && w.Function(start) != nil {
+	if start, fault, isProgram := w.Entries(); isProgram {
 		w.printf("\nint main(int count, char **arguments, char **variables) {\n    %s((u32)count, (ptr)arguments, (ptr)variables, (ptr)&%s);\n}\n",
 			w.name(start), w.name(fault))
 	}

@@ -52,6 +52,8 @@ func (b *body) template(e *portable.Expression) string {
 		return "sqrtf($A)"
 	case e.Op == ssa.OpFloatSqrt:
 		return "sqrt($A)"
+	case e.Op == ssa.OpSignExtend && e.Type == ssa.I16:
+		return "($t)(s32)(s$n)$a" // without the middle cast, tcc 0.9.27 leaves the sign above 16 bits
 	case e.Op == ssa.OpFloatToIntS:
 		return fmt.Sprintf("sec_cut_s%d($A)", e.Type.Bits())
 	case e.Op == ssa.OpBitcast && (e.Type.IsFloat() || e.Args[0].Type.IsFloat()):
@@ -68,7 +70,7 @@ func (b *body) template(e *portable.Expression) string {
 		return "sec_store_" + typeNames[e.Args[1].Type] + "(" + offsetBy("$a", e.Aux) + ", $B)"
 	case e.Op == ssa.OpStackAlloc:
 		return fmt.Sprintf("((ptr)SEC_ALLOCA(%d) + 15) & ~(ptr)15", e.Aux+15)
-	case b.isTidy && e.Op >= ssa.OpShl && e.Op <= ssa.OpShrU && e.Args[1].Op == ssa.OpConst:
+	case b.IsTidy && e.Op >= ssa.OpShl && e.Op <= ssa.OpShrU && e.Args[1].Op == ssa.OpConst:
 		return strings.Replace(spellings[e.Op], "($b & $m)", strconv.FormatInt(e.Args[1].Aux&int64(e.Type.Bits()-1), 10), 1)
 	}
 	return spellings[e.Op]
@@ -94,7 +96,8 @@ func (b *body) spell(e *portable.Expression) string {
 	var text strings.Builder
 	for {
 		before, after, found := strings.Cut(rest, "$")
-		if text.WriteString(before); !found {
+		text.WriteString(before)
+		if !found {
 			return text.String()
 		}
 		text.WriteString(b.placeholder(e, after[0]))
@@ -121,6 +124,9 @@ func (b *body) placeholder(e *portable.Expression, letter byte) string {
 func (b *body) call(e *portable.Expression) string {
 	signature, args := b.Signature(b.f, e), e.Args
 	b.checkSignature(signature, e.Pos)
+	if signature.StackAlignment != 0 {
+		b.refuse(e.Pos, "passes C a struct that is aligned more than the stack is")
+	}
 	var callee string
 	if e.Op == ssa.OpCall {
 		callee = b.name(ssa.Symbol(e.Aux))
@@ -140,7 +146,7 @@ func (b *body) call(e *portable.Expression) string {
 // value spells an expression that stands alone. Its cast is one that the peephole pass leaves out:
 // the legaliser has done narrow arithmetic in 32 bits, so C's own conversions agree.
 func (b *body) value(e *portable.Expression) string {
-	if b.isTidy || len(e.Args) == 0 {
+	if b.IsTidy || len(e.Args) == 0 {
 		return b.spell(e)
 	}
 	return "(" + typeNames[e.Type] + ")(" + b.spell(e) + ")"

@@ -49,10 +49,16 @@ func (b *body) newName(wanted string) string {
 	return name
 }
 
-// checkSignature refuses the one part of a C convention that a C prototype cannot ask for.
+// checkSignature refuses a part of a C convention that no C prototype can ask for.
 func (b *body) checkSignature(signature *ssa.Signature, at ssa.Pos) {
-	if b.err == nil && slices.ContainsFunc(signature.Params, func(param ssa.Param) bool { return param.Extra && param.Type == ssa.Ptr }) {
-		b.err = b.Refuse(b.f, at, "exchanges a large struct with C as a result, which the back end `c` cannot do on %s; pass a pointer", b.Plan.Name())
+	if slices.ContainsFunc(signature.Params, func(param ssa.Param) bool { return param.Extra && param.Type == ssa.Ptr }) {
+		b.refuse(at, "exchanges a large struct with C as a result")
+	}
+}
+
+func (b *body) refuse(at ssa.Pos, deed string) {
+	if b.err == nil {
+		b.err = b.Refuse(b.f, at, "%s, which the back end `c` cannot do on %s; pass a pointer", deed, b.Plan.Name())
 	}
 }
 
@@ -142,25 +148,14 @@ func (b *body) panic(e *portable.Expression) string {
 }
 
 func (b *body) exit(label portable.Label) string {
-	block := &b.f.Blocks[label]
-	e, to := block.Exit, block.Successors
-	jump := func(to portable.Label) string {
-		if b.f.FallsThrough(label, to) {
-			return ""
-		}
-		return fmt.Sprintf("goto b%d;", to)
-	}
+	e := b.f.Blocks[label].Exit
 	switch e.Op {
 	case ssa.OpJump:
-		return jump(to[0])
+		return jump(b.f.Route(label).Otherwise)
 	case ssa.OpBranch:
-		return b.branch(e.Args[0], jump(to[0]), jump(to[1]), b.f.Blocks[to[0]].Cold && !block.Cold)
+		return b.branch(label)
 	case ssa.OpSwitch:
-		text := "switch (" + b.value(e.Args[0]) + ") {"
-		for _, arm := range b.f.Source.Switches[e.Aux] {
-			text += fmt.Sprintf(" case %s: %s", b.integer(e.Args[0].Type, arm.Value), jump(to[arm.Successor]))
-		}
-		return text + " default: " + jump(to[0]) + " }"
+		return b.dispatch(e, b.f.Blocks[label].Successors)
 	case ssa.OpPanic:
 		return b.panic(e)
 	case ssa.OpUnreachable:
@@ -175,18 +170,34 @@ func (b *body) exit(label portable.Label) string {
 	return fmt.Sprintf("return (%s){%s};", b.resultType(b.f.Signature), b.values(e.Args))
 }
 
-// branch takes the statements for both ways, of which one that falls through is empty.
-func (b *body) branch(condition *portable.Expression, ifTrue, ifFalse string, isRare bool) string {
+func jump(to portable.Label) string {
+	if to == portable.NoLabel {
+		return ""
+	}
+	return fmt.Sprintf("goto b%d;", to)
+}
+
+func (b *body) branch(label portable.Label) string {
+	block, route := &b.f.Blocks[label], b.f.Route(label)
+	condition, jumps := block.Exit.Args[0], jump(route.Taken)
+	if route.Otherwise != portable.NoLabel {
+		jumps += " else " + jump(route.Otherwise)
+	}
 	switch {
-	case ifTrue == "" && ifFalse == "":
+	case route.Taken == portable.NoLabel:
 		return "(void)" + b.operand(condition) + ";"
-	case ifTrue == "":
-		return fmt.Sprintf("if (!%s) %s", b.operand(condition), ifFalse)
-	case ifFalse != "":
-		ifFalse = " else " + ifFalse
+	case !route.When:
+		return fmt.Sprintf("if (!%s) %s", b.operand(condition), jumps)
+	case b.f.Blocks[route.Taken].Cold && !block.Cold:
+		return fmt.Sprintf("if (SEC_RARELY(%s)) %s", b.value(condition), jumps)
 	}
-	if isRare {
-		return fmt.Sprintf("if (SEC_RARELY(%s)) %s%s", b.value(condition), ifTrue, ifFalse)
+	return fmt.Sprintf("if (%s) %s", b.value(condition), jumps)
+}
+
+func (b *body) dispatch(e *portable.Expression, to []portable.Label) string {
+	var arms strings.Builder
+	for _, arm := range b.f.Source.Switches[e.Aux] {
+		fmt.Fprintf(&arms, " case %s: %s", b.integer(e.Args[0].Type, arm.Value), jump(to[arm.Successor]))
 	}
-	return fmt.Sprintf("if (%s) %s%s", b.value(condition), ifTrue, ifFalse)
+	return fmt.Sprintf("switch (%s) {%s default: %s }", b.value(e.Args[0]), &arms, jump(to[0]))
 }

@@ -93,7 +93,8 @@ func (e *Emitter) describeFrame(frameless bool) {
 }
 
 func (e *Emitter) startDebug() {
-	if e.inBody = false; e.debug {
+	e.inBody = false
+	if e.debug {
 		e.scopes.reset(e.Func.Source)
 		e.tracker.analyse(e.Func)
 	}
@@ -126,7 +127,8 @@ func (e *Emitter) resumeTracking(known []knowledge, index int) {
 func (e *Emitter) emitTrackedStub(exit mach.Exit) {
 	e.resumeTracking(e.tracker.stubs, int(exit-1))
 	start := e.markIfTracking()
-	if e.emitStub(exit); start != 0 {
+	e.emitStub(exit)
+	if start != 0 {
 		e.tracker.run(&mach.Instr{Op: mach.OpTrap}, start, e.Buffer.Mark())
 	}
 }
@@ -150,9 +152,11 @@ func (e *Emitter) markPosition(pos ssa.Pos) {
 	}
 	position, previous := &e.Func.Source.Positions[pos], &e.Func.Source.Positions[e.pos]
 	sameLine := position.Line == previous.Line && position.File == previous.File
-	if e.pos = pos; e.debug {
+	e.pos = pos
+	if e.debug {
 		endsPrologue := !e.inBody && pos != e.Func.Source.Pos
-		if e.inBody = e.inBody || endsPrologue; endsPrologue || !sameLine {
+		e.inBody = e.inBody || endsPrologue
+		if endsPrologue || !sameLine {
 			e.lines = append(e.lines, lineMark{e.Buffer.Mark(), pos, endsPrologue})
 		}
 		e.scopes.enter(pos, &e.Buffer)

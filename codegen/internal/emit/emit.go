@@ -113,7 +113,8 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 		e.filler.StartFunction()
 	}
 	e.encoder.Enter()
-	if e.frameless = f.Blocks[0].Frameless; e.frameless {
+	e.frameless = f.Blocks[0].Frameless
+	if e.frameless {
 		e.takeBackPrologue()
 	}
 	e.noteAbandoned()

@@ -27,7 +27,8 @@ func (e *Emitter) ExclusiveLoop(op ssa.Op, steps Exclusives) {
 	case op.Combines():
 		steps.Combine()
 	}
-	if steps.Store(retry); op == ssa.OpAtomicCompareSwap {
+	steps.Store(retry)
+	if op == ssa.OpAtomicCompareSwap {
 		e.Bind(done)
 	}
 }

@@ -23,7 +23,8 @@ func (e *Emitter) stubLabel(exit mach.Exit, frameless bool) asm.Label {
 		label = &e.stubs[withoutFrame][exit-1]
 	}
 	if *label == 0 {
-		if *label = e.Buffer.NewLabel(); !frameless {
+		*label = e.Buffer.NewLabel()
+		if !frameless {
 			e.awaitGap(exit)
 		}
 	}

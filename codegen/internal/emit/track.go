@@ -104,7 +104,8 @@ func (t *tracker) run(instr *mach.Instr, start, end asm.Label) {
 		if h.where < mach.PhysCount {
 			isLost = writes.Has(mach.Phys(h.where))
 		}
-		if isLost = isLost || instr.Op == mach.OpReturn; isLost && end != 0 {
+		isLost = isLost || instr.Op == mach.OpReturn
+		if isLost && end != 0 {
 			t.stays[h.reg] = append(t.stays[h.reg], stay{h, start, end})
 		}
 		return isLost

@@ -54,7 +54,8 @@ func (e *Emitter) placesOf(index int32) (places []placedPiece) {
 		if !isUsed {
 			return nil
 		}
-		if piece = (debuginfo.Piece{Place: debuginfo.InFrame, Value: at + record.Offset}); record.Indirect {
+		piece = (debuginfo.Piece{Place: debuginfo.InFrame, Value: at + record.Offset})
+		if record.Indirect {
 			piece = debuginfo.Piece{Place: debuginfo.BehindFrame, Value: at, Displacement: record.Offset}
 		}
 	case record.Constant != "":

@@ -47,7 +47,8 @@ func (s *State) placeConstants() {
 		block := &f.Blocks[id]
 		placer.instrs = append(placer.instrs[:0], block.Instrs...)
 		block.Instrs = block.Instrs[:0]
-		if placer.startRun(); forSize && id != 0 {
+		placer.startRun()
+		if forSize && id != 0 {
 			placer.run = placer.lastRuns[s.dominators.Parent(ssa.Block(id))]
 		}
 		for i := len(placer.instrs) - 1; i >= 0; i-- {

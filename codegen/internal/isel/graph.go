@@ -75,7 +75,8 @@ func (s *State) copyLoops() {
 	for i := len(s.loops.All) - 1; i >= 0; i-- {
 		loop := &s.loops.All[i]
 		parent := s.loopNumber(loop.Parent)
-		if s.loopNumbers[i] = parent; loop.Depth <= maxDepth {
+		s.loopNumbers[i] = parent
+		if loop.Depth <= maxDepth {
 			s.loopNumbers[i] = int32(len(f.Loops))
 			f.Loops = append(f.Loops, mach.Loop{Parent: parent, Depth: int32(loop.Depth), Header: mach.BlockID(loop.Header), Innermost: loop.Innermost})
 		}

@@ -25,7 +25,8 @@ func (s *State) EitherArg(v ssa.Value, op ssa.Op) (other, found ssa.Value, ok bo
 
 // ConstantLast returns the arguments of a commutative operation, with any constant second.
 func (s *State) ConstantLast(v ssa.Value) (x, y ssa.Value) {
-	if x, y = s.Args(v); s.Op(x) == ssa.OpConst {
+	x, y = s.Args(v)
+	if s.Op(x) == ssa.OpConst {
 		return y, x
 	}
 	return x, y
@@ -65,7 +66,8 @@ func (s *State) AsShift(v ssa.Value) (Shift, bool) {
 	case ssa.OpRotateLeft:
 		op, amount = ssa.OpRotateRight, -amount
 	}
-	if amount &= int64(width - 1); amount == 0 {
+	amount &= int64(width - 1)
+	if amount == 0 {
 		op = ssa.OpShl
 	}
 	return Shift{s.Arg(v, 0), op, uint8(amount)}, ok

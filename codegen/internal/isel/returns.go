@@ -39,7 +39,8 @@ func onlyReturns(f *ssa.Func, block ssa.Block) bool {
 		if op == ssa.OpDebugValue {
 			continue
 		}
-		if count++; count > maxInstrs || op != ssa.OpPhi && op != ssa.OpStore && !op.IsPure() {
+		count++
+		if count > maxInstrs || op != ssa.OpPhi && op != ssa.OpStore && !op.IsPure() {
 			return false
 		}
 	}

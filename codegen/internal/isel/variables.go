@@ -21,7 +21,8 @@ func (s *State) bindVariables() {
 			}
 			record, value := s.Instr(v).Aux, s.Arg(v, 0)
 			binding := mach.Binding{Size: s.Size(value)}
-			if binding.Constant, binding.IsConstant = s.Const(value); !binding.IsConstant {
+			binding.Constant, binding.IsConstant = s.Const(value)
+			if !binding.IsConstant {
 				if r := s.resolve(s.values[value].reg); f.Regs[r].Constant == 0 {
 					binding.Reg = r
 				}

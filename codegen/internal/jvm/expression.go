@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/secc-lang/secc/codegen/internal/jvm/classfile"
@@ -91,7 +92,8 @@ func (b *body) operation(e *portable.Expression) {
 	case ssa.OpSymbolAddress:
 		b.Long(b.address(ssa.Symbol(e.Aux)))
 	case ssa.OpSlotAddress:
-		if b.Local("lload", b.frame); b.slots[e.Aux] != 0 || !b.isTidy {
+		b.Local("lload", b.frame)
+		if b.slots[e.Aux] != 0 || !b.IsTidy {
 			b.Long(b.slots[e.Aux])
 			b.Do("ladd")
 		}
@@ -131,7 +133,7 @@ func (b *body) arithmetic(e *portable.Expression) {
 	case conversions[e.Op][from] != "":
 		b.spell(e, conversions[e.Op][from])
 	default:
-		panic("the JVM has no spelling for " + e.Op.String())
+		b.err = fmt.Errorf("there is no spelling on the JVM for %s", e.Op)
 	}
 }
 
@@ -150,7 +152,8 @@ func (b *body) constant(t ssa.Type, bits int64) {
 
 func (b *body) access(e *portable.Expression) {
 	offset := int32(e.Aux)
-	if b.expression(e.Args[0]); int64(offset) != e.Aux || offset < -firstAddress {
+	b.expression(e.Args[0])
+	if int64(offset) != e.Aux || offset < -firstAddress {
 		b.Long(e.Aux)
 		b.Do("ladd")
 		offset = 0
@@ -168,9 +171,9 @@ func (b *body) access(e *portable.Expression) {
 // jumpIf goes to a label if a condition has a truth. The peephole pass jumps on a comparison itself, not on its value.
 func (b *body) jumpIf(condition *portable.Expression, truth bool, to classfile.Label) {
 	switch {
-	case b.isTidy && condition.Op == ssa.OpNot:
+	case b.IsTidy && condition.Op == ssa.OpNot:
 		b.jumpIf(condition.Args[0], !truth, to)
-	case b.isTidy && condition.Op.IsComparison():
+	case b.IsTidy && condition.Op.IsComparison():
 		b.compare(condition, truth, to)
 	default:
 		b.expression(condition)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/jvm/classfile"
+	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/portable"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -37,6 +38,7 @@ type body struct {
 	failures []failure
 	line     int32
 	stored   portable.Local // the one whose store is put off, as the next instruction may load it
+	err      error
 }
 
 func (w *writer) writeFunction(f *portable.Function) error {
@@ -60,6 +62,9 @@ func (w *writer) writeFunction(f *portable.Function) error {
 	for _, failure := range b.failures {
 		b.Mark(failure.label)
 		b.panic(failure.check)
+	}
+	if b.err != nil {
+		return b.err
 	}
 	if classfile.ParameterWords(member.Descriptor) > mostParameterWords {
 		return w.Refuse(f, f.Source.Pos, "has more parameters than a method of the JVM can take")
@@ -93,7 +98,7 @@ func (b *body) enter() {
 	const spare = 12 // words, for the arguments of a panic and the parts of one spelling
 	size, alignment, needsFrame := int64(0), int64(8), false
 	for _, slot := range b.f.Source.Slots {
-		size = alignUp(size, max(slot.Alignment, 1))
+		size = mach.AlignUp(size, max(slot.Alignment, 1))
 		b.slots, size, alignment = append(b.slots, size), size+slot.Size, max(alignment, slot.Alignment)
 	}
 	depths := map[*portable.Expression]int{}
@@ -134,11 +139,12 @@ func (b *body) flushStore() {
 
 // load has a peephole rule: a value that has just been stored is duplicated.
 func (b *body) load(local portable.Local) {
-	isAtHand := b.isTidy && b.stored == local
+	isAtHand := b.IsTidy && b.stored == local
 	if isAtHand {
 		b.Do([...]string{1: "dup", 2: "dup2"}[kinds[b.f.Locals[local].Type].words])
 	}
-	if b.flushStore(); !isAtHand {
+	b.flushStore()
+	if !isAtHand {
 		b.local("load", local)
 	}
 }
@@ -175,28 +181,32 @@ func (b *body) fail(check *portable.Expression) classfile.Label {
 
 func (b *body) exit(label portable.Label) {
 	e, to := b.f.Blocks[label].Exit, b.f.Blocks[label].Successors
-	jump := func(to portable.Label) {
-		if b.flushStore(); !b.f.FallsThrough(label, to) {
-			b.Jump("goto", classfile.Label(to))
-		}
-	}
-	switch {
-	case e.Op == ssa.OpJump:
-		jump(to[0])
-	case e.Op == ssa.OpBranch && b.f.FallsThrough(label, to[0]):
-		b.jumpIf(e.Args[0], false, classfile.Label(to[1]))
-	case e.Op == ssa.OpBranch:
-		b.jumpIf(e.Args[0], true, classfile.Label(to[0]))
-		jump(to[1])
-	case e.Op == ssa.OpSwitch:
+	switch e.Op {
+	case ssa.OpJump, ssa.OpBranch:
+		b.jump(e, label)
+	case ssa.OpSwitch:
 		b.dispatch(e, to)
-	case e.Op == ssa.OpReturn:
+	case ssa.OpReturn:
 		b.leave(e)
-	case e.Op == ssa.OpPanic:
+	case ssa.OpPanic:
 		b.panic(e)
 	default:
 		b.flushStore()
 		b.Do(unreachable)
+	}
+}
+
+func (b *body) jump(e *portable.Expression, from portable.Label) {
+	route := b.f.Route(from)
+	if e.Op == ssa.OpBranch {
+		if route.Taken == portable.NoLabel { // the condition may still have an effect
+			route.Taken = from + 1
+		}
+		b.jumpIf(e.Args[0], route.When, classfile.Label(route.Taken))
+	}
+	b.flushStore()
+	if route.Otherwise != portable.NoLabel {
+		b.Jump("goto", classfile.Label(route.Otherwise))
 	}
 }
 

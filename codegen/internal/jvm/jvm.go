@@ -16,10 +16,12 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/flate"
-
 	"github.com/secc-lang/secc/codegen/internal/jvm/classfile"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
+	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/codegen/internal/portable"
+	"github.com/secc-lang/secc/codegen/internal/report"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -52,12 +54,7 @@ const (
 
 // New returns the back end.
 func New(*platform.Plan) *portable.Backend {
-	rules := legalize.Rules{Word: ssa.I64, Unaligned: ^legalize.TypeSet(0), TakesBulk: true}
-	for op, spelling := range spellings {
-		if spelling != "" && ssa.Op(op) < ssa.OpEq {
-			rules.Native.Allow(legalize.Types(ssa.I32, ssa.I64), ssa.Op(op))
-		}
-	}
+	rules := portable.LegalRules(ssa.I64, portable.Spelled(&spellings)...)
 	rules.Native[ssa.OpMulHighS] = legalize.Types(ssa.I64)
 	return &portable.Backend{
 		Legal: rules, EvaluatesInOrder: true, Write: write,
@@ -80,19 +77,21 @@ type writer struct {
 	taken       map[ssa.Symbol]bool // the functions whose address is
 	dispatchers map[string]classfile.Member
 	fields      map[string]bool
-	isTidy      bool // the peephole pass is selected
 }
 
 func write(p *portable.Program) ([]byte, error) {
+	if _, _, isProgram := p.Entries(); !isProgram {
+		return nil, fmt.Errorf("a jar needs the exported functions %s and %s", entrypoint.Start, entrypoint.Fault)
+	}
 	w := &writer{
 		Program: p, homes: map[ssa.Symbol]*classfile.Class{}, methods: map[ssa.Symbol]classfile.Member{}, addresses: map[ssa.Symbol]int64{},
 		taken: map[ssa.Symbol]bool{}, dispatchers: map[string]classfile.Member{}, fields: map[string]bool{},
-		isTidy: p.Plan.Profile().BackendPasses.Has(platform.Peephole),
 	}
 	w.program = w.newClass(programClass)
 	w.placeFunctions()
-	if w.placeData(); w.dataBytes > largestData {
-		return nil, &portable.Refusal{Function: "main", Reason: "has more than 1 GiB of statics, which the back end `jvm` cannot hold"}
+	w.placeData()
+	if w.dataBytes > largestData {
+		return nil, &report.Refusal{Function: "main", Reason: "has more than 1 GiB of statics, which the back end `jvm` cannot hold"}
 	}
 	data := w.dataImage()
 	for _, f := range p.Functions {
@@ -126,7 +125,7 @@ func javaName(name string) string {
 func (w *writer) placeFunctions() {
 	open, weights, names := map[string]*classfile.Class{}, map[*classfile.Class]int{}, map[classfile.Member]bool{}
 	for _, f := range w.Functions {
-		file, weight := w.Module.FileName(f.Source.Positions[f.Source.Pos].File), 0
+		file, weight := report.FileName(w.Module, f.Source.Positions[f.Source.Pos].File), 0
 		f.Walk(func(*portable.Expression) { weight++ })
 		class := open[file]
 		if class == nil || weights[class]+weight > classWeight {
@@ -141,19 +140,17 @@ func (w *writer) placeFunctions() {
 	}
 }
 
-func alignUp(n, alignment int64) int64 { return (n + alignment - 1) &^ (alignment - 1) }
-
 // placeData puts what is all zeros last, where the jar need not hold it.
 func (w *writer) placeData() {
 	for _, wantsZeros := range []bool{false, true} {
 		for _, symbol := range w.Data {
 			if data := w.Module.Symbols[symbol].Data; (len(data.Bytes)+len(data.Addresses) == 0) == wantsZeros && w.dataBytes <= largestData {
-				w.addresses[symbol] = alignUp(firstAddress+w.dataBytes, max(data.Alignment, 1))
+				w.addresses[symbol] = mach.AlignUp(firstAddress+w.dataBytes, max(data.Alignment, 1))
 				w.dataBytes = w.addresses[symbol] - firstAddress + max(data.Size, 1)
 			}
 		}
 	}
-	w.dataBytes = alignUp(w.dataBytes, firstAddress)
+	w.dataBytes = mach.AlignUp(w.dataBytes, firstAddress)
 }
 
 func (w *writer) address(symbol ssa.Symbol) int64 {
@@ -186,7 +183,7 @@ func (w *writer) jar(data []byte) ([]byte, error) {
 	for _, class := range w.classes {
 		var err error
 		if files[class.Name+".class"], err = class.Bytes(); err != nil {
-			return nil, &portable.Refusal{Function: class.Name, Reason: "is " + err.Error()}
+			return nil, &report.Refusal{Function: class.Name, Reason: "is " + err.Error()}
 		}
 	}
 	var jar bytes.Buffer

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/secc-lang/secc/codegen/internal/jvm/classfile"
-	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -21,11 +20,15 @@ type kind struct {
 }
 
 var kinds = [ssa.Tuple]kind{
-	ssa.Void: {"", "V", 0, "", "", ""},
-	ssa.I1:   {"i", "I", 1, "Integer", "", "B"}, ssa.I8: {"i", "I", 1, "Integer", "", "B"},
-	ssa.I16: {"i", "I", 1, "Integer", "Short", "S"}, ssa.I32: {"i", "I", 1, "Integer", "Int", "I"},
-	ssa.I64: {"l", "J", 2, "Long", "Long", "J"}, ssa.Ptr: {"l", "J", 2, "Long", "Long", "J"},
-	ssa.F32: {"f", "F", 1, "Float", "Float", "F"}, ssa.F64: {"d", "D", 2, "Double", "Double", "D"},
+	ssa.Void: {descriptor: "V"},
+	ssa.I1:   {prefix: "i", descriptor: "I", words: 1, class: "Integer", stored: "B"},
+	ssa.I8:   {prefix: "i", descriptor: "I", words: 1, class: "Integer", stored: "B"},
+	ssa.I16:  {prefix: "i", descriptor: "I", words: 1, class: "Integer", accessor: "Short", stored: "S"},
+	ssa.I32:  {prefix: "i", descriptor: "I", words: 1, class: "Integer", accessor: "Int", stored: "I"},
+	ssa.I64:  {prefix: "l", descriptor: "J", words: 2, class: "Long", accessor: "Long", stored: "J"},
+	ssa.Ptr:  {prefix: "l", descriptor: "J", words: 2, class: "Long", accessor: "Long", stored: "J"},
+	ssa.F32:  {prefix: "f", descriptor: "F", words: 1, class: "Float", accessor: "Float", stored: "F"},
+	ssa.F64:  {prefix: "d", descriptor: "D", words: 2, class: "Double", accessor: "Double", stored: "D"},
 }
 
 // returned is the first result. The others go through static fields.
@@ -101,9 +104,13 @@ func (w *writer) writeEntries() error {
 	size.Do("lreturn")
 	size.MaxStack = 2
 	err := size.Finish()
-	for _, entry := range [][2]string{{"start", entrypoint.Start}, {"fault", entrypoint.Fault}} {
-		symbol, _ := w.Module.Lookup(entry[1])
-		m := w.program.NewMethod(entry[0], w.methods[symbol].Descriptor)
+	start, fault, _ := w.Entries()
+	for _, entry := range [...]struct {
+		name   string
+		symbol ssa.Symbol
+	}{{"start", start}, {"fault", fault}} {
+		symbol := entry.symbol
+		m := w.program.NewMethod(entry.name, w.methods[symbol].Descriptor)
 		forward(m, 0, &w.Module.Symbols[symbol].Signature, w.methods[symbol])
 		err = cmp.Or(err, m.Finish())
 	}
@@ -125,7 +132,8 @@ func (w *writer) writeHostCall(symbol ssa.Symbol) error {
 	m := w.program.NewMethod(member.Name, member.Descriptor)
 	m.Mark(start)
 	for _, param := range signature.Params {
-		if m.Local(kinds[param.Type].prefix+"load", m.MaxLocals); kinds[param.Type].words == 1 {
+		m.Local(kinds[param.Type].prefix+"load", m.MaxLocals)
+		if kinds[param.Type].words == 1 {
 			m.Do("i2l")
 		}
 		m.MaxLocals += kinds[param.Type].words

@@ -3,12 +3,13 @@ package legalize
 import (
 	"slices"
 
+	"github.com/secc-lang/secc/internal/analysis"
 	"github.com/secc-lang/secc/ssa"
 )
 
 func (l *legalizer) removeUnreached() {
 	f := l.f
-	unreached := func(block ssa.Block) bool { return !l.reached[block] }
+	isReached := func(block ssa.Block) bool { return l.reached[block] }
 	for i := range f.Blocks {
 		block := &f.Blocks[i]
 		if !l.reached[i] {
@@ -17,24 +18,9 @@ func (l *legalizer) removeUnreached() {
 			}
 			*block = ssa.BasicBlock{}
 		}
-		if !slices.ContainsFunc(block.Preds, unreached) {
-			continue
-		}
-		for _, v := range block.Instrs {
-			if f.Instrs[v].Op != ssa.OpPhi {
-				break
-			}
-			kept := f.Args(v)[:0]
-			for n, arg := range f.Args(v) {
-				if l.reached[block.Preds[n]] {
-					kept = append(kept, arg)
-				}
-			}
-			f.SetArgs(v, kept...)
-		}
-		block.Preds = slices.DeleteFunc(block.Preds, unreached)
+		analysis.FilterPreds(f, ssa.Block(i), isReached)
 	}
-	f.Layout = slices.DeleteFunc(f.Layout, unreached)
+	f.Layout = slices.DeleteFunc(f.Layout, func(block ssa.Block) bool { return !isReached(block) })
 }
 
 // removeDeadCode removes what has no effect and no use, as the high half of a value often has not.

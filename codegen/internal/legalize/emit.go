@@ -172,10 +172,10 @@ func (l *legalizer) choose(condition, ifTrue, ifFalse ssa.Value) ssa.Value {
 	return l.add(ssa.Instr{Op: ssa.OpSelect, Type: l.typeOf(ifTrue)}, condition, ifTrue, ifFalse)
 }
 
-// pick returns the signed or the unsigned one of two things.
-func pick[T any](signed bool, ifSigned, ifUnsigned T) T {
-	if signed {
-		return ifSigned
+// pick returns one of two things, both of which have been evaluated.
+func pick[T any](condition bool, ifTrue, ifFalse T) T {
+	if condition {
+		return ifTrue
 	}
-	return ifUnsigned
+	return ifFalse
 }

@@ -75,7 +75,7 @@ func (p *Program) Func(f *ssa.Func, scratch *Scratch) error {
 		l.indirect = append(l.indirect, p.rules.stagesOf(signature))
 		f.Signatures[i] = l.indirect[i].split
 	}
-	l.checkConvention(&p.signatures[f.Symbol].passed)
+	l.checkConvention(&p.signatures[f.Symbol])
 	l.orderBlocks()
 	for _, l.block = range l.order {
 		l.rewriteBlock()
@@ -172,7 +172,8 @@ func (l *legalizer) isLegal(instr *ssa.Instr, args []ssa.Value) bool {
 	case ssa.OpResult:
 		return l.f.Instrs[args[0]].Op != ssa.OpInvalid
 	case ssa.OpCall, ssa.OpCallIndirect, ssa.OpCallClosure, ssa.OpAsm:
-		return instr.Type != ssa.Tuple || !slices.ContainsFunc(l.signature(instr).results, rules.isWide)
+		signature := l.signature(instr)
+		return signature.unlikeC == "" && !slices.ContainsFunc(signature.results, rules.isWide)
 	case ssa.OpCopyBytes, ssa.OpMoveBytes, ssa.OpFillBytes:
 		return rules.TakesBulk
 	case ssa.OpLoad:

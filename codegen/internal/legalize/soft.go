@@ -67,7 +67,8 @@ func (r *Rules) soften(f *ssa.Func) {
 	}
 	for i := range f.Instrs {
 		if instr := &f.Instrs[i]; r.Soft.Has(instr.Type) {
-			if instr.Type = r.softened(instr.Type); instr.Op == ssa.OpConst {
+			instr.Type = r.softened(instr.Type)
+			if instr.Op == ssa.OpConst {
 				instr.Aux = instr.Type.Wrap(instr.Aux)
 			}
 		}

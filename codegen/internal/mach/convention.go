@@ -87,7 +87,8 @@ func (l *CallLayout) take(target *Target, convention *Convention, free *freePlac
 			free.half = place.Phys
 		}
 	default:
-		if free.stacked = max(free.stacked-1, 0); kind != Word {
+		free.stacked = max(free.stacked-1, 0)
+		if kind != Word {
 			free.half = NoPhys
 		}
 		size := int64(max(int(target.SizeOf(kind)), target.WordBytes))

@@ -59,7 +59,8 @@ func (f *Func) LayOutFrame() error {
 	frame, target := &f.Frame, f.Target
 	frame.Checks = len(f.Stubs) > 0
 	frame.Written = f.scanForFrame()
-	if frame.Saved = frame.Written & f.Convention.CalleeSaved; frame.Abandons {
+	frame.Saved = frame.Written & f.Convention.CalleeSaved
+	if frame.Abandons {
 		frame.Saved = 0
 	}
 	if frame.HasPointer {

@@ -47,7 +47,8 @@ func (f *Func) MarkFrameless(needsFrame func(instr *Instr) bool) bool {
 		if block.Instrs[len(block.Instrs)-1].Op == OpReturn {
 			returns += block.Frequency
 		}
-		if block.Frameless = leaving == 0 || leaving < len(block.Succs); block.Frameless {
+		block.Frameless = leaving == 0 || leaving < len(block.Succs)
+		if block.Frameless {
 			prologues += leaving
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/portable"
 	machine "github.com/secc-lang/secc/internal/pcode"
-	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -28,15 +27,15 @@ type body struct {
 	f        *portable.Function
 	lines    []line
 	closures map[place]bool // those that the rest of this block makes, after storing their captures
-	isTidy   bool           // the peephole pass is selected
 }
 
 func (w *writer) writeFunction(f *portable.Function) {
-	b := &body{writer: w, f: f, closures: map[place]bool{}, isTidy: w.Plan.Profile().BackendPasses.Has(platform.Peephole)}
+	b := &body{writer: w, f: f, closures: map[place]bool{}}
 	b.add(line{opcode: "SSTD_ENTER", operands: fmt.Sprint(len(f.Locals)), pos: f.Source.Pos})
 	for label := range portable.Label(len(f.Blocks)) {
 		block := &f.Blocks[label]
-		if b.findClosures(block); block.IsTarget {
+		b.findClosures(block)
+		if block.IsTarget {
 			b.add(line{opcode: "LABEL", operands: fmt.Sprint(label)})
 		}
 		for _, statement := range block.Statements {
@@ -80,7 +79,7 @@ func (b *body) writeLines() {
 }
 
 func (b *body) add(next line) {
-	if count := len(b.lines); b.isTidy && count > 0 {
+	if count := len(b.lines); b.IsTidy && count > 0 {
 		if merged, ok := merge(b.lines[count-1], next); ok {
 			b.lines = append(b.lines[:count-1], merged...)
 			return
@@ -182,7 +181,7 @@ func (b *body) numeric(e *portable.Expression) {
 	case e.Op.HasReason():
 		operands += " " + b.panicSite(e)
 	}
-	b.add(line{opcode, operands, true, e.Pos})
+	b.add(line{opcode: opcode, operands: operands, isNumeric: true, pos: e.Pos})
 }
 
 func (b *body) panicSite(e *portable.Expression) string {
@@ -218,32 +217,34 @@ func (b *body) exit(label portable.Label) {
 		return
 	}
 	b.arguments(e)
-	jump := func(to portable.Label) {
-		if !b.f.FallsThrough(label, to) {
-			b.emit(e, "JUMP", fmt.Sprint(to))
-		}
-	}
-	switch {
-	case e.Op == ssa.OpJump:
-		jump(to[0])
-	case e.Op == ssa.OpBranch && to[0] == to[1]:
-		b.emit(e, "DROP", "")
-		jump(to[0])
-	case e.Op == ssa.OpBranch && b.f.FallsThrough(label, to[0]):
-		b.emit(e, "JUMP_UNLESS", fmt.Sprint(to[1]))
-	case e.Op == ssa.OpBranch:
-		b.emit(e, "JUMP_IF", fmt.Sprint(to[0]))
-		jump(to[1])
-	case e.Op == ssa.OpSwitch:
+	switch e.Op {
+	case ssa.OpJump, ssa.OpBranch:
+		b.jump(e, b.f.Route(label))
+	case ssa.OpSwitch:
 		operands := fmt.Appendf(nil, "%s %d", typeName(e.Args[0].Type), to[0])
 		for _, arm := range b.f.Source.Switches[e.Aux] {
 			operands = fmt.Appendf(operands, "  %d %d", arm.Value, to[arm.Successor])
 		}
 		b.emit(e, "SWITCH", string(operands))
-	case e.Op == ssa.OpReturn:
+	case ssa.OpReturn:
 		b.emit(e, "SSTD_LEAVE", "")
 	default:
 		b.emit(e, "UNREACHABLE", "")
+	}
+}
+
+func (b *body) jump(e *portable.Expression, route portable.Route) {
+	switch {
+	case e.Op == ssa.OpJump:
+	case route.Taken == route.Otherwise:
+		b.emit(e, "DROP", "")
+	case route.When:
+		b.emit(e, "JUMP_IF", fmt.Sprint(route.Taken))
+	default:
+		b.emit(e, "JUMP_UNLESS", fmt.Sprint(route.Taken))
+	}
+	if route.Otherwise != portable.NoLabel {
+		b.emit(e, "JUMP", fmt.Sprint(route.Otherwise))
 	}
 }
 

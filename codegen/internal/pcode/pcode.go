@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/portable"
 	machine "github.com/secc-lang/secc/internal/pcode"
 	"github.com/secc-lang/secc/platform"
@@ -21,7 +20,8 @@ var heapOpcodes = map[string]string{"secc_heap_alloc": "HEAP_ALLOC", "secc_heap_
 // hostCallOf returns the name of the host call that a symbol stands for, or "".
 func hostCallOf(symbol string) string {
 	name, isOurs := strings.CutPrefix(symbol, "secc_")
-	if name = strings.TrimPrefix(name, "host_"); isOurs && machine.HasHostCall(name) {
+	name = strings.TrimPrefix(name, "host_")
+	if isOurs && machine.HasHostCall(name) {
 		return name
 	}
 	return ""
@@ -29,8 +29,7 @@ func hostCallOf(symbol string) string {
 
 // New returns the back end.
 func New(*platform.Plan) *portable.Backend {
-	rules := legalize.Rules{Word: ssa.I64, Unaligned: ^legalize.TypeSet(0), TakesBulk: true}
-	rules.Native.Allow(legalize.Types(ssa.I32, ssa.I64),
+	rules := portable.LegalRules(ssa.I64,
 		ssa.OpDivS, ssa.OpDivU, ssa.OpRemS, ssa.OpRemU, ssa.OpMulHighS, ssa.OpMulHighU, ssa.OpLeadingZeros, ssa.OpTrailingZeros,
 		ssa.OpAddCheckedS, ssa.OpAddCheckedU, ssa.OpSubCheckedS, ssa.OpSubCheckedU, ssa.OpMulCheckedS, ssa.OpMulCheckedU)
 	return &portable.Backend{

@@ -137,7 +137,8 @@ func (a *allocator) release(values []ssa.Value) {
 		if !a.needsLocal(v) {
 			continue
 		}
-		if a.remaining[v]--; a.remaining[v] == 0 {
+		a.remaining[v]--
+		if a.remaining[v] == 0 {
 			a.holder[a.locals[v]] = 0
 		}
 	}
@@ -156,7 +157,8 @@ func (a *allocator) define(v ssa.Value) {
 	default:
 		a.locals[v] = a.freeLocal(pool{a.source.Instrs[v].Type, web != 0})
 	}
-	if a.holder[a.locals[v]] = v; web != 0 && a.preferred[web] == Discarded {
+	a.holder[a.locals[v]] = v
+	if web != 0 && a.preferred[web] == Discarded {
 		a.preferred[web] = a.locals[v]
 	}
 }

@@ -65,8 +65,35 @@ type Function struct {
 	fallsThrough bool
 }
 
-// FallsThrough reports whether the jump or branch that ends one block needs no jump to reach another.
-func (f *Function) FallsThrough(from, to Label) bool {
+// NoLabel is a jump that is not needed.
+const NoLabel Label = -1
+
+// Route is the jumps that end a block: one to Taken if the argument of its exit is When, and then one to Otherwise.
+type Route struct {
+	Taken, Otherwise Label
+	When             bool
+}
+
+// Route returns that of a block whose exit is a jump or a branch. Taken is NoLabel only for a jump,
+// and for a branch whose ways both fall through.
+func (f *Function) Route(from Label) Route {
+	var to [2]Label
+	for i, successor := range f.Blocks[from].Successors {
+		to[i] = successor
+		if f.reachesByFalling(from, successor) {
+			to[i] = NoLabel
+		}
+	}
+	switch {
+	case f.Blocks[from].Exit.Op == ssa.OpJump:
+		return Route{Taken: NoLabel, Otherwise: to[0]}
+	case to[0] == NoLabel:
+		return Route{Taken: to[1], Otherwise: NoLabel}
+	}
+	return Route{Taken: to[0], When: true, Otherwise: to[1]}
+}
+
+func (f *Function) reachesByFalling(from, to Label) bool {
 	return f.fallsThrough && to == from+1 && f.Blocks[from].Exit.Op != ssa.OpSwitch
 }
 

@@ -53,7 +53,7 @@ func (f *Function) dropUnreachedBlocks() {
 func (f *Function) markTargets() {
 	for from := range Label(len(f.Blocks)) {
 		for _, to := range f.Blocks[from].Successors {
-			if !f.FallsThrough(from, to) {
+			if !f.reachesByFalling(from, to) {
 				f.Blocks[to].IsTarget = true
 			}
 		}

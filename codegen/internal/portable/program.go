@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/secc-lang/secc/codegen/internal/legalize"
+	"github.com/secc-lang/secc/codegen/internal/report"
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
+	"golang.org/x/sync/errgroup"
 )
 
 // Backend is a portable back end, as one plan configures it.
@@ -19,23 +20,31 @@ type Backend struct {
 	// EvaluatesInOrder says that the target evaluates all arguments of an expression once, from left
 	// to right, as a stack machine does. Calls and checked arithmetic may then stand inside trees.
 	EvaluatesInOrder bool
-	// CallsC says that a linker finds the symbols that the module leaves undefined. Otherwise the target Supplies some.
-	CallsC   bool
+	// Supplies knows the undefined symbols that the target has, where the plan lacks platform.ForeignCalls.
 	Supplies func(symbol string) bool
 	// Helpers are those that the output may call besides the legaliser's and the two that panic.
 	Helpers []ssa.Helper
-	// Write spells the program. An error that is no bug of secc's is a *Refusal.
+	// Write spells the program. An error that is no bug of secc's is a *report.Refusal.
 	Write func(*Program) ([]byte, error)
 }
 
-// Refusal says that a back end cannot express a function.
-type Refusal struct {
-	Function, Reason string
-	File             string
-	Line, Column     int
+// LegalRules returns those of a machine with any number of registers, that accesses memory at any
+// address and in bulk. It has some operations on its register types, besides those that all have.
+func LegalRules(word ssa.Type, native ...ssa.Op) legalize.Rules {
+	rules := legalize.Rules{Word: word, Unaligned: ^legalize.TypeSet(0), TakesBulk: true}
+	rules.Native.Allow(legalize.Types(ssa.I32, word), native...)
+	return rules
 }
 
-func (r *Refusal) Error() string { return fmt.Sprintf("`%s` %s", r.Function, r.Reason) }
+// Spelled returns the arithmetic on integers that a back end's table has a text for.
+func Spelled(spellings *[ssa.OpCount]string) (ops []ssa.Op) {
+	for op := ssa.OpAdd; op < ssa.OpEq; op++ {
+		if spellings[op] != "" {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
 
 // Program is all that the exported symbols of a module lead to. Each list is in the order of symbols.
 type Program struct {
@@ -44,6 +53,7 @@ type Program struct {
 	Functions []*Function
 	Data      []ssa.Symbol
 	Imports   []ssa.Symbol // the functions and data that the module does not define
+	IsTidy    bool         // the peephole pass is selected, for which each back end has rules of its own
 
 	backend   *Backend
 	legal     *legalize.Program
@@ -61,32 +71,6 @@ func (p *Program) Function(symbol ssa.Symbol) *Function {
 	return p.functions[symbol]
 }
 
-// Panic is the call that reports a failed check: Helper takes the other fields in their order, and
-// then the arguments of an OpPanic.
-type Panic struct {
-	Helper       ssa.Symbol
-	Reason       ssa.Reason
-	File         ssa.Symbol
-	Line, Column int32
-}
-
-// Panic returns what to call when e fails, whose operation HasReason.
-func (p *Program) Panic(f *Function, e *Expression) Panic {
-	position := f.Position(e)
-	return Panic{p.Helper(panicHelper(e)), ssa.Reason(e.Aux), p.files[position.File], position.Line, position.Column}
-}
-
-// PanicCall is Panic as an expression.
-func (p *Program) PanicCall(f *Function, e *Expression) *Expression {
-	site := p.Panic(f, e)
-	number := func(n int32) *Expression { return &Expression{Op: ssa.OpConst, Type: ssa.I32, Aux: int64(n)} }
-	args := []*Expression{number(int32(site.Reason)), {Op: ssa.OpSymbolAddress, Type: ssa.Ptr, Aux: int64(site.File)}, number(site.Line), number(site.Column)}
-	if e.Op == ssa.OpPanic {
-		args = append(args, e.Args...)
-	}
-	return &Expression{Op: ssa.OpCall, Aux: int64(site.Helper), Pos: e.Pos, Args: args}
-}
-
 // IsLibraryFile reports whether a file has no path, as those that are embedded in a compiler.
 func IsLibraryFile(name string) bool { return strings.HasPrefix(name, "<") }
 
@@ -97,13 +81,6 @@ func (p *Program) UsersPosition(f *Function, pos ssa.Pos) ssa.Position {
 		position = f.Source.Positions[position.InlinedAt]
 	}
 	return position
-}
-
-func panicHelper(e *Expression) ssa.Helper {
-	if e.Op == ssa.OpPanic && len(e.Args) > 0 {
-		return ssa.HelperPanicMessage
-	}
-	return ssa.HelperPanic
 }
 
 // Signature returns the type of what a call calls.
@@ -120,16 +97,15 @@ func (p *Program) Helper(helper ssa.Helper) ssa.Symbol {
 }
 
 // Refuse returns the error for a function that a back end cannot express. The reason follows its name.
-func (p *Program) Refuse(f *Function, at ssa.Pos, format string, args ...any) *Refusal {
-	position := f.Source.Positions[at]
-	named := f.Symbol
-	if position.InlinedAt != 0 {
-		named = position.Function
-	}
-	return &Refusal{
-		Function: p.Module.Symbols[named].Name, Reason: fmt.Sprintf(format, args...),
-		File: p.Module.FileName(position.File), Line: int(position.Line), Column: int(position.Column),
-	}
+func (p *Program) Refuse(f *Function, at ssa.Pos, format string, args ...any) error {
+	return report.Refuse(p.Module, f.Source, at, fmt.Sprintf(format, args...))
+}
+
+// Entries returns the functions at which the run time is entered, if the module is a whole program.
+func (p *Program) Entries() (start, fault ssa.Symbol, isProgram bool) {
+	start, hasStart := p.Module.Lookup(entrypoint.Start)
+	fault, hasFault := p.Module.Lookup(entrypoint.Fault)
+	return start, fault, hasStart && hasFault && p.Function(start) != nil && p.Function(fault) != nil
 }
 
 // Prepare translates what a module exports, with all that it leads to. It uses the module up.
@@ -139,6 +115,7 @@ func Prepare(m *ssa.Module, plan *platform.Plan, backend *Backend, workers int) 
 		return nil, err
 	}
 	p := &Program{Module: m, Plan: plan, backend: backend, legal: legal, files: map[int32]ssa.Symbol{}}
+	p.IsTidy = plan.Profile().BackendPasses.Has(platform.Peephole)
 	for symbol := range ssa.Symbol(len(m.Symbols)) {
 		if definition := &m.Symbols[symbol]; definition.Exported && (definition.Func != nil || definition.Data != nil) {
 			p.reach(symbol)
@@ -225,26 +202,6 @@ func (p *Program) reachFrom(symbol ssa.Symbol) (err error) {
 		}
 	})
 	return err
-}
-
-// fileName returns the symbol of the text that a panic reports as its file.
-func (p *Program) fileName(file int32) ssa.Symbol {
-	symbol, known := p.files[file]
-	if known {
-		return symbol
-	}
-	var name string
-	if int(file) < len(p.Module.Files) {
-		name = p.Module.Files[file]
-	}
-	if p.Plan.PanicsNameFunctions() && !strings.Contains(name, "\x00") {
-		name = ssa.FileAndFunction(name, "") // the run time reads both
-	}
-	p.files[file] = p.Module.Declare(ssa.Definition{
-		Name: fmt.Sprintf("secc.file.%d", len(p.files)), Kind: ssa.DataSymbol,
-		Data: &ssa.Data{Size: int64(len(name)) + 1, Alignment: 1, Bytes: []byte(name)},
-	})
-	return p.files[file]
 }
 
 func (p *Program) list() {

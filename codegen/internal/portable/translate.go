@@ -88,7 +88,8 @@ func (t *translator) countUses() {
 		v := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		for _, arg := range f.Args(v) {
-			if t.uses[arg]++; !t.needed[arg] {
+			t.uses[arg]++
+			if !t.needed[arg] {
 				t.needed[arg], pending = true, append(pending, arg)
 			}
 		}

@@ -30,7 +30,8 @@ func (a *Allocator) assignAll() error {
 				continue
 			}
 			// An instruction on an early path needs the frame after all.
-			if a.withheld = 0; !a.evictFor(id) {
+			a.withheld = 0
+			if !a.evictFor(id) {
 				return fmt.Errorf("%w: %s", errOverconstrained, a.f.Describe(a.instrAt(b.segments[0].from)))
 			}
 		case b.stage == stageWhole && a.splitAtPrologue(id):
@@ -182,7 +183,8 @@ func (a *Allocator) choose(b *bundle) mach.Phys {
 	best := mach.NoPhys
 	for _, p := range a.order[a.classOf(b.segments[0].reg)] {
 		if unpaid := a.unpaid.Has(p); (!unpaid || best == mach.NoPhys) && a.fits(b, p) {
-			if best = p; !unpaid || a.f.Target.SavesFreely {
+			best = p
+			if !unpaid || a.f.Target.SavesFreely {
 				break
 			}
 		}

@@ -197,7 +197,8 @@ func (a *Allocator) markFreeCopies(r mach.Reg) {
 		if u.kind != readsByMove || u.partner == 0 || a.regs[u.partner].defKind != writesAtEntry {
 			continue
 		}
-		if u.free = a.regs[u.partner].web == a.regs[r].web; !u.free {
+		u.free = a.regs[u.partner].web == a.regs[r].web
+		if !u.free {
 			if def := &a.usesOf(u.partner)[0]; def.writes() {
 				def.partner = r
 			}

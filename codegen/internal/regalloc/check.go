@@ -34,7 +34,8 @@ func Check(f *mach.Func) error {
 			if changed {
 				entries[to] = passed
 			}
-			if changed = entries[to].meet(passed) || changed; changed && !queued[to] {
+			changed = entries[to].meet(passed) || changed
+			if changed && !queued[to] {
 				pending, queued[to] = append(pending, to), true
 			}
 		}
@@ -55,7 +56,8 @@ func (c contents) across(f *mach.Func, edge *mach.Edge) contents {
 	passed := make(contents, len(c))
 	for location, names := range c {
 		for _, name := range names {
-			if passed[location] = append(passed[location], becomes[name]...); !redefined[name] {
+			passed[location] = append(passed[location], becomes[name]...)
+			if !redefined[name] {
 				passed[location] = append(passed[location], name)
 			}
 		}

@@ -7,7 +7,8 @@ import "github.com/secc-lang/secc/codegen/internal/mach"
 func (a *Allocator) keepEarlyPathsFrameless() {
 	f := a.f
 	prologues := mach.EntryFrequency
-	if a.withheld = 0; f.Frame.Calls && f.MarkFrameless(mach.UsesStack) {
+	a.withheld = 0
+	if f.Frame.Calls && f.MarkFrameless(mach.UsesStack) {
 		a.withheld, a.early = f.Convention.CalleeSaved&a.owned, mach.Zeroed(a.early, len(a.blockAt)/32+1)
 		for _, id := range f.Layout {
 			if block := &f.Blocks[id]; block.Frameless {
@@ -18,7 +19,8 @@ func (a *Allocator) keepEarlyPathsFrameless() {
 			}
 		}
 	}
-	if a.saveCost = 3 * max(prologues, 1); a.f.Target.SavesFreely {
+	a.saveCost = 3 * max(prologues, 1)
+	if a.f.Target.SavesFreely {
 		a.saveCost = 0
 	}
 }

@@ -73,7 +73,8 @@ func (r *Resolver) order() {
 		r.readers, r.writer = append(r.readers, 0), append(r.writer, 0)
 	}
 	for i, m := range r.moves {
-		if r.writer[m.to] = int32(i + 1); m.from >= 0 {
+		r.writer[m.to] = int32(i + 1)
+		if m.from >= 0 {
 			r.readers[m.from]++
 		}
 	}

@@ -205,7 +205,8 @@ func (a *Allocator) rewriteBlock(id mach.BlockID, moves []pendingMove) []pending
 			a.moveFixedDefs(&a.instrs[i-1])
 		}
 		kept := a.placeOperands(f.Operands(instr))
-		if out = a.resolver.Resolve(out, a.findFree); kept {
+		out = a.resolver.Resolve(out, a.findFree)
+		if kept {
 			out = append(out, *instr)
 		}
 	}
@@ -233,11 +234,13 @@ func (a *Allocator) placeOperands(operands []mach.Operand) bool {
 				a.addMove(r, a.physBefore(r, a.at), operand.Phys)
 			}
 		case operand.Role != mach.RoleUse:
-			if operand.Phys = a.physAt(r, a.at+1); operand.Phys == mach.NoPhys {
+			operand.Phys = a.physAt(r, a.at+1)
+			if operand.Phys == mach.NoPhys {
 				return false
 			}
 		case readsTied(operands, i):
-			if operand.Phys = operands[0].Phys; i == 1 {
+			operand.Phys = operands[0].Phys
+			if i == 1 {
 				a.addMove(r, a.physBefore(r, a.at), operand.Phys)
 			}
 		default:

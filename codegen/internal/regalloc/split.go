@@ -172,7 +172,8 @@ func (a *Allocator) runs(piece *piece, p mach.Phys, visit func(run span, first i
 		if first >= 0 {
 			visit(run, first, gain)
 		}
-		if first = -1; a.isFree(p, piece.reg, around.from, around.to) {
+		first = -1
+		if a.isFree(p, piece.reg, around.from, around.to) {
 			run, first, gain = around, i, a.useCost(u)
 		}
 	}
@@ -203,7 +204,8 @@ func (a *Allocator) tryRegister(p mach.Phys) (gain mach.Frequency) {
 		if piece.clear && !piece.enters {
 			piece.clear, piece.offered = false, true
 		}
-		if piece.held = piece.wanted; piece.held {
+		piece.held = piece.wanted
+		if piece.held {
 			s.pending = append(s.pending, int32(i))
 		}
 	}

@@ -103,7 +103,8 @@ func (e *encoder) exclusiveAtomic(a ssa.Atomic, isMasked bool, o []isa.Register)
 	e.ExclusiveLoop(a.Op, emit.Exclusives{
 		Load: func() { e.ordered(isa.LRW, a.Order.Acquires(), a.Order == ssa.Sequential, isa.Reg(old), memory) },
 		Compare: func(leave asm.Label) {
-			if next = o[3]; isMasked {
+			next = o[3]
+			if isMasked {
 				differences(value)
 				e.branch(isa.BNE, scratch, isa.Zero, leave)
 			} else {

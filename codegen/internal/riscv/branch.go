@@ -11,13 +11,15 @@ import (
 )
 
 func (e *encoder) jump(to asm.Label) {
-	if e.isa.Jump(&e.Buffer, to, scratch); e.Listing {
+	e.isa.Jump(&e.Buffer, to, scratch)
+	if e.Listing {
 		e.Listf("j %s", e.LabelName(to))
 	}
 }
 
 func (e *encoder) branch(op isa.Op, x, y isa.Register, to asm.Label) {
-	if e.isa.Branch(&e.Buffer, op, x, y, to, scratch); e.Listing {
+	e.isa.Branch(&e.Buffer, op, x, y, to, scratch)
+	if e.Listing {
 		e.Listf("%s %s, %s, %s", op, x, y, e.LabelName(to))
 	}
 }

@@ -29,7 +29,8 @@ func isComparison(s *isel.State, v ssa.Value) bool {
 // sides returns the branch and the operands of a comparison of integers.
 func sides(s *isel.State, v ssa.Value) (branch isa.Op, x, y ssa.Value) {
 	comparison := comparisons[s.Op(v)]
-	if x, y = s.Args(v); comparison.exchanged || comparison.branch <= isa.BNE && s.Op(x) == ssa.OpConst {
+	x, y = s.Args(v)
+	if comparison.exchanged || comparison.branch <= isa.BNE && s.Op(x) == ssa.OpConst {
 		x, y = y, x
 	}
 	return comparison.branch, x, y
@@ -186,7 +187,8 @@ func selectChoice(s *isel.State, v ssa.Value) {
 	}
 	b := isel.Build(risc.Select, s.Size(v), s.Def(v), s.Use(first))
 	b.AddOrZero(s, second)
-	if b.Condition = addTest(s, &b, s.Arg(v, 0)); exchanged {
+	b.Condition = addTest(s, &b, s.Arg(v, 0))
+	if exchanged {
 		b.Condition = b.Condition.Negated()
 	}
 	b.Emit(s)

@@ -31,7 +31,8 @@ func (e *encoder) encode(encoder isa.Encoder, in isa.Instruction) {
 }
 
 func (e *encoder) put(in isa.Instruction) {
-	if e.encode(e.isa, in); e.Listing {
+	e.encode(e.isa, in)
+	if e.Listing {
 		e.List(in.String())
 	}
 }
@@ -60,7 +61,8 @@ func (e *encoder) relocated(op isa.Op, r, base isa.Register, ref mach.Ref, offse
 		kind = elf.R_RISCV_LO12_S
 	}
 	e.Buffer.Relocate(0, uint32(kind), emit.Symbol(ref), int64(offset))
-	if e.encode(isa.Encoder{}, in); e.Listing {
+	e.encode(isa.Encoder{}, in)
+	if e.Listing {
 		name := e.RefName(ref)
 		if offset != 0 {
 			name += fmt.Sprintf("%+d", offset)
@@ -179,7 +181,8 @@ func (e *encoder) word(r isa.Register, value int32) {
 		e.immediate(isa.ADDI, r, isa.Zero, lower)
 		return
 	}
-	if e.put(isa.New(isa.LUI, isa.Reg(r), isa.Imm(upper))); lower != 0 {
+	e.put(isa.New(isa.LUI, isa.Reg(r), isa.Imm(upper)))
+	if lower != 0 {
 		e.immediate(isa.ADDI, r, r, lower)
 	}
 }
@@ -256,7 +259,8 @@ func (e *encoder) call(callee mach.Ref) {
 	if e.Plan.CountsBytes() {
 		mnemonic, call = "jal ", isa.NearCall
 	}
-	if call(&e.Buffer, emit.Symbol(callee)); e.Listing {
+	call(&e.Buffer, emit.Symbol(callee))
+	if e.Listing {
 		e.List(mnemonic + e.RefName(callee))
 	}
 }

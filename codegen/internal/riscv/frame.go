@@ -29,7 +29,8 @@ func (e *encoder) transferSaved(op mach.Op) {
 	}{{floatRegisters, e.floatBytes}, {integerFile, 4}} {
 		for p := range (frame.Saved & file.registers).All() {
 			depth += int64(file.size)
-			if e.memory(accessOp(op, register(p), file.size), register(p), isa.SP, int32(firstStep(frame)-depth)); op == risc.Store {
+			e.memory(accessOp(op, register(p), file.size), register(p), isa.SP, int32(firstStep(frame)-depth))
+			if op == risc.Store {
 				e.Unwind(emit.SavedAt, p, depth)
 			}
 		}

@@ -69,7 +69,8 @@ func (s *Scheduler) schedule(run []mach.Instr) {
 	left, cycle, issued := ^uint64(0)>>(maxRun-len(run)), int32(0), 0
 	for i := range run {
 		next, start := s.pick(left, cycle)
-		if issued++; start > cycle {
+		issued++
+		if start > cycle {
 			cycle, issued = start, 1
 		}
 		run[i], left, nodes[next].ready = s.instrs[next], left&^(1<<next), cycle+nodes[next].latency

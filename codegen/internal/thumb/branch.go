@@ -12,7 +12,8 @@ import (
 )
 
 func (e *encoder) branch(cond isa.Condition, to asm.Label) {
-	if isa.Branch(&e.Buffer, cond, to); e.Listing {
+	isa.Branch(&e.Buffer, cond, to)
+	if e.Listing {
 		e.Listf("b%s %s", cond, e.LabelName(to))
 	}
 }
@@ -63,7 +64,8 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
 		e.branch(cond, to)
 		return
 	}
-	if isa.BranchOnZero(&e.Buffer, cond, o.reg(0), to); e.Listing {
+	isa.BranchOnZero(&e.Buffer, cond, o.reg(0), to)
+	if e.Listing {
 		op := isa.CBNZ
 		if cond == isa.EQ {
 			op = isa.CBZ
@@ -76,7 +78,8 @@ func (e *encoder) testAndBranch(instr *mach.Instr, o operands) {
 func (e *encoder) choose(instr *mach.Instr, o operands) {
 	op, size, parts := isa.MOV, instr.Size, isa.Register(1)
 	if o[0].Phys >= firstFloat {
-		if op = isa.VMOV; size == 8 && !e.hasDoubles {
+		op = isa.VMOV
+		if size == 8 && !e.hasDoubles {
 			size, parts = 4, 2
 		}
 	}
@@ -99,7 +102,8 @@ func (e *encoder) choose(instr *mach.Instr, o operands) {
 			next++
 		}
 	}
-	if e.test(instr, o[next:]); count > 0 {
+	e.test(instr, o[next:])
+	if count > 0 {
 		e.put(isa.Block(conds[:count]...))
 	}
 	for _, move := range moves[:count] {
@@ -121,7 +125,8 @@ func isCompact(f *mach.Func) bool {
 	bytes += int64(lowerBytes + instrBytes*len(f.Stubs))
 	for _, id := range f.Layout {
 		for _, instr := range f.Blocks[id].Instrs {
-			if bytes += instrBytes; instr.Op == mach.OpStackAlloc {
+			bytes += instrBytes
+			if instr.Op == mach.OpStackAlloc {
 				bytes += lowerBytes
 			}
 		}
@@ -136,7 +141,8 @@ func irregularBytes(f *mach.Func) (bytes int64, bounded bool) {
 	}
 	for i := range f.Assembly {
 		template := f.Assembly[i].Template
-		if bytes += letterBytes * int64(len(template)); strings.Contains(strings.ToLower(template), ".balign") {
+		bytes += letterBytes * int64(len(template))
+		if strings.Contains(strings.ToLower(template), ".balign") {
 			return 0, false
 		}
 	}

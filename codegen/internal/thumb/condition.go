@@ -121,7 +121,8 @@ func (b *builder) testLessPair(s *isel.State, v ssa.Value) (opposite bool) {
 	if lowIsConstant && highIsConstant && low != -1 && takesImmediate(isa.SBC, isa.SetFlags, high) {
 		b.Add(s.Use(args[2]))
 		b.Add(s.Use(args[3]))
-		if b.Mode, b.Imm = modeHighImmediate, int64(high)<<32; takesImmediate(isa.CMP, isa.SetFlags, low+1) {
+		b.Mode, b.Imm = modeHighImmediate, int64(high)<<32
+		if takesImmediate(isa.CMP, isa.SetFlags, low+1) {
 			b.Mode, b.Imm = b.Mode|modeImmediate, b.Imm|int64(uint32(low+1))
 		} else {
 			b.Add(mach.Use(s.Integer(int64(low+1), 4)))

@@ -55,7 +55,8 @@ func (e *encoder) put(in isa.Instruction) {
 		e.Fail(err)
 		return
 	}
-	if code.Emit(&e.Buffer); e.Listing {
+	code.Emit(&e.Buffer)
+	if e.Listing {
 		e.List(in.String())
 	}
 }
@@ -311,7 +312,8 @@ func (e *encoder) access(instr *mach.Instr, o operands) {
 		in.Operands[at] = isa.MemPost(o.reg(at), instr.Offset)
 	default:
 		base, offset := e.base(instr, o[at:])
-		if in.Operands[at] = isa.Mem(base, offset); !reaches(int64(offset), instr.Size) {
+		in.Operands[at] = isa.Mem(base, offset)
+		if !reaches(int64(offset), instr.Size) {
 			e.addConstant(scratch, base, offset&^nearMask)
 			in.Operands[at] = isa.Mem(scratch, offset&nearMask)
 		}

@@ -18,7 +18,8 @@ func planSaves(frame *mach.Frame) int64 {
 	if frame.Realigns {
 		frame.Saved |= framePointer.Set()
 	}
-	if frame.SaveLink(link); frame.Saved&coreRegisters != 0 {
+	frame.SaveLink(link)
+	if frame.Saved&coreRegisters != 0 {
 		frame.Saved |= link.Set()
 	}
 	if floats := frame.Saved & floatRegisters; floats != 0 {

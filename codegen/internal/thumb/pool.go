@@ -56,7 +56,8 @@ func (e *encoder) loadLiteral(r isa.Register, l literal) {
 	if index < 0 {
 		index, p.literals, p.labels = len(p.literals), append(p.literals, l), append(p.labels, e.Buffer.NewLabel())
 	}
-	if isa.LoadLiteral(&e.Buffer, r, p.labels[index]); e.Listing {
+	isa.LoadLiteral(&e.Buffer, r, p.labels[index])
+	if e.Listing {
 		e.Listf("ldr %s, %s", r, e.LabelName(p.labels[index]))
 	}
 }
@@ -87,20 +88,23 @@ func (e *encoder) FillGap(isLast bool) {
 
 func (e *encoder) emitPool() {
 	p := &e.pool
-	if e.Buffer.Align(4, isa.Pad); e.Listing {
+	e.Buffer.Align(4, isa.Pad)
+	if e.Listing {
 		e.List(".balign 4")
 	}
 	e.Buffer.BeginData()
 	for i, l := range p.literals {
 		e.Bind(p.labels[i])
 		if l.symbol == 0 {
-			if e.Buffer.Emit32(uint32(l.value)); e.Listing {
+			e.Buffer.Emit32(uint32(l.value))
+			if e.Listing {
 				e.Listf(".long %#x", uint32(l.value))
 			}
 			continue
 		}
 		e.Buffer.Relocate(0, uint32(elf.R_ARM_ABS32), emit.Symbol(l.symbol), int64(l.value))
-		if e.Buffer.Emit32(0); e.Listing {
+		e.Buffer.Emit32(0)
+		if e.Listing {
 			e.Listf(".long %s%+d", e.RefName(l.symbol), l.value)
 		}
 	}

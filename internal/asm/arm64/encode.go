@@ -136,7 +136,8 @@ func (e *encoder) put(value, limit int64, at uint8) {
 // putScaled stores a value of so many bits after scaling, which must leave no remainder.
 func (e *encoder) putScaled(value int64, scale, bits uint8, signed bool, at uint8) {
 	e.require(value&(1<<scale-1) == 0)
-	if value >>= scale; signed {
+	value >>= scale
+	if signed {
 		e.require(value >= -1<<(bits-1) && value < 1<<(bits-1))
 		value &= 1<<bits - 1
 	}
@@ -158,7 +159,8 @@ func (e *encoder) register(s *slot, o *Operand) bool {
 	if !o.register.has(o.view) || o.register == SP && !s.stack || o.register == ZR && s.stack {
 		return false
 	}
-	if e.word |= o.register.number() << s.at; s.also != 0 {
+	e.word |= o.register.number() << s.at
+	if s.also != 0 {
 		e.word |= o.register.number() << s.also
 	}
 	switch s.kind {
@@ -191,7 +193,8 @@ func (e *encoder) extension(o *Operand) bool {
 	const maxShift = 4
 	modifier, view := o.modifier, W
 	if modifier <= ShiftLSL { // which is how an extension that changes nothing is written
-		if modifier = ExtendUXTW; e.integer == X {
+		modifier = ExtendUXTW
+		if e.integer == X {
 			modifier = ExtendUXTX
 		}
 	}

@@ -110,7 +110,8 @@ func (o *Operand) continueWith(previous, text string) (bool, error) {
 	if modifier == noModifier || o.modifier != noModifier || o.kind != registerOperand && o.kind != immediateOperand {
 		return false, nil
 	}
-	if o.modifier = modifier; s.Rest == "" && modifier >= ExtendUXTB {
+	o.modifier = modifier
+	if s.Rest == "" && modifier >= ExtendUXTB {
 		return true, nil
 	}
 	amount, err := asm.ParseInteger(number(s.Rest))
@@ -190,7 +191,8 @@ func parseMemory(c *asm.Context, text string) (Operand, error) {
 			return o, errAddress
 		}
 	}
-	switch o.base = base; {
+	o.base = base
+	switch {
 	case view != X:
 		return o, errAddress
 	case o.kind == registerOperand && !updates:

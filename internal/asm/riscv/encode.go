@@ -85,7 +85,8 @@ func (e Encoder) match(in *Instruction) (found *form, code Code, result mismatch
 		rows = rows[len(rows)-1:]
 	}
 	for _, f := range rows {
-		if code, result = f.encode(in); result == matched {
+		code, result = f.encode(in)
+		if result == matched {
 			return f, code, matched
 		}
 	}

@@ -64,7 +64,8 @@ func parseAccesses(text string) (Operand, error) {
 	rest := text
 	for i := range len(accessLetters) {
 		var found bool
-		if rest, found = strings.CutPrefix(rest, accessLetters[i:i+1]); found {
+		rest, found = strings.CutPrefix(rest, accessLetters[i:i+1])
+		if found {
 			set |= Inputs >> i
 		}
 	}

@@ -72,7 +72,8 @@ func spell(s asm.Statement) (in Instruction, texts [5]string, err error) {
 	known := false
 	for i := range pseudos {
 		p := &pseudos[i]
-		if known = known || p.name == s.Mnemonic; p.name == s.Mnemonic && p.operandCount() == len(s.Operands) {
+		known = known || p.name == s.Mnemonic
+		if p.name == s.Mnemonic && p.operandCount() == len(s.Operands) {
 			for position, arg := range p.args {
 				if arg.kind == written {
 					texts[position] = s.Operands[arg.value]
@@ -204,7 +205,8 @@ func loadConstant(c *asm.Context, s asm.Statement) error {
 		emit(c.Buffer, New(LUI, result, Imm(upper)))
 		add.Operands[1] = result
 	}
-	if add.Operands[2] = Imm(lower); upper == 0 || lower != 0 {
+	add.Operands[2] = Imm(lower)
+	if upper == 0 || lower != 0 {
 		emit(c.Buffer, add)
 	}
 	return nil

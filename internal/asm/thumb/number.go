@@ -95,7 +95,8 @@ func (n *number) unpack(packed uint32, args *[4]Operand, position int) {
 	case plain:
 		value = n.SignExtend(value)
 	case signMagnitude:
-		if value &= 1<<31 - 1; packed>>31 == 0 {
+		value &= 1<<31 - 1
+		if packed>>31 == 0 {
 			value = -value
 		}
 	case negated:

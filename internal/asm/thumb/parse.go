@@ -136,7 +136,8 @@ func referToSymbol(c *asm.Context, in *Instruction, target string) error {
 	}
 	if in.Op == MOVW || in.Op == MOVT {
 		var found bool
-		if target, found = strings.CutPrefix(strings.TrimPrefix(target, "#"), prefix); !found {
+		target, found = strings.CutPrefix(strings.TrimPrefix(target, "#"), prefix)
+		if !found {
 			return fmt.Errorf("expected `#%sNAME`", prefix)
 		}
 	}

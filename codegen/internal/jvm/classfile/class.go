@@ -69,7 +69,8 @@ func (c *Class) constant(entry []byte) uint16 {
 	if !known {
 		index, c.pool = uint16(c.entries), append(c.pool, entry...)
 		c.indices[string(entry)] = index
-		if c.entries++; entry[0] == longTag || entry[0] == doubleTag {
+		c.entries++
+		if entry[0] == longTag || entry[0] == doubleTag {
 			c.entries++
 		}
 	}

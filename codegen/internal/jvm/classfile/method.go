@@ -177,7 +177,8 @@ func (m *Method) Use(mnemonic string, member Member) {
 // ParameterWords returns how many locals the parameters of a method's descriptor take.
 func ParameterWords(descriptor string) (words int) {
 	for at := 1; descriptor[at] != ')'; at++ {
-		if words++; descriptor[at] == 'J' || descriptor[at] == 'D' {
+		words++
+		if descriptor[at] == 'J' || descriptor[at] == 'D' {
 			words++
 		}
 		for descriptor[at] == '[' {

@@ -63,7 +63,8 @@ func (a *assembler) directive(word string, operands []string) (err error) {
 		if word != ".end" {
 			member := a.member(operands[0])
 			a.method, a.labels = a.class.NewMethod(member.Name, member.Descriptor), map[string]Label{}
-			if a.method.MaxLocals, a.method.MaxStack = room, room; word == ".instance" {
+			a.method.MaxLocals, a.method.MaxStack = room, room
+			if word == ".instance" {
 				a.method.access &^= accessStatic
 			}
 		}

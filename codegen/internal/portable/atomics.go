@@ -1,14 +1,6 @@
 package portable
 
-import (
-	"strings"
-
-	"github.com/secc-lang/secc/ssa"
-)
-
-// lackingPrefix marks the undefined functions that stand for what no portable back end can do. The
-// rest of the name says what, with `_` for a dot.
-const lackingPrefix = "secc_lacks_"
+import "github.com/secc-lang/secc/ssa"
 
 var combiners = map[ssa.Op]ssa.Op{ssa.OpAtomicAdd: ssa.OpAdd, ssa.OpAtomicAnd: ssa.OpAnd, ssa.OpAtomicOr: ssa.OpOr, ssa.OpAtomicXor: ssa.OpXor}
 
@@ -24,7 +16,8 @@ func dropMachineOperations(f *ssa.Func) {
 				f.Instrs[v].Op = ssa.OpInvalid
 				continue
 			}
-			if f.Blocks[block].Instrs = append(f.Blocks[block].Instrs, v); instr.Op.IsAtomic() {
+			f.Blocks[block].Instrs = append(f.Blocks[block].Instrs, v)
+			if instr.Op.IsAtomic() {
 				makePlain(f, v)
 			}
 		}
@@ -37,7 +30,8 @@ func makePlain(f *ssa.Func, v ssa.Value) {
 	add := func(op ssa.Op, t ssa.Type, args ...ssa.Value) ssa.Value {
 		return f.Append(instr.Block, ssa.Instr{Op: op, Type: t, Pos: instr.Pos}, args...)
 	}
-	if f.Instrs[v].Aux = 0; instr.Op == ssa.OpAtomicStore {
+	f.Instrs[v].Aux = 0
+	if instr.Op == ssa.OpAtomicStore {
 		f.Instrs[v].Op = ssa.OpStore
 		return
 	}
@@ -52,23 +46,4 @@ func makePlain(f *ssa.Func, v ssa.Value) {
 	default:
 		add(ssa.OpStore, ssa.Void, args[0], add(combiners[instr.Op], instr.Type, v, args[1]))
 	}
-}
-
-// lack returns what an expression needs that the back end does not have, or "".
-func (p *Program) lack(e *Expression) string {
-	if e.Op == ssa.OpAsm {
-		return "inline assembly"
-	}
-	if e.Op != ssa.OpCall && e.Op != ssa.OpSymbolAddress {
-		return ""
-	}
-	definition := &p.Module.Symbols[e.Aux]
-	switch name, isLacking := strings.CutPrefix(definition.Name, lackingPrefix); {
-	case definition.Func != nil || definition.Data != nil:
-	case isLacking:
-		return "`" + strings.ReplaceAll(name, "_", ".") + "`"
-	case !p.backend.CallsC && !p.backend.Supplies(name):
-		return "the foreign symbol `" + name + "`"
-	}
-	return ""
 }
