@@ -27,7 +27,8 @@ func (h *header) define(t *types.Type) {
 	name, shape, prefix, attribute := h.spell(t), t.Shape(), "", ""
 	for _, field := range shape.Fields {
 		h.declaration(field.Type, "")
-		if h.define(field.Type); field.Declared == nil && field.Type.Layout().Size == 0 {
+		h.define(field.Type)
+		if field.Declared == nil && field.Type.Layout().Size == 0 {
 			prefix = "__extension__ " // C++ has no flexible arrays, and neither language has empty ones
 		}
 	}

@@ -28,7 +28,8 @@ func (b *lazyBody) Parse(diagnostics *diag.List) *ast.Block {
 	if b.isParsed {
 		return b.block
 	}
-	if b.isParsed = true; b.wasReleased {
+	b.isParsed = true
+	if b.wasReleased {
 		diagnostics = &diag.List{}
 	}
 	p := newParser(b.file, diagnostics, b.file.Offset(b.Start))

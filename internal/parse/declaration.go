@@ -40,7 +40,8 @@ func (p *parser) commonDeclaration(start source.Span, attributes []ast.Attribute
 }
 
 func (p *parser) functionHead(function *ast.Func) {
-	if p.expect(scan.Fn); p.at(scan.OpenParen) {
+	p.expect(scan.Fn)
+	if p.at(scan.OpenParen) {
 		p.reject(diag.ReceiverSyntax, "a function's name follows `fn` directly", "a method is declared inside `impl Type { }`")
 	}
 	function.Name = p.declaredName()
@@ -149,7 +150,8 @@ func (p *parser) requirement() ast.Decl {
 	if !p.at(scan.Fn) {
 		p.expected("`fn`, `property` or `}`")
 	}
-	if p.functionHead(function); p.at(scan.OpenBrace) {
+	p.functionHead(function)
+	if p.at(scan.OpenBrace) {
 		p.reject(diag.MisplacedSyntax, "a method of an interface has no body", "write the body in an `impl`")
 	}
 	function.Span = p.since(start)
@@ -242,7 +244,8 @@ func (p *parser) reportAttributes(attributes []ast.Attribute, what string) {
 
 func (p *parser) metadata() ast.Decl {
 	key := p.takeWord()
-	if p.next(); p.token.StartsLine {
+	p.next()
+	if p.token.StartsLine {
 		p.failIfUnreadable()
 		p.fail(diag.SyntaxError, key.Span, "the value of `"+key.Text+"` belongs on the same line", "")
 	}

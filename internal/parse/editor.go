@@ -22,7 +22,8 @@ func (p *parser) salvagedStatements(outer context) (statements []ast.Stmt) {
 			p.skipSemicolons()
 			continue
 		}
-		if p.seek(first); p.token.StartsLine && p.declarationAt(first) && !p.at(scan.Let) && !p.at(scan.Static) {
+		p.seek(first)
+		if p.token.StartsLine && p.declarationAt(first) && !p.at(scan.Let) && !p.at(scan.Static) {
 			break
 		}
 		p.skipStatement()
@@ -80,7 +81,8 @@ func Tokens(text string) iter.Seq[Token] {
 			if start := strings.IndexByte(gap, '/'); start >= 0 && !yield(Token{Comment, end + start, end + len(strings.TrimRight(gap, " \t\r\n"))}) {
 				return
 			}
-			if end = int(token.End); token.Kind == scan.EOF || !yield(Token{classOf(token.Kind, text[token.Start:]), int(token.Start), end}) {
+			end = int(token.End)
+			if token.Kind == scan.EOF || !yield(Token{classOf(token.Kind, text[token.Start:]), int(token.Start), end}) {
 				return
 			}
 		}

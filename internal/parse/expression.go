@@ -164,7 +164,8 @@ func (p *parser) rangeOr(lowest level) ast.Expr {
 	start := p.here()
 	var low ast.Expr
 	if !p.atRange() {
-		if low = p.binary(lowest); !p.atRange() {
+		low = p.binary(lowest)
+		if !p.atRange() {
 			return low
 		}
 	}

@@ -48,7 +48,8 @@ func (p *parser) moduleClause(file *ast.File) {
 		if legacy {
 			p.convertLegacyTarget(&target)
 		}
-		if file.Target = &target; legacy && len(target.Arguments) == 0 {
+		file.Target = &target
+		if legacy && len(target.Arguments) == 0 {
 			file.Target = nil
 			break
 		}
@@ -78,7 +79,8 @@ func (p *parser) convertLegacyTarget(target *ast.Attribute) {
 			names = append(names, argument.Name.Text)
 		}
 	}
-	if slices.Sort(names); len(target.Arguments) != 2 || !slices.Equal(names, []string{"arch", "os"}) {
+	slices.Sort(names)
+	if len(target.Arguments) != 2 || !slices.Equal(names, []string{"arch", "os"}) {
 		p.fail(diag.ModuleClause, target.Span, "`#target` takes exactly the two strings `os` and `arch`", "`@target` takes any selectors")
 	}
 	target.Arguments = slices.DeleteFunc(target.Arguments, func(argument ast.Item) bool {

@@ -65,7 +65,8 @@ func (w *window) Next() (lexer.Token, error) {
 	}
 	w.cursor++
 	result := lexer.Token{Type: w.retype(token), Value: w.spelling(token), Pos: position}
-	if w.depth += token.Kind.Nesting(); w.depth > grammarDepth {
+	w.depth += token.Kind.Nesting()
+	if w.depth > grammarDepth {
 		w.cursor, w.depth = min(w.groupEnd(position.Offset), w.end), grammarDepth
 	}
 	return result, nil

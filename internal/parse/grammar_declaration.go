@@ -166,7 +166,8 @@ func (p *parser) cAlias() ast.Decl {
 		}
 		alias.Items = append(alias.Items, item)
 	}
-	if alias.Span = p.since(start); len(alias.Items) == 0 {
+	alias.Span = p.since(start)
+	if len(alias.Items) == 0 {
 		p.fail(diag.SyntaxError, alias.Span, "`@cAlias` needs `name` and `target`", "")
 	}
 	return alias

@@ -126,7 +126,10 @@ func (p *parser) structDefinition(foreign bool) ast.Definition {
 	}
 	if rule.Fields != nil {
 		definition.Fields = p.fields(rule.Fields, foreign)
-	} else if p.rejectImplements(); !foreign {
+		return definition
+	}
+	p.rejectImplements()
+	if !foreign {
 		p.expected("`{`")
 	}
 	return definition
@@ -288,7 +291,8 @@ type (
 func (t *fieldTypeTerm) Parse(tokens *lexer.PeekingLexer) error {
 	return byHand(tokens, func(p *parser) bool {
 		t.Expr = p.typeExpression()
-		if p.rejectContract("a field"); p.at(scan.Assign) || p.at(scan.Define) {
+		p.rejectContract("a field")
+		if p.at(scan.Assign) || p.at(scan.Define) {
 			p.reject(diag.SyntaxError, "a field has no default value", "give its type one, as in `type Port int default 80`")
 		}
 		return true
@@ -297,7 +301,8 @@ func (t *fieldTypeTerm) Parse(tokens *lexer.PeekingLexer) error {
 
 func (t *payloadTerm) Parse(tokens *lexer.PeekingLexer) error {
 	return byHand(tokens, func(p *parser) bool {
-		if t.Expr = p.typeExpression(); p.at(scan.Comma) || p.at(scan.Colon) {
+		t.Expr = p.typeExpression()
+		if p.at(scan.Comma) || p.at(scan.Colon) {
 			p.reject(diag.SyntaxError, "a variant holds one type in parentheses", "give it fields: `Name { A: int, B: int }`")
 		}
 		return true
@@ -332,7 +337,8 @@ func (t *enumValueTerm) Parse(tokens *lexer.PeekingLexer) error {
 func (t *registerTypeTerm) Parse(tokens *lexer.PeekingLexer) error {
 	return byHand(tokens, func(p *parser) bool {
 		isBit := p.word() == "bit"
-		if t.Expr = p.typeExpression(); isBit && p.atOnLine(scan.Less) && p.unitEnd(p.index) >= 0 {
+		t.Expr = p.typeExpression()
+		if isBit && p.atOnLine(scan.Less) && p.unitEnd(p.index) >= 0 {
 			t.Expr = p.unit(t.Expr)
 		}
 		return true
@@ -356,7 +362,8 @@ func (t *rangeTerm) Parse(tokens *lexer.PeekingLexer) error {
 func (t *entriesTerm) Parse(tokens *lexer.PeekingLexer) error {
 	return byHand(tokens, func(p *parser) bool {
 		start := p.here()
-		if t.entries = list(p, scan.OpenBracket, (*parser).value); len(t.entries) == 0 {
+		t.entries = list(p, scan.OpenBracket, (*parser).value)
+		if len(t.entries) == 0 {
 			p.fail(diag.SyntaxError, p.since(start), "`in` needs at least one value", "")
 		}
 		return true

@@ -12,7 +12,8 @@ func (p *parser) groupEnd(index int) int {
 		if kind == scan.EOF {
 			return index
 		}
-		if depth += kind.Nesting(); depth <= 0 {
+		depth += kind.Nesting()
+		if depth <= 0 {
 			return index + 1
 		}
 	}
@@ -103,7 +104,8 @@ func (p *parser) typeEnd(index int) int {
 		case kind == scan.Ident && p.kindAt(index+1) == scan.ColonColon:
 			index += 2
 		default:
-			if index = p.typeHeadEnd(index); index < 0 {
+			index = p.typeHeadEnd(index)
+			if index < 0 {
 				return -1
 			}
 			for p.onLineAt(index, scan.OpenBracket) {

@@ -182,7 +182,8 @@ func (p *parser) nameOrBlank() ast.Name {
 func (p *parser) path() []ast.Name {
 	names := []ast.Name{p.name()}
 	for p.accept(scan.Dot) {
-		if names = append(names, p.name()); len(names) > maxNesting {
+		names = append(names, p.name())
+		if len(names) > maxNesting {
 			p.tooDeep()
 		}
 	}
@@ -204,7 +205,8 @@ func (p *parser) pathExpression() ast.Expr {
 
 // descend counts one level of recursion; the caller undoes it with ascend.
 func (p *parser) descend() {
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		p.tooDeep()
 	}
 }
@@ -223,7 +225,8 @@ func (p *parser) beginChain() (outer int) {
 }
 
 func (p *parser) addLink() {
-	if p.height++; p.height > maxChain {
+	p.height++
+	if p.height > maxChain {
 		p.fail(diag.NestedTooDeeply, p.span(p.tokens[p.index-1]), "this chain has more than 100000 links", "split it into several statements")
 	}
 }

@@ -172,7 +172,8 @@ func (p *parser) interpolation() ast.Expr {
 		if end > at {
 			interpolation.Parts = append(interpolation.Parts, &ast.String{Span: p.offsets(at, end), Value: value})
 		}
-		if at = end; at < len(text) {
+		at = end
+		if at < len(text) {
 			var hole ast.Expr
 			hole, at = p.hole(text, at)
 			interpolation.Parts = append(interpolation.Parts, hole)

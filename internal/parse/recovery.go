@@ -74,7 +74,8 @@ func (p *parser) recoverable(within *container, read func()) {
 		p.diagnostics.Add(problem)
 	}
 	p.resume(within, first)
-	if p.failures++; p.failures >= maxFailures && !p.at(scan.EOF) {
+	p.failures++
+	if p.failures >= maxFailures && !p.at(scan.EOF) {
 		p.report(diag.TooManySyntaxErrors, p.here(), "too many syntax errors; the rest of this file is not read", "")
 		p.gaveUp = true
 	}

@@ -161,7 +161,8 @@ func (p *parser) assignment(target ast.Expr) *ast.Assign {
 	assign := &ast.Assign{Target: target, Operator: compoundOperators[token.Kind], OperatorAt: p.span(token), Move: token.Kind == scan.Move}
 	if token.Kind == scan.Increment || token.Kind == scan.Decrement {
 		assign.Value = &ast.Number{Span: assign.OperatorAt, Digits: big.NewInt(1)}
-		if p.rejectAssignment(); !p.token.StartsLine && infixes[p.token.Kind].level != notBinary {
+		p.rejectAssignment()
+		if !p.token.StartsLine && infixes[p.token.Kind].level != notBinary {
 			p.fail(diag.AssignmentAsValue, assign.OperatorAt, "`"+p.spelling(token)+"` makes a statement, and has no value", "give it a statement of its own")
 		}
 	} else {
@@ -326,7 +327,8 @@ func (p *parser) typedDeclaration(start source.Span, attributes []ast.Attribute)
 		})
 	} else {
 		let.Mutable = p.accept(scan.Mut)
-		if p.expect(scan.Colon); p.at(scan.For) || p.at(scan.While) {
+		p.expect(scan.Colon)
+		if p.at(scan.For) || p.at(scan.While) {
 			p.fail(diag.SyntaxError, of.Extent(), "Sec has no labels", "leave a nested loop with a flag or with `return`")
 		}
 		for more := true; more; more = p.accept(scan.Comma) {

@@ -69,7 +69,8 @@ func (p *parser) atCName() bool { return p.peek(1) == scan.ColonColon && p.word(
 // cSeparator reads `::`.
 func (p *parser) cSeparator() {
 	span, before := p.here(), p.glued()
-	if p.next(); !before || !p.glued() {
+	p.next()
+	if !before || !p.glued() {
 		p.report(diag.SyntaxError, span, "`::` takes no white space on either side", "")
 	}
 }
@@ -190,7 +191,8 @@ func (p *parser) parameter() ast.Parameter {
 	}
 	parameter.Variadic = p.accept(scan.Ellipsis)
 	parameter.Type = p.typeExpression()
-	if p.rejectContract("a parameter"); p.at(scan.Assign) || p.at(scan.Define) {
+	p.rejectContract("a parameter")
+	if p.at(scan.Assign) || p.at(scan.Define) {
 		p.reject(diag.SyntaxError, "a parameter has no default value", "declare an overload without it")
 	}
 	parameter.Span = p.since(start)

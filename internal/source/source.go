@@ -84,7 +84,8 @@ func (f *File) PosAt(line, column int) Pos {
 	line = max(line, 1)
 	start, text := int(starts[line-1]), f.Line(line)
 	for offset := range text {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			return f.Pos(start + offset)
 		}
 	}
@@ -125,7 +126,8 @@ func (f *File) markLine(end int) {
 		return
 	}
 	for offset := range f.Text[start:end] {
-		if column++; column%milestoneGap == 0 {
+		column++
+		if column%milestoneGap == 0 {
 			f.milestones = append(f.milestones, milestone{start + int32(offset), column})
 		}
 	}

@@ -15,7 +15,8 @@ func BitsOf(node Node) (register Node, offset, width int) {
 			return register, offset, width
 		}
 		bits := &field.Place.Info().Type.Fields()[field.Index]
-		if offset += bits.BitOffset; register == nil {
+		offset += bits.BitOffset
+		if register == nil {
 			width = bits.BitWidth
 		}
 		register, node = field.Place, field.Place

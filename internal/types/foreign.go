@@ -40,7 +40,8 @@ func (u *Universe) CFunction(function *Type, variadic bool) *Type {
 
 // CSignature returns what a `c::fn` points at; it is nil for any other type.
 func (t *Type) CSignature() (signature *Signature, variadic bool) {
-	if t = t.Carrier(); t.Kind != RawPointer || t.Element.Origin == nil {
+	t = t.Carrier()
+	if t.Kind != RawPointer || t.Element.Origin == nil {
 		return nil, false
 	}
 	code := t.universe.code

@@ -3,6 +3,7 @@ package types
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/source"
@@ -152,6 +153,11 @@ type Signature struct {
 type Param struct {
 	Type                *Type
 	Consuming, Variadic bool
+}
+
+// HasErrors reports whether a parameter or the result is of the invalid type.
+func (s *Signature) HasErrors() bool {
+	return s.Result.Kind == Invalid || slices.ContainsFunc(s.Parameters, func(param Param) bool { return param.Type.Kind == Invalid })
 }
 
 // CallKey is the same for all the callable types that a function can be a value of.

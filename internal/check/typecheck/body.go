@@ -23,12 +23,12 @@ type body struct {
 	receiver  *typed.Local
 	ownsPack  typed.Node // a flag: the elements of the variadic parameter have not been handed on
 
-	region       *region
+	region       *region // the `try` around the expression being checked, or nil
 	loop         *loop
 	inDefer      bool
 	unsafe       bool
-	unsafeCall   *ast.Call
-	sawInvalid   bool
+	unsafeCall   *ast.Call   // the one call that an `unsafe` before it covers
+	sawInvalid   bool        // some node has an error, so the function is never lowered
 	nesting      int         // how many blocks are open
 	sectionStart source.Span // the call that may open a critical section
 
@@ -87,7 +87,7 @@ func (b *body) function(block *ast.Block) {
 	}
 	for i, syntax := range decl.syntax.Parameters {
 		if decl.hasPack() && syntax.Variadic && i == len(decl.syntax.Parameters)-1 {
-			b.declare(&variable{name: syntax.Name, pack: &typePack{params[min(i, len(params)):], b.instance.opaque}})
+			b.declare(&variable{name: syntax.Name, pack: &typePack{elements: params[min(i, len(params)):], opaque: b.instance.opaque}})
 		} else if i < len(params) {
 			b.declare(&variable{name: syntax.Name, local: params[i], isParameter: true})
 		}
@@ -176,14 +176,19 @@ func (b *body) declareLocal(name ast.Name, t *types.Type, mutable bool) *variabl
 	return b.declare(&variable{name: name, local: b.newLocal(name, t, mutable)})
 }
 
+func (b *body) declareImmutable(name ast.Name, t *types.Type) *typed.Local {
+	return b.declareLocal(name, t, false).local
+}
+
 func (b *body) declare(v *variable) *variable {
 	if v.name.Text == "_" {
 		return v
 	}
-	b.checkSpelling(v.name, false)
+	b.checkSpelling(v.name)
 	b.referToVariable(v, v.name.Span)
 	v.nesting = b.nesting
-	if v.hides = b.variables[v.name.Text]; v.hides != nil {
+	v.hides = b.variables[v.name.Text]
+	if v.hides != nil {
 		b.reportShadowing(v.name, v.hides.name.Span)
 	} else if v.capture == nil {
 		b.checkShadowing(v.name)

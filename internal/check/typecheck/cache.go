@@ -49,7 +49,8 @@ func (c *Checker) Recall(table *memo.Table) {
 	c.fingerprints = map[*module]memo.Key{}
 	for _, input := range c.Modules {
 		m := c.modules[input.Path]
-		if c.fingerprints[m] = input.Fingerprint; !input.Recalled {
+		c.fingerprints[m] = input.Fingerprint
+		if !input.Recalled {
 			continue
 		}
 		var records []closedFunc
@@ -120,7 +121,8 @@ func (c *Checker) Remember(table *memo.Table, judge Judge) {
 		}
 		var records []closedFunc
 		for rank, decl := range c.modules[input.Path].funcs {
-			if decl.closed = c.recordOf(decl, judge); decl.closed != nil {
+			decl.closed = c.recordOf(decl, judge)
+			if decl.closed != nil {
 				decl.closed.rank = rank
 				records = append(records, *decl.closed)
 			}
@@ -141,7 +143,8 @@ func (c *Checker) recordOf(decl *funcDecl, judge Judge) *closedFunc {
 		return nil
 	}
 	writer := memo.NewWriter()
-	if c.codeDemands(writer, inst, &inst.instances, &destroyed); writer.Failed() {
+	c.codeDemands(writer, inst, &inst.instances, &destroyed)
+	if writer.Failed() {
 		return nil
 	}
 	return &closedFunc{mutates: inst.Kind == typed.Method && c.isMutating(inst), demands: writer.Written()}

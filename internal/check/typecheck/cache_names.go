@@ -37,8 +37,10 @@ func (k *catalogue[D]) code(c *memo.Coder, decl *D, home func() *module) bool {
 		path = home().path
 	}
 	c.Text(&path)
-	if memo.Number(c, &rank); c.Reading() {
-		if known = rank < len(k.byModule[path]); known {
+	memo.Number(c, &rank)
+	if c.Reading() {
+		known = rank < len(k.byModule[path])
+		if known {
 			*decl = k.byModule[path][rank]
 		}
 	}
@@ -104,7 +106,8 @@ func (c *Checker) codeInstance(coder *memo.Coder, fn **typed.Func, parent *insta
 	if !c.catalogued().funcs.code(coder, &decl, func() *module { return decl.file.module }) {
 		return
 	}
-	if c.codeTypes(coder, &arguments); coder.Reading() && !coder.Failed() {
+	c.codeTypes(coder, &arguments)
+	if coder.Reading() && !coder.Failed() {
 		*fn = c.instantiate(decl, arguments, parent, decl.name.Span).Func
 	}
 }
@@ -121,7 +124,8 @@ func (c *Checker) CodeStatic(coder *memo.Coder, variable **typed.Static) {
 		decl = s.plain
 	}
 	var found *static
-	if coder.Flag(&isLiteral); isLiteral {
+	coder.Flag(&isLiteral)
+	if isLiteral {
 		coder.Text(&text)
 		found = c.literalText(text, c.core.files[0].syntax.Module.Span)
 	} else if c.catalogued().statics.code(coder, &decl, func() *module { return decl.file.module }) {
@@ -170,7 +174,8 @@ func (c *Checker) CodeType(coder *memo.Coder, t **types.Type) {
 		}
 	}
 	made := c.Types.Invalid
-	switch memo.Number(coder, &form); form {
+	memo.Number(coder, &form)
+	switch form {
 	case builtinForm:
 		coder.Text(&name)
 		made = c.Types.Builtin(name)
@@ -215,7 +220,8 @@ func (c *Checker) codeStructure(coder *memo.Coder, parts *types.Type) *types.Typ
 		return c.Types.Function(signature)
 	default:
 	}
-	switch c.CodeType(coder, &parts.Element); parts.Kind {
+	c.CodeType(coder, &parts.Element)
+	switch parts.Kind {
 	case types.Array:
 		return c.Types.Array(parts.Element, parts.Length)
 	case types.Slice:

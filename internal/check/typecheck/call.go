@@ -45,7 +45,7 @@ func (c *Checker) calleesOf(decls []*funcDecl, fixed []*types.Type) []*callee {
 
 // plain is the plan of a callee that has no type parameters of its own.
 func (f *callee) plain(c *Checker) plan {
-	return plan{f, f.fixed, c.instantiateSignature(f.signature, f.params, f.fixed)}
+	return plan{callee: f, arguments: f.fixed, signature: c.instantiateSignature(f.signature, f.params, f.fixed)}
 }
 
 // inheritFor puts a named type in place of its carrier, though not in the result if it has contracts.
@@ -58,14 +58,16 @@ func (f *callee) inheritFor(c *Checker, named *types.Type) {
 		f.signature = c.instantiateSignature(f.signature, f.params[:len(f.fixed)], f.fixed)
 	}
 	result := f.signature.Result
-	if f.signature = c.rewriteSignature(f.signature, replacing(carrier, named)); len(c.contractsOf(named)) > 0 || f.decl.name.Text == "ToString" {
+	f.signature = c.rewriteSignature(f.signature, replacing(carrier, named))
+	if len(c.contractsOf(named)) > 0 || f.decl.name.Text == "ToString" {
 		f.signature.Result = result
 	}
 }
 
 func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 	if width, isBits := bitWidthSyntax(call.Callee); isBits {
-		return b.lowBits(width, call)
+		bits, _ := b.lowBits(width, call)
+		return bits
 	}
 	if isCName(call.Callee, "callback") {
 		return b.callback(call, want)
@@ -80,16 +82,7 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 	}
 	switch op.kind {
 	case typeOperand:
-		if b.namesAtomic(op.typeName) {
-			return b.newAtomic(op.typ, call, want)
-		}
-		if made := b.schedulerConstructor(op, call, want); made != nil {
-			return made
-		}
-		if t := b.completeType(op.typeName, op.span); t != b.Types.Invalid {
-			return b.conversion(t, call, want)
-		}
-		return b.invalid(call.Span)
+		return b.callType(op, call, want)
 	case variantOperand:
 		return b.variant(op, call, want)
 	case registerFieldOperand, registerMethodOperand:
@@ -99,20 +92,7 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 	case builtinOperand:
 		return b.callBuiltin(op, call, want)
 	case functionOperand:
-		takesNothing := func(c *callee) bool { return len(c.signature.Parameters) == 0 }
-		if op.label == "ToString" && len(call.Arguments) == 0 && op.node != nil && !slices.ContainsFunc(op.callees, takesNothing) {
-			return b.defaultText(op.node, call.Span)
-		}
-		if special := b.collectionCall(op, call); special != nil {
-			return special
-		}
-		if len(op.callees) == 1 && op.callees[0].decl != nil && op.callees[0].decl.syntax.CVariadic {
-			if b.unsafeCall != call {
-				b.requireUnsafe(call.Span, "calling `"+op.label+"`")
-			}
-			return b.callVariadic(*b.canonical(op.callees[0].decl).Func, op.callees[0].signature, nil, call.Arguments, call.Span)
-		}
-		return b.callFunction(op, call, call.Arguments, want)
+		return b.callNamed(op, call, want)
 	case propertyOperand:
 		if op.getter != nil && op.getter.decl != nil && op.getter.decl.attributes.parentheses && len(call.Arguments) == 0 {
 			return b.getProperty(op)
@@ -120,6 +100,38 @@ func (b *body) call(call *ast.Call, want *types.Type) typed.Node {
 	default:
 	}
 	return b.callValue(through(b.unwrapped(b.evaluated(op, nil))), call)
+}
+
+// callType checks `T(...)`, which is a conversion unless the core gives T a constructor of this form.
+func (b *body) callType(op operand, call *ast.Call, want *types.Type) typed.Node {
+	if b.namesAtomic(op.typeName) {
+		return b.newAtomic(op.typ, call, want)
+	}
+	if made := b.schedulerConstructor(op, call, want); made != nil {
+		return made
+	}
+	if t := b.completeType(op.typeName, op.span); t != b.Types.Invalid {
+		return b.conversion(t, call, want)
+	}
+	return b.invalid(call.Span)
+}
+
+// callNamed checks a call of declared functions, some of which take more than their signatures say.
+func (b *body) callNamed(op operand, call *ast.Call, want *types.Type) typed.Node {
+	takesNothing := func(c *callee) bool { return len(c.signature.Parameters) == 0 }
+	if op.label == "ToString" && len(call.Arguments) == 0 && op.node != nil && !slices.ContainsFunc(op.callees, takesNothing) {
+		return b.defaultText(op.node, call.Span)
+	}
+	if special := b.collectionCall(op, call); special != nil {
+		return special
+	}
+	if len(op.callees) == 1 && op.callees[0].decl != nil && op.callees[0].decl.syntax.CVariadic {
+		if b.unsafeCall != call {
+			b.requireUnsafe(call.Span, "calling `"+op.label+"`")
+		}
+		return b.callVariadic(*b.canonical(op.callees[0].decl).Func, op.callees[0].signature, nil, call.Arguments, call.Span)
+	}
+	return b.callFunction(op, call, call.Arguments, want)
 }
 
 // callFunction resolves a call among overloads. The syntax is a call or a `new`.
@@ -221,10 +233,11 @@ func (b *body) receiverArgument(receiver typed.Node, method *instance) typed.Nod
 		b.requireUnconstrained(receiver, span)
 	}
 	b.checkAligned(receiver, span)
-	borrow := &typed.Borrow{Base: at(span, b.Types.Reference(self.Element, false)), Place: receiver, Implicit: true}
+	borrow := &typed.Borrow{Base: at(span, b.Types.Reference(self.Element, forReading)), Place: receiver, Implicit: true}
 	from := rootOf(receiver)
 	if _, isCapture := from.node.(*typed.Environment); isCapture && b.isMutating(method) {
-		if b.closure.mutates = true; !from.indirect && !b.instance.opaque && b.mayTakeFields(method) {
+		b.closure.mutates = true
+		if !from.indirect && !b.instance.opaque && b.mayTakeFields(method) {
 			b.closure.note(receiver, false)
 		}
 	}

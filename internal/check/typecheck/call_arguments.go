@@ -39,7 +39,8 @@ func (b *body) argumentList(exprs []ast.Expr) *argumentList {
 func (b *body) spreadArgument(list *argumentList, spread *ast.Spread) {
 	expr := spread.Operand
 	moved, isMove := expr.(*ast.Unary)
-	if isMove = isMove && moved.Operator == ast.Move; isMove {
+	isMove = isMove && moved.Operator == ast.Move
+	if isMove {
 		expr = moved.Operand
 	}
 	op := b.receiverOperand(expr)

@@ -10,19 +10,25 @@ import (
 	"github.com/secc-lang/secc/internal/types"
 )
 
-// checkLiteralFormat looks at the parameter `format` of the library's functions.
-func (b *body) checkLiteralFormat(chosen plan, exprs []ast.Expr) {
-	decl := chosen.decl
-	if decl == nil || !decl.file.module.library || b.inLibrary() {
-		return
+// literalFormat returns the literal that a call gives to the parameter `format` of a library function,
+// and the number of arguments after it. It is nil for any other call.
+func literalFormat(decl *funcDecl, exprs []ast.Expr) (format *ast.String, values int) {
+	if decl == nil || !decl.file.module.library {
+		return nil, 0
 	}
 	position := slices.IndexFunc(decl.syntax.Parameters, func(p ast.Parameter) bool { return p.Name.Text == "format" })
 	if position < 0 || position >= len(exprs) || slices.ContainsFunc(exprs, isSpread) {
-		return
+		return nil, 0
 	}
-	literal, isLiteral := exprs[position].(*ast.String)
-	switch {
-	case !isLiteral:
+	format, _ = exprs[position].(*ast.String)
+	return format, len(exprs) - position - 1
+}
+
+// checkLiteralFormat reports a format that the library would refuse at run time.
+func (b *body) checkLiteralFormat(chosen plan, exprs []ast.Expr) {
+	decl := chosen.decl
+	switch literal, _ := literalFormat(decl, exprs); {
+	case literal == nil || b.inLibrary():
 	case decl.name.Text == "ToString":
 		if err := formats.CheckNumber(literal.Value, decl.owner == b.builtinImpls["_Integer"]); err != nil {
 			b.errorf(diag.BadNumberFormat, literal.Span, "%v", err).
@@ -43,7 +49,7 @@ func (b *body) formatValues(arguments []*types.Type) []formats.Value {
 		}
 		values[i] = formats.Value{Type: t, Class: formats.Text}
 		switch {
-		case t == b.Types.Invalid || mentionsParameter(t):
+		case t == b.Types.Invalid || t.MentionsParameter():
 			values[i].Class = formats.Any
 		case !isNumber(t) || b.declaresToString(t):
 		case t.Is(types.Integer):
@@ -59,18 +65,12 @@ func (b *body) formatValues(arguments []*types.Type) []formats.Value {
 // and the format is a literal with one `{}` for each value and no other brace. The twin needs neither
 // the parser of formats nor the code that pads.
 func (b *body) plainTwin(chosen plan, exprs []ast.Expr) plan {
-	decl := chosen.decl
-	if decl == nil || !b.Plan.CountsBytes() || !decl.file.module.library || decl.file.module.path != "fmt" {
+	literal, values := literalFormat(chosen.decl, exprs)
+	if literal == nil || !b.Plan.CountsBytes() || chosen.decl.file.module.path != "fmt" {
 		return chosen
 	}
-	twin := decl.file.module.scope["_Plain"+decl.name.Text]
-	position := slices.IndexFunc(decl.syntax.Parameters, func(p ast.Parameter) bool { return p.Name.Text == "format" })
-	if twin == nil || position < 0 || position >= len(exprs) || slices.ContainsFunc(exprs, isSpread) {
-		return chosen
-	}
-	literal, isLiteral := exprs[position].(*ast.String)
-	fields := len(exprs) - position - 1
-	if isLiteral && strings.Count(literal.Value, "{}") == fields && strings.Count(literal.Value, "{")+strings.Count(literal.Value, "}") == 2*fields {
+	twin, format := chosen.decl.file.module.scope["_Plain"+chosen.decl.name.Text], literal.Value
+	if twin != nil && strings.Count(format, "{}") == values && strings.Count(format, "{")+strings.Count(format, "}") == 2*values {
 		chosen.callee = b.calleeOf(twin.funcs[0], chosen.fixed)
 	}
 	return chosen

@@ -43,15 +43,15 @@ func (b *body) solve(f *callee, written []*types.Type, list *argumentList, want 
 	if problem := b.unmetConstraint(f.params, arguments); problem != "" {
 		return plan{}, &misfit{diag.UnsatisfiedConstraint, "cannot be used here: " + problem}
 	}
-	return plan{f, arguments, b.instantiateSignature(f.signature, f.params, arguments)}, nil
+	return plan{callee: f, arguments: arguments, signature: b.instantiateSignature(f.signature, f.params, arguments)}, nil
 }
 
 // brokenPlan keeps the result type of a call whose arguments are unknown, as when a type pack is forwarded while opaque.
 func (b *body) brokenPlan(f *callee) (plan, *misfit) {
-	if mentionsParameter(f.signature.Result) {
+	if f.signature.Result.MentionsParameter() {
 		return plan{}, &misfit{}
 	}
-	return plan{f, []*types.Type{b.Types.Invalid}, types.Signature{Result: f.signature.Result}}, nil
+	return plan{callee: f, arguments: []*types.Type{b.Types.Invalid}, signature: types.Signature{Result: f.signature.Result}}, nil
 }
 
 // packTypes returns the types that the arguments give a type pack.
@@ -63,7 +63,7 @@ func (b *body) packTypes(items []*argument, pattern *types.Type) []*types.Type {
 		}
 		t := typeOf(a.node)
 		switch {
-		case t.Kind == types.Void || t.Kind == types.Never || b.isPack(t):
+		case isValueless(t) || b.isPack(t):
 			a.node = b.someValue(a.node)
 			t = b.Types.Invalid
 		case pattern.Kind == types.Reference && t.Kind == types.Reference:
@@ -113,7 +113,7 @@ func (b *body) infer(solver *inference, f *callee, items []*argument, want *type
 		return &misfit{diag.WrongTypeArguments, "cannot be used here: " + solver.conflict}
 	}
 	if open := solver.unsolved(); open != nil {
-		if want == b.Types.Invalid || b.Types.Function(f.signature) == b.Types.Invalid {
+		if want == b.Types.Invalid || f.signature.HasErrors() {
 			return &misfit{}
 		}
 		return &misfit{diag.WrongTypeArguments, fmt.Sprintf("needs its type argument `%s` written: nothing here gives it", open.name.Text)}
@@ -136,7 +136,7 @@ func (b *body) inferFromLiterals(solver *inference, f *callee, items []*argument
 	}
 	for _, i := range open {
 		a, pattern := items[i], b.parameterAt(f.signature, i).Type
-		if takesExactConstants(f) && b.literalOf(a.expr).class == wholeLiteral && b.literalOf(a.expr).pure {
+		if takesExactConstants(f) && b.literalOf(a.expr).isExactWhole() {
 			a.node = b.exactOperand(a.expr)
 			solver.match(pattern, typeOf(a.node))
 		} else if t := b.defaultTypeOf(a.expr); t == b.Types.Decimal && takesExactConstants(f) {

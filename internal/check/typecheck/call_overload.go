@@ -37,7 +37,8 @@ func (b *body) choose(op operand, syntax ast.Expr, list *argumentList, want *typ
 		return chosen, problem == nil
 	}
 	for _, a := range list.items {
-		if b.checkEarly(a); a.node != nil && isInvalid(a.node) {
+		b.checkEarly(a)
+		if a.node != nil && isInvalid(a.node) {
 			return plan{}, false
 		}
 	}
@@ -88,7 +89,7 @@ func (b *body) best(viable []rankedPlan, op operand, syntax ast.Expr, list *argu
 	}
 	if len(viable) == 0 {
 		for _, c := range op.callees {
-			if b.Types.Function(c.signature) == b.Types.Invalid {
+			if c.signature.HasErrors() {
 				return plan{}, false
 			}
 		}
@@ -143,7 +144,8 @@ func (b *body) noteCandidates(d *diag.Diagnostic, candidates []*callee) {
 func (b *body) spellArguments(list *argumentList) string {
 	parts := make([]string, len(list.items))
 	for i, a := range list.items {
-		if parts[i] = b.spell(a.expr); a.node != nil {
+		parts[i] = b.spell(a.expr)
+		if a.node != nil {
 			parts[i] = typeOf(a.node).String()
 		}
 	}

@@ -61,7 +61,8 @@ func (c *Checker) mayTakeFields(method *instance) bool {
 	reached, seen, complete := []*instance{method}, map[*instance]bool{method: true}, true
 	for i := 0; i < len(reached); i++ {
 		next := reached[i]
-		if c.typeCheck(next); next.takes {
+		c.typeCheck(next)
+		if next.takes {
 			method.takes, method.takesKnown = true, true
 			return true
 		}
@@ -113,7 +114,7 @@ func (b *body) settleNow(borrow *typed.Borrow) {
 func (c *Checker) settle(inst *instance) {
 	if inst.Kind == typed.Method && !inst.decl.owner.selfByValue && c.isMutating(inst) {
 		self := inst.Params[0]
-		self.Type = c.Types.Reference(self.Type.Element, true)
+		self.Type = c.Types.Reference(self.Type.Element, forWriting)
 		for _, use := range inst.selfUses {
 			use.Type = self.Type
 		}
@@ -124,7 +125,7 @@ func (c *Checker) settle(inst *instance) {
 			if use.isFixed && !use.borrow.Type.Mutable {
 				report.Errorf(diag.InvalidSpawn, use.borrow.Span, "`%s` changes its receiver by way of this very function, so it cannot be spawned here", use.callee.Name)
 			}
-			use.borrow.Type = c.Types.Reference(use.borrow.Type.Element, true)
+			use.borrow.Type = c.Types.Reference(use.borrow.Type.Element, forWriting)
 			previous := use.body.report
 			use.body.report = report
 			action := "call the mutating method `" + use.callee.decl.name.Text + "` on"

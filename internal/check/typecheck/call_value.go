@@ -90,13 +90,11 @@ func (b *body) functionValue(op operand, want *types.Type) typed.Node {
 		b.errorf(diag.WrongKindOfName, op.span, "`%s` is `unsafe` or `extern`, so it is not a value", op.label).Helpf("wrap it in a lambda")
 		return b.invalid(op.span)
 	}
-	if b.refuseHandler(chosen.decl, op.span, "used as a value"); b.opensSection(chosen.decl) {
+	b.refuseHandler(chosen.decl, op.span, "used as a value")
+	if b.opensSection(chosen.decl) {
 		b.misplacedSection(op.span)
 	}
 	target := b.instantiate(chosen.decl, chosen.arguments, b.instance, op.span)
-	if !target.opaque {
-		b.valued = append(b.valued, target.Func)
-	}
 	return &typed.Callable{Base: at(op.span, b.Types.Function(target.signature)), Func: target.Func}
 }
 
@@ -119,7 +117,9 @@ func (b *body) functionsFitting(op operand, want *types.Type) []plan {
 		if solver.unsolved() != nil || b.unmetConstraint(candidate.params, solver.arguments) != "" {
 			continue
 		}
-		next := plan{candidate, solver.arguments, b.instantiateSignature(candidate.signature, candidate.params, solver.arguments)}
+		next := plan{
+			callee: candidate, arguments: solver.arguments, signature: b.instantiateSignature(candidate.signature, candidate.params, solver.arguments),
+		}
 		if len(op.callees) == 1 || wanted != nil && sameSignature(next.signature, *wanted.Signature) {
 			fitting = append(fitting, next)
 		}

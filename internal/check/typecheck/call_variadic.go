@@ -61,26 +61,22 @@ func (b *body) variadicPack(items []*argument, pack *types.Type, span source.Spa
 	return sequence(span, append(p.steps, p.handOver...), whole)
 }
 
-func (p *packBuilder) keep(value typed.Node) typed.Node {
-	declaration, held := p.hold(value)
-	p.steps = append(p.steps, declaration)
-	return held
-}
+func (p *packBuilder) keep(value typed.Node) typed.Node { return p.holdIn(&p.steps, value) }
 
 // addressOf stores elements in the frame. Those that the callee destroys end up in untyped storage.
 func (p *packBuilder) addressOf(elements []typed.Node, t *types.Type) typed.Node {
 	array := p.keep(&typed.Array{Base: at(p.span, p.Types.Array(t, int64(len(elements)))), Elements: elements})
-	pointerTo := func(place typed.Node, pointee *types.Type) typed.Node {
-		return retype(&typed.Borrow{Base: at(p.span, p.Types.RawPointer(typeOf(place))), Place: place}, p.Types.RawPointer(pointee))
+	pointer := func(place typed.Node, pointee *types.Type) typed.Node {
+		return retype(p.pointerTo(place, p.span), p.Types.RawPointer(pointee))
 	}
 	if !calleeDestroys(t) || t.IsOpaque() {
-		return pointerTo(array, t)
+		return pointer(array, t)
 	}
 	layout := typeOf(array).Layout()
 	bytes := types.Shape{Fields: []types.Field{{Type: p.Types.Array(p.Types.Byte, layout.Size)}}, MinAlign: layout.Alignment}
 	storage := p.keep(&typed.Zero{Base: at(p.span, p.Types.Synthetic(types.Struct, "storage", bytes))})
-	p.handOver = append(p.handOver, intrinsic(typed.Store, p.Types.Void, p.span, pointerTo(storage, typeOf(array)), take(array)))
-	return pointerTo(storage, t)
+	p.handOver = append(p.handOver, intrinsic(typed.Store, p.Types.Void, p.span, pointer(storage, typeOf(array)), take(array)))
+	return pointer(storage, t)
 }
 
 func (p *packBuilder) endRun() {

@@ -44,55 +44,17 @@ type Config struct {
 // Checker holds the state of one program.
 type Checker struct {
 	Config
-	Types      *types.Universe
+	Types *types.Universe
+
+	declarationSet
+	typeFacts
+	work
+	lessons
+
 	units      unitTable
 	interrupts interrupts
 	hardware   hardwareState
 	spent      spending
-
-	modules     map[string]*module
-	core, entry *module
-	userTypes   []*typeDecl
-	userFuncs   []*funcDecl
-	userStatics []*staticDecl
-	exports     []*funcDecl
-	helpers     map[string]*funcDecl
-	main        *funcDecl
-	linked      map[string][]*funcDecl // externs and exports, by symbol
-
-	declarations  map[*types.Origin]*typeDecl
-	builtinImpls  map[string]*typeDecl
-	parameters    map[*types.Type]*typeParam
-	selfParam     *typeParam // `Self` in an interface
-	named         map[*types.Type]*namedType
-	interfaces    map[*types.Type]*interfaceType
-	tables        map[[2]*types.Type]*typed.Table
-	firstWritten  map[*types.Type]source.Span // the type arguments of each instance of a program's generic type
-	tablesOf      map[*types.Type][]*typed.Table
-	zeroDefaults  map[*types.Type]bool
-	containment   map[*types.Type]progress
-	payloadOwners map[*types.Type]*typeDecl // the union of each struct-like variant
-
-	instances    map[*typed.Func]*instance
-	statics      map[*typed.Static]*static
-	literalTexts map[string]*static
-	lambdas      map[*types.Type]*typed.Func // by closure type
-	pending      []*instance
-	valued       []*typed.Func // the declared functions that are used as values
-	checked      []*typed.Func
-	deferred     []*static // statics whose value nobody has needed yet
-	staticLoans  map[*typed.Static][]staticLoan
-	enums        map[*types.Type]*enumDefinition // those whose members are being worked out
-	defining     map[*types.Type]bool
-	onceDefined  []func() // the checks that wait until that is empty
-	running      *static  // the innermost constant being evaluated
-	typesSeen    int      // how many types of the universe have been validated
-
-	pinned           map[ast.Node]*funcDecl // the overload that a generic body chose while opaque
-	borrowsParameter map[source.Span]bool   // the `ref x` whose x had an opaque type
-	reassigned       map[*ast.Binding]bool  // lambda bindings that must have the written form
-	overwritten      map[source.Span]bool   // parameters whose null tests do not hold, as they change
-	literals         map[*ast.Binary]literal
 
 	fingerprints    map[*module]memo.Key
 	catalogues      *catalogues
@@ -101,6 +63,67 @@ type Checker struct {
 	recollection recollection
 	names        *nameIndex // nil unless IsIndexed
 }
+
+// declarationSet is what the modules declare.
+type declarationSet struct {
+	modules     map[string]*module
+	core, entry *module
+	userTypes   []*typeDecl
+	userFuncs   []*funcDecl
+	userStatics []*staticDecl
+	exports     []*funcDecl
+	helpers     map[string]*funcDecl // by the name in their `@helper`
+	main        *funcDecl
+	linked      map[string][]*funcDecl // externs and exports, by symbol
+
+	declarations map[*types.Origin]*typeDecl
+	builtinImpls map[string]*typeDecl // the library's members of built-in types
+	parameters   map[*types.Type]*typeParam
+	selfParam    *typeParam // `Self` in an interface
+}
+
+// typeFacts is what has been worked out about types, beyond their shapes.
+type typeFacts struct {
+	named         map[*types.Type]*namedType
+	interfaces    map[*types.Type]*interfaceType
+	tables        map[[2]*types.Type]*typed.Table // by type and interface
+	tablesOf      map[*types.Type][]*typed.Table  // by interface
+	firstWritten  map[*types.Type]source.Span     // the type arguments of each instance of a program's generic type
+	zeroDefaults  map[*types.Type]bool
+	containment   map[*types.Type]progress    // of the search for types that contain themselves
+	payloadOwners map[*types.Type]*typeDecl   // the union of each struct-like variant
+	lambdas       map[*types.Type]*typed.Func // by closure type
+}
+
+// work is what has been demanded, and how far it has come.
+type work struct {
+	instances    map[*typed.Func]*instance
+	statics      map[*typed.Static]*static
+	literalTexts map[string]*static
+	staticLoans  map[*typed.Static][]staticLoan
+
+	pending   []*instance   // still to be checked
+	deferred  []*static     // statics whose value nobody has needed yet
+	typesSeen int           // how many types of the universe have been validated
+	checked   []*typed.Func // the user's, ready for the flow analyses
+
+	defining    map[*types.Type]bool            // the types whose shapes are being worked out
+	enums       map[*types.Type]*enumDefinition // the enums among them
+	onceDefined []func()                        // the checks that wait until there are none
+	running     *static                         // the innermost constant being evaluated
+}
+
+// lessons is what one pass over a body leaves for the next.
+type lessons struct {
+	pinned           map[ast.Node]*funcDecl  // the overload that a generic body chose while opaque
+	borrowsParameter map[source.Span]bool    // the `ref x` whose x had an opaque type
+	reassigned       map[*ast.Binding]bool   // lambda bindings that must have the written form
+	overwritten      map[source.Span]bool    // parameters whose null tests do not hold, as they change
+	literals         map[*ast.Binary]literal // of long chains
+}
+
+// revisions counts the lessons after which a body has to be checked again.
+func (l *lessons) revisions() int { return len(l.reassigned) + len(l.overwritten) }
 
 // progress is how far a piece of lazy work has come.
 type progress uint8
@@ -115,40 +138,48 @@ const (
 // New collects the declarations of all modules.
 func New(config Config) *Checker {
 	c := &Checker{
-		Config:           config,
-		Types:            types.NewUniverse(config.Plan.Machine().WordBytes),
-		modules:          map[string]*module{},
-		linked:           map[string][]*funcDecl{},
-		overwritten:      map[source.Span]bool{},
-		staticLoans:      map[*typed.Static][]staticLoan{},
-		defining:         map[*types.Type]bool{},
-		enums:            map[*types.Type]*enumDefinition{},
-		helpers:          map[string]*funcDecl{},
-		declarations:     map[*types.Origin]*typeDecl{},
-		builtinImpls:     map[string]*typeDecl{},
-		parameters:       map[*types.Type]*typeParam{},
-		named:            map[*types.Type]*namedType{},
-		interfaces:       map[*types.Type]*interfaceType{},
-		tables:           map[[2]*types.Type]*typed.Table{},
-		firstWritten:     map[*types.Type]source.Span{},
-		tablesOf:         map[*types.Type][]*typed.Table{},
-		zeroDefaults:     map[*types.Type]bool{},
-		containment:      map[*types.Type]progress{},
-		payloadOwners:    map[*types.Type]*typeDecl{},
-		instances:        map[*typed.Func]*instance{},
-		statics:          map[*typed.Static]*static{},
-		literalTexts:     map[string]*static{},
-		lambdas:          map[*types.Type]*typed.Func{},
-		pinned:           map[ast.Node]*funcDecl{},
-		borrowsParameter: map[source.Span]bool{},
-		reassigned:       map[*ast.Binding]bool{},
-		literals:         map[*ast.Binary]literal{},
+		Config: config,
+		Types:  types.NewUniverse(config.Plan.Machine().WordBytes),
+		units:  newUnitTable(),
+		declarationSet: declarationSet{
+			modules:      map[string]*module{},
+			helpers:      map[string]*funcDecl{},
+			linked:       map[string][]*funcDecl{},
+			declarations: map[*types.Origin]*typeDecl{},
+			builtinImpls: map[string]*typeDecl{},
+			parameters:   map[*types.Type]*typeParam{},
+		},
+		typeFacts: typeFacts{
+			named:         map[*types.Type]*namedType{},
+			interfaces:    map[*types.Type]*interfaceType{},
+			tables:        map[[2]*types.Type]*typed.Table{},
+			tablesOf:      map[*types.Type][]*typed.Table{},
+			firstWritten:  map[*types.Type]source.Span{},
+			zeroDefaults:  map[*types.Type]bool{},
+			containment:   map[*types.Type]progress{},
+			payloadOwners: map[*types.Type]*typeDecl{},
+			lambdas:       map[*types.Type]*typed.Func{},
+		},
+		work: work{
+			instances:    map[*typed.Func]*instance{},
+			statics:      map[*typed.Static]*static{},
+			literalTexts: map[string]*static{},
+			staticLoans:  map[*typed.Static][]staticLoan{},
+			defining:     map[*types.Type]bool{},
+			enums:        map[*types.Type]*enumDefinition{},
+		},
+		lessons: lessons{
+			pinned:           map[ast.Node]*funcDecl{},
+			borrowsParameter: map[source.Span]bool{},
+			reassigned:       map[*ast.Binding]bool{},
+			overwritten:      map[source.Span]bool{},
+			literals:         map[*ast.Binary]literal{},
+		},
 	}
 	if config.IsIndexed {
 		c.names = &nameIndex{uses: map[useKey]*use{}, captured: map[*variable]*variable{}}
 	}
 	c.selfParam = c.newTypeParam(ast.Generic{Name: ast.Name{Text: "Self"}}, nil)
-	c.units = newUnitTable()
 	c.prepareHardware()
 	c.collect()
 	c.markHardwareInstance()

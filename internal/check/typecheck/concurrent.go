@@ -73,7 +73,8 @@ func (c *Checker) concurrencyOf(decl *funcDecl) typed.Concurrency {
 		found.Role = roles[decl.name.Text]
 	case decl.owner.origin != nil:
 		owner := decl.owner.origin.Name
-		if found.Role = roles[owner+"."+decl.name.Text]; found.Role == typed.NoRole {
+		found.Role = roles[owner+"."+decl.name.Text]
+		if found.Role == typed.NoRole {
 			found.Role = roles[owner]
 		}
 	}

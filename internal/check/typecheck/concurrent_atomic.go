@@ -35,10 +35,13 @@ type atomicMethod struct {
 }
 
 var (
-	fetching      = atomicMethod{1, []orderUse{anyOrder}, true}
+	fetching      = atomicMethod{values: 1, orders: []orderUse{anyOrder}, isArithmetic: true}
 	atomicMethods = map[string]atomicMethod{
-		"Load": {0, []orderUse{loadOrder}, false}, "Store": {1, []orderUse{storeOrder}, false},
-		"Swap": {1, []orderUse{anyOrder}, false}, "CompareExchange": {2, []orderUse{anyOrder, failureOrder}, false},
+		"Load":            {orders: []orderUse{loadOrder}},
+		"Store":           {values: 1, orders: []orderUse{storeOrder}},
+		"Swap":            {values: 1, orders: []orderUse{anyOrder}},
+		"CompareExchange": {values: 2, orders: []orderUse{anyOrder, failureOrder}},
+
 		"FetchAdd": fetching, "FetchSub": fetching, "FetchAnd": fetching, "FetchOr": fetching, "FetchXor": fetching,
 	}
 )
@@ -112,7 +115,7 @@ func (b *body) callAtomic(op operand, call *ast.Call) typed.Node {
 		return b.abandonAtomic(call)
 	}
 	b.checkAligned(op.node, op.span)
-	arguments := []typed.Node{retype(b.borrow(op.node, false), b.Types.Reference(cell, false))}
+	arguments := []typed.Node{retype(b.borrow(op.node, forReading), b.Types.Reference(cell, forReading))}
 	for _, expr := range exprs[:method.values] {
 		arguments = append(arguments, b.initializer(expr, content))
 	}
@@ -171,15 +174,7 @@ func joinOrders(a, b typed.Order) typed.Order {
 
 // isAtomicNamespace reports whether an expression is `atomic`, where no declaration hides that.
 func (b *body) isAtomicNamespace(expr ast.Expr) bool {
-	if name, isName := expr.(*ast.Name); !isName || name.Text != atomicNamespace {
-		return false
-	}
-	for scope := b; scope != nil; scope = scope.outer {
-		if scope.variables[atomicNamespace] != nil {
-			return false
-		}
-	}
-	return b.lookupMember(atomicNamespace) == nil && b.lookupGlobal(atomicNamespace) == nil
+	return isName(expr, atomicNamespace) && !b.isLocalOrMember(atomicNamespace) && b.lookupGlobal(atomicNamespace) == nil
 }
 
 // atomicMember resolves `atomic.Name`.

@@ -52,7 +52,10 @@ func (b *body) newMutex(t *types.Type, call *ast.Call, want *types.Type) typed.N
 	var value typed.Node
 	if t != nil {
 		value = b.initializer(call.Arguments[0], t.Arguments[0])
-	} else if value = b.written(b.inferred(call.Arguments[0])); isInvalid(value) {
+	} else {
+		value = b.written(b.inferred(call.Arguments[0]))
+	}
+	if t == nil && isInvalid(value) {
 		return b.invalid(call.Span, value)
 	}
 	return b.callCore("_NewMutex", call.Span, []*types.Type{typeOf(value)}, value)
@@ -107,7 +110,8 @@ func (b *body) newChannel(t *types.Type, call *ast.Call) typed.Node {
 		case name == "Capacity":
 			settings[0] = b.channelCapacity(item.Value)
 		case name == "MaxSenders":
-			if settings[1] = b.constantSize(item.Value, "`MaxSenders`"); constantOf(settings[1]) != nil && constantOf(settings[1]).IsZero() {
+			settings[1] = b.constantSize(item.Value, "`MaxSenders`")
+			if constantOf(settings[1]) != nil && constantOf(settings[1]).IsZero() {
 				b.errorf(diag.InvalidSetting, item.Value.Extent(), "`MaxSenders` counts the first sender, so it is at least 1")
 			}
 		case name == "Capabilities":

@@ -61,7 +61,7 @@ func (b *body) joinStatement(statement *ast.Join) typed.Node {
 	if handle == nil {
 		return b.invalid(statement.Span)
 	}
-	return b.callCore("_Join"+kind, statement.Span, typeOf(handle).Arguments, b.borrow(handle, false))
+	return b.callCore("_Join"+kind, statement.Span, typeOf(handle).Arguments, b.borrow(handle, forReading))
 }
 
 func (b *body) detach(statement *ast.Detach) typed.Node {

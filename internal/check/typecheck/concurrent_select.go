@@ -46,9 +46,8 @@ func (b *body) selectStatement(statement *ast.Select) typed.Node {
 
 func (s *selector) wait(span source.Span, hasDefault bool) typed.Node {
 	element := s.coreType("_Case")
-	declaration, cases := s.hold(&typed.Array{Base: at(span, s.Types.Array(element, int64(len(s.cases)))), Elements: s.cases})
-	s.steps = append(s.steps, declaration)
-	all := &typed.Borrow{Base: at(span, s.Types.Slice(element, true)), Place: cases}
+	cases := s.holdIn(&s.steps, &typed.Array{Base: at(span, s.Types.Array(element, int64(len(s.cases)))), Elements: s.cases})
+	all := &typed.Borrow{Base: at(span, s.Types.Slice(element, forWriting)), Place: cases}
 	return s.callCore("_Select", span, nil, all, s.boolean(hasDefault, span))
 }
 
@@ -70,7 +69,7 @@ func (s *selector) operation(branch ast.SelectBranch, isLast bool) typed.Node {
 		if handle == nil {
 			return s.invalid(branch.Span)
 		}
-		return s.callCore("_Join"+kind, branch.Keyword.Span, typeOf(handle).Arguments, s.borrow(s.watch(handle, kind), false))
+		return s.callCore("_Join"+kind, branch.Keyword.Span, typeOf(handle).Arguments, s.borrow(s.watch(handle, kind), forReading))
 	}
 	span := branch.Operation.Extent()
 	if unary, ok := unparenthesised(branch.Operation).(*ast.Unary); ok && unary.Operator == ast.Await {
@@ -102,10 +101,11 @@ func (s *selector) after(expr ast.Expr) {
 // watch adds the case of a handle, and returns the place that has it.
 func (s *selector) watch(handle typed.Node, kind string) typed.Node {
 	s.claim(handle)
-	if handle = s.stored(handle); s.immovable(handle) != "" {
-		handle = through(s.stored(s.borrow(handle, false)))
+	handle = s.stored(handle)
+	if s.immovable(handle) != "" {
+		handle = through(s.stored(s.borrow(handle, forReading)))
 	}
-	s.addCase(kind, spanOf(handle), typeOf(handle).Arguments, s.borrow(handle, false))
+	s.addCase(kind, spanOf(handle), typeOf(handle).Arguments, s.borrow(handle, forReading))
 	return handle
 }
 
@@ -127,7 +127,7 @@ func (s *selector) exchange(node typed.Node, span source.Span) typed.Node {
 	arguments := []typed.Node{take(endpoint)}
 	if call.Func.Role == typed.Receives {
 		room := s.stored(&typed.Variant{Base: call.Base, Index: types.Err})
-		s.addCase("Receive", span, method.arguments, take(endpoint), s.addressOf(room))
+		s.addCase("Receive", span, method.arguments, take(endpoint), s.pointerTo(room, spanOf(room)))
 	} else {
 		arguments = append(arguments, s.offer(call, endpoint))
 	}
@@ -151,7 +151,7 @@ func (s *selector) offer(call *typed.Call, endpoint typed.Node) typed.Node {
 	if len(call.Arguments) > 2 {
 		kind = "Expiring" + kind
 	}
-	s.addCase(kind, call.Span, method.arguments, append([]typed.Node{take(endpoint), s.addressOf(moved.Place)}, call.Arguments[2:]...)...)
+	s.addCase(kind, call.Span, method.arguments, append([]typed.Node{take(endpoint), s.pointerTo(moved.Place, spanOf(moved.Place))}, call.Arguments[2:]...)...)
 	return moved
 }
 
@@ -160,13 +160,7 @@ func (s *selector) stored(node typed.Node) typed.Node {
 	if typed.IsPlace(node) {
 		return node
 	}
-	declaration, held := s.hold(node)
-	s.steps = append(s.steps, declaration)
-	return held
-}
-
-func (s *selector) addressOf(place typed.Node) typed.Node {
-	return &typed.Borrow{Base: at(spanOf(place), s.Types.RawPointer(typeOf(place))), Place: place}
+	return s.holdIn(&s.steps, node)
 }
 
 // claim rejects a receiver, a handle or a moved message that an earlier branch names.
@@ -206,7 +200,7 @@ func (s *selector) branch(branch ast.SelectBranch, finish typed.Node) *typed.Blo
 	case name.Text != "" && (finish == nil || typeOf(finish) == s.Types.Void):
 		s.errorf(diag.InvalidSelect, name.Span, "this branch has no value to bind")
 	case name.Text != "":
-		local := s.declareLocal(name, typeOf(finish), false).local
+		local := s.declareImmutable(name, typeOf(finish))
 		result.Statements = append(result.Statements, &typed.Declare{Base: s.void(name.Span), Local: local, Value: finish})
 	case finish != nil:
 		result.Statements = append(result.Statements, finish)

@@ -85,7 +85,7 @@ func (l *launch) configure(expr ast.Expr) typed.Node {
 		value = l.initializer(expr, t)
 	}
 	if moved, ok := l.carried[l.carry(value)].(*typed.Move); ok {
-		return l.borrow(moved.Place, false)
+		return l.borrow(moved.Place, forReading)
 	}
 	return l.invalid(l.span)
 }
@@ -110,8 +110,7 @@ func (b *body) reserved(value typed.Node, steps *[]typed.Node) typed.Node {
 		node.Implicit = false
 		b.settleNow(node)
 	}
-	declaration, held := b.hold(value)
-	*steps = append(*steps, declaration)
+	held := b.holdIn(steps, value)
 	return &typed.Move{Base: *held.Info(), Place: held}
 }
 
@@ -130,7 +129,7 @@ func (l *launch) transact(child callable, settings []typed.Node) typed.Node {
 	arguments.Base = at(span, l.Types.Synthetic(types.Struct, "arguments", types.Shape{Fields: fields}))
 	generics, entry := []*types.Type{arguments.Type, result}, l.entry(child, arguments.Type, result)
 	reserve := l.callCore("_Reserve"+l.kind, span, generics, slices.Insert(settings, 0, l.text(child.name, span))...)
-	t := &transaction{sequence(span, l.steps, reserve), func(reservation typed.Node) typed.Node {
+	t := &transaction{reserve: sequence(span, l.steps, reserve), start: func(reservation typed.Node) typed.Node {
 		return l.callCore("_Start"+l.kind, span, generics, reservation, arguments, entry)
 	}}
 	outcome := l.coreType("Result", l.coreType(l.kind, result), typeOf(reserve).Arguments[1])
@@ -184,7 +183,8 @@ func (b *body) commitInArm(match *typed.Match) {
 func (l *launch) entry(child callable, arguments, result *types.Type) typed.Node {
 	span, u := l.span, l.Types
 	fn := &typed.Func{Name: child.name, Span: span, Symbol: l.instance.Symbol + ".spawn", Result: u.Void, Library: true, Instance: l.instance.Instance}
-	if fn.Role = typed.TaskEntry; l.kind == "Thread" {
+	fn.Role = typed.TaskEntry
+	if l.kind == "Thread" {
 		fn.Role, fn.IsEager = typed.ThreadEntry, l.isEager
 	}
 	inner := newBody(l.env, l.instance, fn)

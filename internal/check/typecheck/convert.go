@@ -81,13 +81,13 @@ func (b *body) conversionOperand(expr ast.Expr, t *types.Type, rounded bool) typ
 		}
 		return b.unwrapped(b.expr(expr, nil))
 	case info.class.suits(t) && !rounded:
-		return b.literal(expr, info, t.Carrier(), false)
-	case info.class == wholeLiteral && info.pure:
+		return b.literal(expr, info, t.Carrier(), ignoringContracts)
+	case info.isExactWhole():
 		return b.exactOperand(expr)
 	case info.class == fractionLiteral && number != nil && fold.DecimalLiteral(number, negative, b.Types.Decimal) == nil:
-		return b.literal(expr, info, b.Types.Decimal128, false)
+		return b.literal(expr, info, b.Types.Decimal128, ignoringContracts)
 	}
-	return b.literal(expr, info, nil, false)
+	return b.literal(expr, info, nil, ignoringContracts)
 }
 
 // convertNode converts a checked operand to t.
@@ -105,29 +105,37 @@ func (b *body) convertNode(node typed.Node, t *types.Type, span source.Span) typ
 	if b.isDuration(t) && isNumber(from) {
 		return b.toDuration(node, nil, t, span)
 	}
-	met := 0
-	var result typed.Node
 	if from.Carrier() == t.Carrier() && t.Kind != types.Parameter {
-		for theirs, ours := b.contractsOf(from), b.contractsOf(t); met < min(len(theirs), len(ours)) && theirs[met].Span == ours[met].Span; {
-			met++
-		}
-		if len(b.contractsOf(t)) > 0 {
-			b.provenCheck("ConversionError")
-		}
-		if result = node; (from.Stored() != nil || isNumber(from)) && from != t {
-			result = b.scalar(node)
-		}
-		result = b.value(result)
-	} else if result = b.convertCarrier(node, t, span); result == nil {
+		return b.rename(node, t, span)
+	}
+	switch result := b.convertCarrier(node, t, span); {
+	case result == nil:
 		d := b.errorf(diag.UndefinedConversion, span, "there is no conversion from `%s` to `%s`", from, t)
 		if from.Kind == types.Reference {
 			d.Helpf("write `*` before the reference")
 		}
 		return b.invalid(span, node)
-	} else if b.isResult(typeOf(result)) {
+	case b.isResult(typeOf(result)):
 		return result
+	default:
+		return b.finishConversion(result, t, 0, span)
 	}
-	return b.finishConversion(result, t, met, span)
+}
+
+// rename converts between types of one carrier. The contracts that they share are not checked again.
+func (b *body) rename(node typed.Node, t *types.Type, span source.Span) typed.Node {
+	from := typeOf(node)
+	theirs, ours, met := b.contractsOf(from), b.contractsOf(t), 0
+	for met < min(len(theirs), len(ours)) && theirs[met].Span == ours[met].Span {
+		met++
+	}
+	if len(ours) > 0 {
+		b.provenCheck("ConversionError")
+	}
+	if (from.Stored() != nil || isNumber(from)) && from != t {
+		node = b.scalar(node)
+	}
+	return b.finishConversion(b.value(node), t, met, span)
 }
 
 // finishConversion makes a value of t from one of its carrier, for which the first `met` contracts hold.
@@ -138,7 +146,7 @@ func (b *body) finishConversion(result typed.Node, t *types.Type, met int, span 
 	if value := constantOf(result); value != nil && !b.checkContracts(value, t, span) {
 		return b.invalid(span)
 	}
-	result = b.enforce(result, t, met, span)
+	result = b.enforceAfter(result, t, met, span)
 	if constant, ok := result.(*typed.Constant); ok {
 		constant.Span = span
 	}
@@ -199,7 +207,7 @@ func (b *body) missingTry(from, to *types.Type, span source.Span) *diag.Diagnost
 }
 
 func (b *body) conversionFailure(variant string, from, to *types.Type, span source.Span) *typed.Failure {
-	failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", variant, span), typed.ReasonOverflow)
+	failure := b.checkOrPanic(typed.ReasonOverflow, "ConversionError", variant, span)
 	failure.Unproven = b.missingTry(from, to, span)
 	return failure
 }
@@ -230,7 +238,7 @@ func (b *body) convertInteger(value typed.Node, t *types.Type, span source.Span)
 	declaration, held := b.hold(intrinsic(typed.Cast, b.Types.Uint32, span, value))
 	isScalar := b.logical(ast.Or, b.compare(ast.Less, held, integer(fold.FirstSurrogate, b.Types.Uint32, span), span),
 		b.compare(ast.Greater, held, integer(fold.LastSurrogate, b.Types.Uint32, span), span))
-	require := &typed.Require{Base: b.void(span), Condition: isScalar, Failure: b.conversionFailure(variant, from, t, span)}
+	require := b.require(isScalar, b.conversionFailure(variant, from, t, span), span)
 	return sequence(span, []typed.Node{declaration, require}, intrinsic(typed.Cast, to, span, take(held)))
 }
 
@@ -277,14 +285,8 @@ func (b *body) convertRounded(node, mode typed.Node, t *types.Type, span source.
 	return b.finishConversion(b.convertNumber(b.numberConversion(node, mode, t, span)), t, 0, span)
 }
 
-// lowBits checks bit[N](e).
-func (b *body) lowBits(width ast.Expr, call *ast.Call) typed.Node {
-	result, _ := b.lowBitsOf(width, call)
-	return result
-}
-
-// lowBitsOf is lowBits, and also returns the type of e.
-func (b *body) lowBitsOf(width ast.Expr, call *ast.Call) (typed.Node, *types.Type) {
+// lowBits checks `bit[N](e)`, and also returns the type of e.
+func (b *body) lowBits(width ast.Expr, call *ast.Call) (typed.Node, *types.Type) {
 	span := call.Span
 	if len(call.Arguments) != 1 || width == nil {
 		return b.fail(diag.WrongArguments, span, "write `bit[N](value)`"), nil
@@ -310,12 +312,13 @@ func (b *body) maskBits(node typed.Node, width ast.Expr, call *ast.Call) typed.N
 		return b.invalid(span, node)
 	}
 	t := b.Types.Integer(bits, false)
-	mask := new(big.Int).Lsh(big.NewInt(1), uint(bits))
-	mask.Sub(mask, big.NewInt(1))
-	if node = b.value(node); constantOf(node) != nil {
+	mask := fold.LowOnes(bits)
+	node = b.value(node)
+	if constantOf(node) != nil {
 		return bigInteger(new(big.Int).And(constantOf(node).Integer, mask), t, span)
 	}
-	if node = intrinsic(typed.Cast, t, span, node); bits == t.Bits {
+	node = intrinsic(typed.Cast, t, span, node)
+	if bits == t.Bits {
 		return node
 	}
 	return &typed.Binary{Base: at(span, t), Operator: ast.BitAnd, Left: node, Right: bigInteger(mask, t, span), At: span}

@@ -14,8 +14,12 @@ import (
 )
 
 // enforce makes a value of t from one of its carrier, checking t's contracts in order.
-// The first `met` of them are known to hold.
-func (b *body) enforce(value typed.Node, t *types.Type, met int, span source.Span) typed.Node {
+func (b *body) enforce(value typed.Node, t *types.Type, span source.Span) typed.Node {
+	return b.enforceAfter(value, t, 0, span)
+}
+
+// enforceAfter is enforce where the first `met` contracts are known to hold.
+func (b *body) enforceAfter(value typed.Node, t *types.Type, met int, span source.Span) typed.Node {
 	contracts := b.contractsOf(t)[met:]
 	if len(contracts) == 0 || isInvalid(value) {
 		return retype(value, t)
@@ -33,7 +37,7 @@ func (b *body) enforce(value typed.Node, t *types.Type, met int, span source.Spa
 	for _, c := range contracts {
 		for _, condition := range b.contractTests(c, held, span) {
 			failure := b.failure(typed.ReasonContract, span, func() typed.Node { return b.violation(c, span) })
-			steps = append(steps, &typed.Require{Base: b.void(span), Condition: condition, Failure: failure})
+			steps = append(steps, b.require(condition, failure, span))
 		}
 	}
 	return sequence(span, steps, retype(take(held), t))
@@ -67,7 +71,7 @@ func (b *body) violation(c contract.Contract, span source.Span) typed.Node {
 func (b *body) contractTests(c contract.Contract, held typed.Node, span source.Span) []typed.Node {
 	carrier := typeOf(held)
 	against := func(relation ast.Operator, value *typed.Value) typed.Node {
-		return b.compare(relation, held, &typed.Constant{Base: at(span, carrier), Value: *value}, span)
+		return b.compare(relation, held, constantNode(value, carrier, span), span)
 	}
 	var tests []typed.Node
 	switch c.Kind {

@@ -42,7 +42,7 @@ func (b *body) toEnum(node typed.Node, t *types.Type, span source.Span) typed.No
 			Message: fmt.Sprintf("not every `%s` is a value of `%s`, so this conversion needs `try`", from, t)}
 	}
 	failure := func(variant string) *typed.Failure {
-		result := orPanic(b.check(typed.ReasonOverflow, "EnumValueError", variant, span), typed.ReasonOverflow)
+		result := b.checkOrPanic(typed.ReasonOverflow, "EnumValueError", variant, span)
 		result.Unproven = needsTry
 		return result
 	}
@@ -62,7 +62,7 @@ func (b *body) toEnum(node typed.Node, t *types.Type, span source.Span) typed.No
 	for _, run := range memberRuns(t) {
 		declared = b.logical(ast.Or, declared, b.inRange(held, bigInteger(run.Low, shape.Base, span), bigInteger(run.High, shape.Base, span), false, span))
 	}
-	require := &typed.Require{Base: b.void(span), Condition: declared, Failure: failure("UndeclaredValue")}
+	require := b.require(declared, failure("UndeclaredValue"), span)
 	return sequence(span, []typed.Node{declaration, require}, intrinsic(typed.Cast, t, span, take(held)))
 }
 

@@ -21,7 +21,7 @@ func (b *body) inferred(expr ast.Expr) typed.Node {
 
 // someValue is value, but rejects an expression that has none.
 func (b *body) someValue(node typed.Node) typed.Node {
-	if t := typeOf(node); t.Kind == types.Void || t.Kind == types.Never {
+	if t := typeOf(node); isValueless(t) {
 		b.errorf(diag.TypeMismatch, spanOf(node), "this expression has no value")
 		return b.invalid(spanOf(node), node)
 	}
@@ -96,7 +96,7 @@ func (b *body) coerce(node typed.Node, t *types.Type) typed.Node {
 		if from.Kind != t.Kind {
 			return b.wholeSlice(referent(node, span), t.Mutable, span)
 		}
-		return b.reborrowAny(node, false)
+		return b.reborrowAny(node, forReading)
 	}
 }
 

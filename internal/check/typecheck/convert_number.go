@@ -36,7 +36,9 @@ type numberConversion struct {
 }
 
 func (b *body) numberConversion(node, mode typed.Node, t *types.Type, span source.Span) numberConversion {
-	return numberConversion{unscaled(), b.scalar(node), mode, typeOf(node), t, t.Carrier(), span}
+	return numberConversion{
+		scaling: unscaled(), value: b.scalar(node), mode: mode, from: typeOf(node), target: t, to: t.Carrier(), span: span,
+	}
 }
 
 // rounding returns the mode, if that is known now.

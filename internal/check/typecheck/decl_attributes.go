@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -179,23 +180,28 @@ func stringArgument(attribute ast.Attribute) string {
 	return ""
 }
 
-func userAttributes() []string {
-	var names []string
-	for _, name := range sortedNames(attributeRules) {
-		if !attributeRules[name].library {
-			names = append(names, name)
+// namedArguments returns the values of an attribute's arguments in the order of names. One that is
+// left out is nil, and ok is false if there are others.
+func namedArguments(attribute ast.Attribute, names ...string) (values []ast.Expr, ok bool) {
+	given := 0
+	for _, name := range names {
+		var value ast.Expr
+		for _, argument := range attribute.Arguments {
+			if argument.Name.Text == name && value == nil {
+				value, given = argument.Value, given+1
+			}
 		}
+		values = append(values, value)
 	}
-	return names
+	return values, given == len(attribute.Arguments)
+}
+
+func userAttributes() []string {
+	return slices.DeleteFunc(sortedNames(attributeRules), func(name string) bool { return attributeRules[name].library })
 }
 
 func hasAttribute(list []ast.Attribute, name string) bool {
-	for _, attribute := range list {
-		if attribute.Name.Text == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(list, func(attribute ast.Attribute) bool { return attribute.Name.Text == name })
 }
 
 func letPlacement(let *ast.Let) attributePlace {

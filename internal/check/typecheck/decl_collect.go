@@ -52,7 +52,7 @@ func (c *Checker) collectModule(m *module) {
 	var primary, extensions []pendingImpl
 	for _, f := range m.files {
 		e := c.fileEnv(f)
-		e.checkSpelling(f.syntax.Module, true)
+		e.checkMemberSpelling(f.syntax.Module)
 		for _, decl := range f.syntax.Declarations {
 			impl, isImpl := decl.(*ast.Impl)
 			switch {
@@ -99,7 +99,7 @@ func (e *env) collectImports() {
 		}
 		if spec.Alias.Text != "" {
 			found.name = spec.Alias.Text
-			e.checkSpelling(spec.Alias, false)
+			e.checkSpelling(spec.Alias)
 		}
 		if imported[spec.Path.Value] {
 			e.errorf(diag.DuplicateName, spec.Span, "`%s` is imported twice", spec.Path.Value)
@@ -119,7 +119,11 @@ func (e *env) collectImports() {
 // declare enters a name in the enclosing type or the module, and reports a conflict.
 func (e *env) declare(name ast.Name, declared entity) *entity {
 	declared.name, declared.span, declared.file, declared.owner = name.Text, name.Span, e.file, e.owner
-	e.checkSpelling(name, e.owner != nil)
+	if e.owner != nil {
+		e.checkMemberSpelling(name)
+	} else {
+		e.checkSpelling(name)
+	}
 	e.refer(&declared, name.Span)
 	scope := e.file.module.scope
 	if e.owner != nil {
@@ -189,7 +193,8 @@ func (e *env) collectFunc(syntax *ast.Func) {
 	decl := e.newFunc(plainFunc, syntax.Name, syntax.Body, syntax.Generics)
 	decl.syntax, decl.unsafe, decl.static = syntax.Signature, syntax.Unsafe, syntax.Static
 	place := onFunction
-	if decl.extern = syntax.Extern; decl.extern != nil {
+	decl.extern = syntax.Extern
+	if decl.extern != nil {
 		place = onExtern
 	}
 	switch syntax.Kind {
@@ -340,7 +345,7 @@ func (e *env) collectParts(decl *typeDecl) {
 func (e *env) declareGenerics(generics []ast.Generic, home func() *env) []*typeParam {
 	params := e.params[:len(e.params):len(e.params)]
 	for i, generic := range generics {
-		e.checkSpelling(generic.Name, false)
+		e.checkSpelling(generic.Name)
 		e.checkTypeSpelling(generic.Name)
 		for _, earlier := range params {
 			if earlier.name.Text == generic.Name.Text {

@@ -30,11 +30,13 @@ func (e *env) defineEnum(t *types.Type, definition *ast.EnumDef, shape *types.Sh
 	defaults := 0
 	for i, member := range definition.Members {
 		shape.Members[i] = types.Member{Name: member.Name.Text, Value: big.NewInt(int64(i))}
-		if d.exprs[i] = member.Value; member.Value == nil && i > 0 {
+		d.exprs[i] = member.Value
+		if member.Value == nil && i > 0 {
 			d.exprs[i] = d.exprs[i-1]
 		}
 		if member.Default {
-			if defaults++; defaults > 1 {
+			defaults++
+			if defaults > 1 {
 				e.errorf(diag.InvalidDeclaration, member.Name.Span, "only one member can be the default")
 			}
 		}
@@ -106,7 +108,8 @@ func (e *env) enumBase(definition *ast.EnumDef, shape *types.Shape) *types.Type 
 	u := e.Types
 	shape.Base = u.Int
 	if e.owner.origin.Extern {
-		if shape.Base, shape.OpenBits = e.cScalar("int"), 32; definition.Base != nil {
+		shape.Base, shape.OpenBits = e.cScalar("int"), 32
+		if definition.Base != nil {
 			e.errorf(diag.InvalidForeign, definition.Base.Extent(), "a C enum is always a `c::int`")
 		}
 		return shape.Base
@@ -115,7 +118,8 @@ func (e *env) enumBase(definition *ast.EnumDef, shape *types.Shape) *types.Type 
 		return u.Int
 	}
 	if width, isBits := bitWidthSyntax(definition.Base); isBits {
-		if shape.OpenBits = e.bitWidth(width, 256); shape.OpenBits == 0 {
+		shape.OpenBits = e.bitWidth(width, 256)
+		if shape.OpenBits == 0 {
 			return u.Invalid
 		}
 		shape.Base = u.Integer(shape.OpenBits, false)

@@ -86,7 +86,8 @@ func (c *Checker) signatureOf(decl *funcDecl) types.Signature {
 	if decl.signature == nil {
 		decl.resolving = true
 		signature := c.funcEnv(decl, decl.opaqueArguments()).memberSignature(decl.kind, decl.syntax)
-		if decl.resolving = false; decl.signature == nil {
+		decl.resolving = false
+		if decl.signature == nil {
 			decl.signature = &signature
 		}
 	}

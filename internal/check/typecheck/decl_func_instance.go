@@ -61,7 +61,7 @@ func (c *Checker) instanceOf(decl *funcDecl, arguments []*types.Type, parent *in
 	}
 	inst := &instance{
 		decl: decl, arguments: arguments, parent: parent, requestedAt: requestedAt,
-		opaque:    slices.ContainsFunc(arguments, mentionsParameter),
+		opaque:    anyOpaque(arguments),
 		signature: c.instantiateSignature(c.signatureOf(decl), decl.params, arguments),
 	}
 	inst.Func = c.newFunc(inst)
@@ -127,7 +127,8 @@ func (c *Checker) newFunc(inst *instance) *typed.Func {
 		fn.Instance = "in `" + name + "`"
 	}
 	fn.Foreign, fn.Extern, fn.Variadic = decl.isForeign(), decl.extern != nil, decl.syntax.CVariadic
-	if fn.Exported = decl.attributes.exported; fn.Exported {
+	fn.Exported = decl.attributes.exported
+	if fn.Exported {
 		fn.Export = decl.linkName()
 	}
 	if fn.Extern {
@@ -215,7 +216,8 @@ func (c *Checker) typeCheck(inst *instance) {
 	inst.HasErrors = true
 	if !inst.Library && len(decl.params) > 0 {
 		canonical := c.canonical(decl)
-		if c.finish(canonical); canonical != inst && canonical.state >= typeChecked && (canonical.HasErrors || decl.endless) {
+		c.finish(canonical)
+		if canonical != inst && canonical.state >= typeChecked && (canonical.HasErrors || decl.endless) {
 			return
 		}
 	}
@@ -230,10 +232,10 @@ func (c *Checker) typeCheck(inst *instance) {
 		e := c.funcEnv(decl, inst.arguments)
 		e.report = &diag.List{}
 		inst.lambdas, inst.trials, inst.receivers, inst.selfUses = nil, nil, nil, nil
-		lessons := len(c.reassigned) + len(c.overwritten)
+		revisions := c.revisions()
 		b := newBody(e, inst, inst.Func)
 		b.function(block)
-		if lessons == len(c.reassigned)+len(c.overwritten) {
+		if revisions == c.revisions() {
 			inst.HasErrors = c.reportFor(inst, e.report) || b.sawInvalid && !inst.opaque
 			return
 		}

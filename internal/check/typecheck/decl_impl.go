@@ -49,7 +49,8 @@ func (e *env) checkImplGenerics(impl *ast.Impl, decl *typeDecl) {
 	matches := len(own) == len(impl.Generics)
 	names := make([]string, len(own))
 	for i, generic := range own {
-		if names[i] = generic.Name.Text; matches {
+		names[i] = generic.Name.Text
+		if matches {
 			e.referToParam(decl.params[len(decl.params)-len(own)+i], impl.Generics[i].Name.Span)
 		}
 		matches = matches && impl.Generics[i].Name.Text == names[i] && len(impl.Generics[i].Constraints) == 0

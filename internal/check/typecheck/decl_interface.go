@@ -82,7 +82,7 @@ func (e *env) requirementsOf(member ast.Decl) []*requirement {
 	var list []*requirement
 	switch member := member.(type) {
 	case *ast.Func:
-		e.checkSpelling(member.Name, true)
+		e.checkMemberSpelling(member.Name)
 		if len(member.Generics) > 0 {
 			e.errorf(diag.InvalidDeclaration, member.Generics[0].Name.Span, "a requirement cannot have type parameters")
 			return nil
@@ -94,16 +94,18 @@ func (e *env) requirementsOf(member ast.Decl) []*requirement {
 				}
 			}
 		}
-		list = append(list, &requirement{member.Name, plainFunc, member.Static, member.Mutable, e.signature(member.Signature)})
+		list = append(list, &requirement{
+			name: member.Name, kind: plainFunc, static: member.Static, mutable: member.Mutable, signature: e.signature(member.Signature),
+		})
 	case *ast.Property:
-		e.checkSpelling(member.Name, true)
+		e.checkMemberSpelling(member.Name)
 		if member.Getter != nil {
 			signature := e.memberSignature(getterFunc, accessorSignature(member, member.Getter))
-			list = append(list, &requirement{member.Name, getterFunc, member.Static, false, signature})
+			list = append(list, &requirement{name: member.Name, kind: getterFunc, static: member.Static, signature: signature})
 		}
 		if member.Setter != nil {
 			signature := e.memberSignature(setterFunc, accessorSignature(member, member.Setter))
-			list = append(list, &requirement{member.Name, setterFunc, member.Static, true, signature})
+			list = append(list, &requirement{name: member.Name, kind: setterFunc, static: member.Static, mutable: true, signature: signature})
 		}
 	default:
 		e.notImplemented(member.Extent(), "events are")
@@ -213,7 +215,7 @@ func (c *Checker) implementation(t *types.Type, r *requirement) *funcDecl {
 		if r.kind == setterFunc && c.widensResult(actual.Result, wanted.Result) {
 			actual.Result = wanted.Result
 		}
-		if sameSignature(actual, wanted) || c.Types.Function(actual) == c.Types.Invalid || c.Types.Function(wanted) == c.Types.Invalid {
+		if sameSignature(actual, wanted) || actual.HasErrors() || wanted.HasErrors() {
 			return decl
 		}
 	}
@@ -272,7 +274,7 @@ func (b *body) table(t, iface *types.Type, span source.Span) *typed.Table {
 		return table
 	}
 	table := &typed.Table{Type: t, Interface: iface}
-	if mentionsParameter(t) || mentionsParameter(iface) {
+	if t.MentionsParameter() || iface.MentionsParameter() {
 		return table
 	}
 	b.tables[key], b.tablesOf[iface] = table, append(b.tablesOf[iface], table)
@@ -299,7 +301,7 @@ func (b *body) table(t, iface *types.Type, span source.Span) *typed.Table {
 func (b *body) wideningAdapter(setter *typed.Func, result *types.Type, span source.Span) *typed.Func {
 	fn := &typed.Func{Name: setter.Name, Symbol: setter.Symbol, Span: setter.Span, Result: result, Library: true}
 	call := &typed.Call{Base: at(span, setter.Result), Func: setter}
-	for i, t := range []*types.Type{b.Types.Reference(setter.Params[0].Type.Element, true), setter.Params[1].Type} {
+	for i, t := range []*types.Type{b.Types.Reference(setter.Params[0].Type.Element, forWriting), setter.Params[1].Type} {
 		fn.Params = append(fn.Params, &typed.Local{ID: i, Type: t})
 		call.Arguments = append(call.Arguments, take(variableNode(fn.Params[i], span)))
 	}

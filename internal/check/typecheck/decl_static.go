@@ -90,7 +90,8 @@ func (c *Checker) staticOf(decl *staticDecl, arguments []*types.Type) *static {
 		}
 	}
 	s := e.declareStatic(decl.binding, decl.mutable && !decl.perInstance, e.qualifier())
-	if s.forbidden, s.perInstance = decl.forbidden, decl.perInstance; len(arguments) == 0 {
+	s.forbidden, s.perInstance = decl.forbidden, decl.perInstance
+	if len(arguments) == 0 {
 		s.plain = decl
 	}
 	if decl.instances == nil {
@@ -261,10 +262,10 @@ func (e *env) initialValue(s *static, span source.Span) typed.Node {
 	case s.failed:
 		return &typed.Invalid{Base: at(span, t)}
 	case s.constant != nil:
-		return &typed.Constant{Base: at(span, t), Value: *s.constant}
+		return constantNode(s.constant, t, span)
 	}
 	// Nothing writes this static, so even a move-only value can be read from it again and again.
-	address := &typed.Borrow{Base: at(span, e.Types.RawPointer(t)), Place: &typed.Global{Base: at(span, t), Static: s.Static}}
+	address := e.pointerTo(&typed.Global{Base: at(span, t), Static: s.Static}, span)
 	return intrinsic(typed.Load, t, span, address)
 }
 
@@ -300,7 +301,7 @@ func (e *env) typedConstant(expr ast.Expr, t *types.Type, iota *big.Int) (*typed
 
 // constantInteger evaluates a constant of any integer type; it is nil after an error.
 func (e *env) constantInteger(expr ast.Expr, what string) *big.Int {
-	if literal := e.literalOf(expr); literal.class == wholeLiteral && literal.pure {
+	if e.literalOf(expr).isExactWhole() {
 		return e.exactInteger(expr, e.Types.Int)
 	}
 	value, t := e.typedConstant(expr, nil, nil)

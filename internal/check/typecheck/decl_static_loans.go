@@ -64,7 +64,7 @@ func (e *env) recordLoan(place typed.Node, borrow typed.Base, path []indexRange)
 			e.recordLoan(step.Place, borrow, slices.Insert(path, 0, indexRange{constantIndex(step.Index, 0), constantIndex(step.Index, math.MaxInt64)}))
 		}
 	case *typed.Global:
-		loan := staticLoan{borrow.Span, borrow.Type.Mutable, path}
+		loan := staticLoan{span: borrow.Span, mutable: borrow.Type.Mutable, path: path}
 		for _, earlier := range e.staticLoans[step.Static] {
 			if (loan.mutable || earlier.mutable) && earlier.span != loan.span && loan.overlaps(earlier) {
 				e.errorf(diag.NotMutable, loan.span, "another static borrows this part of `%s` for the whole run, and one of the two is `ref mut`", step.Static.Name).

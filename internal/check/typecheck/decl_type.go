@@ -189,8 +189,9 @@ func (e *env) defineUnion(t *types.Type, definition *ast.UnionDef, shape *types.
 			} else {
 				variant.Payload = e.valueType(syntax.Payload)
 			}
-			if variant.Payload.Kind == types.Void || variant.Payload.Kind == types.Never {
-				if variant.Payload = nil; !e.isResult(t) {
+			if isValueless(variant.Payload) {
+				variant.Payload = nil
+				if !e.isResult(t) {
 					variant.Form = ast.NoPayload
 				}
 			}
@@ -201,7 +202,8 @@ func (e *env) defineUnion(t *types.Type, definition *ast.UnionDef, shape *types.
 		case ast.NoPayload:
 		}
 		if syntax.Default {
-			if defaults++; defaults > 1 {
+			defaults++
+			if defaults > 1 {
 				e.errorf(diag.InvalidDeclaration, syntax.Name.Span, "only one variant can be the default")
 			}
 		}
@@ -213,7 +215,7 @@ func (e *env) defineUnion(t *types.Type, definition *ast.UnionDef, shape *types.
 func (e *env) checkVariantFields(fields []ast.Field) {
 	seen := map[string]source.Span{}
 	for _, field := range fields {
-		e.checkSpelling(field.Name, true)
+		e.checkMemberSpelling(field.Name)
 		if earlier, repeated := seen[field.Name.Text]; repeated {
 			e.reportDuplicate(field.Name, earlier)
 		}
@@ -252,7 +254,7 @@ func (c *Checker) checkTypeDecl(decl *typeDecl) {
 // checkTypeInstance validates a type that the program has formed, and demands its destructor.
 func (c *Checker) checkTypeInstance(t *types.Type) {
 	decl := c.declOf(t)
-	if decl == nil || mentionsParameter(t) || decl.kind == types.Interface {
+	if decl == nil || t.MentionsParameter() || decl.kind == types.Interface {
 		return
 	}
 	if len(t.Arguments) > 0 {

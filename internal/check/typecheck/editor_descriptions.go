@@ -37,7 +37,7 @@ func (c *Checker) describe(u *use, analyses Analyses) (d inspect.Description) {
 	case u.param != nil:
 		d.Declaration = "type parameter " + u.name.Text
 		for i, constraint := range u.param.syntax {
-			d.Declaration += [...]string{": ", " & "}[min(i, 1)] + c.written(constraint.Extent())
+			d.Declaration += [...]string{": ", " & "}[min(i, 1)] + c.sourceText(constraint.Extent())
 		}
 	case u.requirement != nil:
 		d.Declaration = requirementLabel(u.requirement).Label
@@ -87,14 +87,16 @@ func (c *Checker) describeVariable(v *variable) (string, *types.Type) {
 // describeEntity also returns the type whose size is of interest. The given one may be nil.
 func (c *Checker) describeEntity(n *entity, t *types.Type, analyses Analyses) (d inspect.Description, _ *types.Type) {
 	var arguments []*types.Type
-	if d.Declaration = n.name; n.owner != nil {
+	d.Declaration = n.name
+	if n.owner != nil {
 		arguments = n.owner.opaqueArguments()
 	}
 	switch n.kind {
 	case moduleEntity:
 		d.Declaration = fmt.Sprintf("import %q", n.module.path)
 	case typeEntity:
-		if d.Declaration = "type " + n.name; n.typeDecl != nil {
+		d.Declaration = "type " + n.name
+		if n.typeDecl != nil {
 			d.Declaration, t = c.typeText(n.typeDecl), c.typeInstance(n.typeDecl, n.typeDecl.opaqueArguments())
 		}
 	case staticEntity:
@@ -113,7 +115,7 @@ func (c *Checker) describeEntity(n *entity, t *types.Type, analyses Analyses) (d
 	case predicateEntity:
 		return c.describePredicate(n.predicate, analyses), nil
 	case hardwareEntity:
-		d.Declaration = c.written(n.description.syntax.Span)
+		d.Declaration = c.sourceText(n.description.syntax.Span)
 	default:
 		if t != nil {
 			d.Declaration += ": " + t.String()
@@ -123,7 +125,7 @@ func (c *Checker) describeEntity(n *entity, t *types.Type, analyses Analyses) (d
 }
 
 func (c *Checker) typeText(decl *typeDecl) string {
-	lines := strings.Split(c.written(decl.syntax.Span), "\n")
+	lines := strings.Split(c.sourceText(decl.syntax.Span), "\n")
 	if decl.file.module.library {
 		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "_") })
 	}
@@ -143,12 +145,14 @@ func (c *Checker) propertyType(n *entity) *types.Type {
 func (c *Checker) describeField(n *entity, t *types.Type) (d inspect.Description, _ *types.Type) {
 	whole := c.typeInstance(n.owner, n.owner.opaqueArguments())
 	at := slices.IndexFunc(whole.Fields(), func(f types.Field) bool { return f.Name == n.name })
-	if d.Declaration = n.owner.origin.Name + "." + n.name; at < 0 {
+	d.Declaration = n.owner.origin.Name + "." + n.name
+	if at < 0 {
 		return d, nil
 	}
 	f := whole.Fields()[at]
 	t = cmp.Or(t, f.Declared, f.Type)
-	switch d.Declaration += ": " + t.String(); {
+	d.Declaration += ": " + t.String()
+	switch {
 	case f.BitWidth > 0:
 		d.Facts, t = []string{fmt.Sprintf("%s, from bit %d.", count(f.BitWidth, "bit"), f.BitOffset)}, nil
 	case !whole.MentionsParameter() && at < len(whole.Layout().Offsets):
@@ -160,7 +164,7 @@ func (c *Checker) describeField(n *entity, t *types.Type) (d inspect.Description
 func (c *Checker) variantText(n *entity) string {
 	prefix := n.owner.origin.Name + "."
 	if union, ok := n.owner.syntax.Definition.(*ast.UnionDef); ok {
-		return prefix + c.written(union.Variants[n.index].Span)
+		return prefix + c.sourceText(union.Variants[n.index].Span)
 	}
 	if shape := c.typeInstance(n.owner, n.owner.opaqueArguments()).Shape(); n.index < len(shape.Members) && !shape.IsText {
 		return fmt.Sprintf("%s%s = %s", prefix, n.name, shape.Members[n.index].Value)
@@ -170,21 +174,23 @@ func (c *Checker) variantText(n *entity) string {
 
 func describeBinding(n *entity) (d inspect.Description, _ *types.Type) {
 	s := n.binding.resolve()
-	if d.Declaration = n.name; s == nil {
+	d.Declaration = n.name
+	if s == nil {
 		return d, nil
 	}
 	t := s.Type
 	if n.binding.env.isInstance(t) {
 		t = t.Arguments[0]
 	}
-	if d.Declaration = letText(n.binding.mutable, n.name, t, nil); n.binding.endpoint != nil {
+	d.Declaration = letText(n.binding.mutable, n.name, t, nil)
+	if n.binding.endpoint != nil {
 		d.Facts = []string{fmt.Sprintf("A register of %d bits at address `0x%08X`.", s.Port.Width, s.Port.Address)}
 	}
 	return d, nil
 }
 
 func (c *Checker) describePredicate(p *predicate, analyses Analyses) inspect.Description {
-	d := inspect.Description{Declaration: "let " + p.Name + ": bool := " + c.written(p.value.Extent())}
+	d := inspect.Description{Declaration: "let " + p.Name + ": bool := " + c.sourceText(p.value.Extent())}
 	if analyses == nil {
 		return d
 	}
@@ -213,7 +219,7 @@ func (c *Checker) effectFacts(decl *funcDecl, chosen *plan, analyses Analyses) [
 	if chosen != nil {
 		arguments = chosen.arguments
 	}
-	if analyses == nil || slices.ContainsFunc(arguments, mentionsParameter) || slices.Contains(arguments, c.Types.Invalid) {
+	if analyses == nil || anyOpaque(arguments) || slices.Contains(arguments, c.Types.Invalid) {
 		return nil
 	}
 	inst := c.instantiate(decl, arguments, nil, decl.name.Span)
@@ -242,7 +248,8 @@ func (c *Checker) signatureLabel(decl *funcDecl) inspect.Signature {
 	}
 	var generics []string
 	for _, param := range decl.ownParams() {
-		if generics = append(generics, param.name.Text); param.pack {
+		generics = append(generics, param.name.Text)
+		if param.pack {
 			generics[len(generics)-1] = "..." + param.name.Text
 		}
 	}
@@ -250,12 +257,12 @@ func (c *Checker) signatureLabel(decl *funcDecl) inspect.Signature {
 		signature.Label += "[" + strings.Join(generics, ", ") + "]"
 	}
 	for _, parameter := range decl.syntax.Parameters {
-		signature.Parameters = append(signature.Parameters, c.written(parameter.Span))
+		signature.Parameters = append(signature.Parameters, c.sourceText(parameter.Span))
 		signature.Variadic = signature.Variadic || parameter.Variadic
 	}
 	signature.Label = "fn " + signature.Label + "(" + strings.Join(signature.Parameters, ", ") + ")"
 	if decl.syntax.Result != nil {
-		signature.Label += " " + c.written(decl.syntax.Result.Extent())
+		signature.Label += " " + c.sourceText(decl.syntax.Result.Extent())
 	}
 	if decl.unsafe {
 		signature.Label = "unsafe " + signature.Label

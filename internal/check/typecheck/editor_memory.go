@@ -88,7 +88,8 @@ func (c *Checker) mementoOf(decl *funcDecl) *memento {
 		owner = decl.owner.origin.Name
 	}
 	key := file.Name + "\x00" + owner + "\x00" + decl.name.Text + "\x00" + file.Slice(header)
-	if decl.memento = c.Memory.funcs[key]; decl.memento == nil {
+	decl.memento = c.Memory.funcs[key]
+	if decl.memento == nil {
 		decl.memento = &memento{callers: map[*memento]bool{}, isExposed: true, isGlobal: decl.kind == freeFunc}
 		c.Memory.funcs[key] = decl.memento
 	}
@@ -105,7 +106,7 @@ func (c *Checker) noteCall(caller *instance, callee *funcDecl) {
 }
 
 func (c *Checker) outlineProgram() outline {
-	o := outline{map[string]string{}, map[string]string{}}
+	o := outline{frames: map[string]string{}, headers: map[string]string{}}
 	for _, input := range c.Modules {
 		if input.Library {
 			continue

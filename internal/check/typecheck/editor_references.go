@@ -46,7 +46,7 @@ func (e *env) note(name string, span source.Span, found use) *use {
 	if isInstance || file == nil || span.End > file.Extent().End || span.End <= span.Start || file.Slice(span) != name {
 		return &found
 	}
-	key := useKey{span.Start, found.variable != nil}
+	key := useKey{start: span.Start, isVariable: found.variable != nil}
 	if e.names.uses[key] == nil {
 		found.name = ast.Name{Span: span, Text: name}
 		e.names.uses[key] = &found
@@ -105,7 +105,7 @@ func calledName(syntax ast.Expr) source.Span {
 
 // noted adds to the record of a name what it has given. It makes one for what is built in.
 func (b *body) noted(name ast.Name, op operand) operand {
-	if b.names.uses[useKey{name.Start, true}] != nil || op.kind == valueOperand && isInvalid(op.node) {
+	if b.names.uses[useKey{start: name.Start, isVariable: true}] != nil || op.kind == valueOperand && isInvalid(op.node) {
 		return op
 	}
 	switch found := b.note(name.Text, name.Span, use{}); {
@@ -214,7 +214,8 @@ func (c *Checker) symbolOf(u *use) inspect.Symbol {
 	switch fn, v := u.function(), u.variable; {
 	case fn != nil:
 		symbol.Kind, symbol.At = inspect.Function, fn.name.Span
-		if symbol.Linked = fn.linkName() == fn.name.Text || fn.owner == nil && fn.name.Text == "main"; fn.owner != nil {
+		symbol.Linked = fn.linkName() == fn.name.Text || fn.owner == nil && fn.name.Text == "main"
+		if fn.owner != nil {
 			symbol.Kind = inspect.Method
 		}
 	case u.entity != nil:
@@ -228,7 +229,8 @@ func (c *Checker) symbolOf(u *use) inspect.Symbol {
 	case u.param != nil:
 		symbol.Kind, symbol.At = inspect.TypeParameter, u.param.name.Span
 	case u.requirement != nil:
-		if symbol.At = u.requirement.name.Span; u.requirement.kind == plainFunc {
+		symbol.At = u.requirement.name.Span
+		if u.requirement.kind == plainFunc {
 			symbol.Kind = inspect.Method
 		}
 	case u.typ == nil:
@@ -243,7 +245,8 @@ func (n *entity) classify(symbol *inspect.Symbol) {
 	symbol.At = n.span
 	switch n.kind {
 	case moduleEntity:
-		if symbol.Kind = inspect.Module; len(n.module.files) > 0 {
+		symbol.Kind = inspect.Module
+		if len(n.module.files) > 0 {
 			symbol.At = n.module.files[0].syntax.Module.Span
 		}
 	case typeEntity:
@@ -264,7 +267,8 @@ func (n *entity) classify(symbol *inspect.Symbol) {
 	case variantEntity:
 		symbol.Kind = inspect.Variant
 	default: // a field, or what stands in for one or for a unit
-		if symbol.Kind = inspect.Field; n.owner == nil {
+		symbol.Kind = inspect.Field
+		if n.owner == nil {
 			symbol.Kind = inspect.Type
 		}
 	}

@@ -83,6 +83,25 @@ func (c *Checker) EntryPoints() []*typed.Func {
 
 // The core calls two things that a project may supply: a panic handler and a console driver.
 
+// replaceInCore makes the core use a declaration of the project's in place of one of its own.
+func (c *Checker) replaceInCore(name string, found *entity) {
+	replacement := *found
+	replacement.file = c.coreEntity(name).file // so that the core sees it, however private it is
+	c.core.scope[name] = &replacement
+}
+
+// hookIn returns the overload that is a plain function from one type to another, or nil.
+func (c *Checker) hookIn(found *entity, parameter, result *types.Type) *funcDecl {
+	for _, decl := range found.funcs {
+		signature := c.signatureOf(decl)
+		isPlain := len(decl.params) == 0 && !decl.unsafe && decl.extern == nil
+		if isPlain && signature.Result == result && len(signature.Parameters) == 1 && signature.Parameters[0].Type == parameter {
+			return decl
+		}
+	}
+	return nil
+}
+
 // panicHandlerName is the function of the core that the program's handler takes the place of.
 const panicHandlerName = "_PanicHandler"
 
@@ -106,9 +125,7 @@ func (c *Checker) bindPanicHandler() {
 		d := c.Diagnostics.Platformf(diag.UnknownPlatformName, source.Span{}, "`panic_handler` names `%s`, which the module `%s` does not declare", wanted.Function, wanted.Module)
 		suggest(d, wanted.Function, sortedNames(m.scope))
 	default:
-		handler := *m.scope[wanted.Function]
-		handler.file = c.coreEntity(panicHandlerName).file // so that the core sees it, however private it is
-		c.core.scope[panicHandlerName] = &handler
+		c.replaceInCore(panicHandlerName, m.scope[wanted.Function])
 	}
 }
 
@@ -118,13 +135,8 @@ func (c *Checker) panicHandler() *funcDecl {
 	if found == nil || found.name == panicHandlerName && found.funcs != nil && found.funcs[0].file.module.library || found.kind == brokenEntity {
 		return nil
 	}
-	wanted := c.Types.Reference(c.coreType("PanicInfo"), false)
-	for _, decl := range found.funcs {
-		signature := c.signatureOf(decl)
-		if len(decl.params) == 0 && !decl.unsafe && decl.extern == nil && signature.Result == c.Types.Never &&
-			len(signature.Parameters) == 1 && signature.Parameters[0].Type == wanted {
-			return decl
-		}
+	if decl := c.hookIn(found, c.Types.Reference(c.coreType("PanicInfo"), forReading), c.Types.Never); decl != nil {
+		return decl
 	}
 	c.Diagnostics.Platformf(diag.InvalidConfiguration, found.span, "`%s` is the `panic_handler`, so it must be a `fn(info: ref PanicInfo) never`", found.name)
 	return nil
@@ -135,8 +147,8 @@ var driverFunctions = []struct {
 	name, replaces, signature string
 	isInput                   bool // it may be left out
 }{
-	{"Write", "_SendBytes", "fn Write(data: ref byte[]) void", false},
-	{"Read", "_Receive", "fn Read(buffer: ref mut byte[]) uint", true},
+	{name: "Write", replaces: "_SendBytes", signature: "fn Write(data: ref byte[]) void"},
+	{name: "Read", replaces: "_Receive", signature: "fn Read(buffer: ref mut byte[]) uint", isInput: true},
 }
 
 // bindConsoleDriver makes the core call the module that the device's `[console]` names.
@@ -152,9 +164,7 @@ func (c *Checker) bindConsoleDriver() {
 	}
 	for _, wanted := range driverFunctions {
 		if found := m.scope[wanted.name]; found != nil {
-			bound := *found
-			bound.file = c.coreEntity(wanted.replaces).file // so that the core sees it
-			c.core.scope[wanted.replaces] = &bound
+			c.replaceInCore(wanted.replaces, found)
 		} else if !wanted.isInput {
 			c.Diagnostics.Platformf(diag.InvalidConfiguration, source.Span{}, "the module `%s` drives the console, so it must declare `%s`", path, wanted.signature)
 		}
@@ -175,20 +185,12 @@ func (c *Checker) consoleDriver() (funcs []*funcDecl) {
 		if wanted.isInput {
 			result = c.Types.Uint
 		}
-		at := slices.IndexFunc(found.funcs, func(decl *funcDecl) bool {
-			return c.isDriverFunction(decl, c.Types.Slice(c.Types.Byte, wanted.isInput), result)
-		})
-		if at < 0 {
+		decl := c.hookIn(found, c.Types.Slice(c.Types.Byte, wanted.isInput), result)
+		if decl == nil {
 			c.Diagnostics.Platformf(diag.InvalidConfiguration, found.span, "this module drives the console, so `%s` must be a `%s`", wanted.name, wanted.signature)
 			continue
 		}
-		funcs = append(funcs, found.funcs[at])
+		funcs = append(funcs, decl)
 	}
 	return funcs
-}
-
-func (c *Checker) isDriverFunction(decl *funcDecl, parameter, result *types.Type) bool {
-	signature := c.signatureOf(decl)
-	return len(decl.params) == 0 && !decl.unsafe && decl.extern == nil && signature.Result == result &&
-		len(signature.Parameters) == 1 && signature.Parameters[0].Type == parameter
 }

@@ -91,13 +91,13 @@ func (b *body) resolve(expr ast.Expr, want *types.Type) operand {
 		return b.typeOperand(typeName{typ: b.anyType(expr)}, expr.Extent())
 	}
 	if literal, ok := quantityLiteralOf(expr); ok {
-		return valueOf(b.quantityLiteral(literal, want, expr.Extent(), true))
+		return valueOf(b.quantityLiteral(literal, want, expr.Extent(), meetingContracts))
 	}
 	if unit, ok := expr.(*ast.Unit); ok {
 		return b.postfixUnit(unit)
 	}
 	if literal := b.literalOf(expr); literal.class != notLiteral {
-		return valueOf(b.literal(expr, literal, want, true))
+		return valueOf(b.literal(expr, literal, want, meetingContracts))
 	}
 	return valueOf(b.compound(expr, want))
 }
@@ -136,9 +136,9 @@ func (b *body) compound(expr ast.Expr, want *types.Type) typed.Node {
 	case *ast.Lambda:
 		return b.lambda(expr)
 	case *ast.Match:
-		return b.match(expr, want, true)
+		return b.match(expr, want, asValue)
 	case *ast.Try:
-		return b.try(expr, want, true)
+		return b.try(expr, want, asValue)
 	case *ast.CompilerCall:
 		if node := b.testIntrinsic(expr); node != nil {
 			return node

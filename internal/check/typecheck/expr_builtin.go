@@ -58,7 +58,7 @@ func floatConstant(name string, bits int) (float64, bool) {
 
 func (b *body) sizeOf(t *types.Type, span source.Span) typed.Node {
 	switch {
-	case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete():
+	case isValueless(t) || t.Kind == types.Interface || t.IsIncomplete():
 		return b.fail(diag.InvalidType, span, "`%s` has no size", t)
 	case b.isBeingDefined(t):
 		return b.fail(diag.NotConstant, span, "the size of `%s` depends on this constant", t)
@@ -157,7 +157,7 @@ func (b *body) address(node typed.Node, span source.Span) typed.Node {
 	case !typed.IsPlace(node):
 		return b.fail(diag.NotAPlace, span, "a temporary has no `Ptr`; bind it to a variable first")
 	}
-	pointer := &typed.Borrow{Base: at(span, b.Types.RawPointer(typeOf(node))), Place: node}
+	pointer := b.pointerTo(node, span)
 	if t.Kind == types.Array {
 		return retype(pointer, b.Types.RawPointer(t.Element))
 	}
@@ -174,12 +174,12 @@ func (b *body) payloadReference(node typed.Node, ok bool, span source.Span) type
 	if payload == nil {
 		return b.fail(diag.UnknownMember, span, "a `Result` of `void` has no `OkRef`")
 	}
-	local := b.temporary(b.Types.Reference(payload, false), span)
-	result := b.coreType("Option", local.Type)
-	found := typed.Arm{Span: span, Pattern: variantPattern(index), Body: some(result, take(variableNode(local, span)))}
-	found.Pattern.Bindings = []typed.Binding{{Local: local, Field: typed.Whole, Mode: typed.ByReference}}
+	found := typed.Arm{Span: span, Pattern: variantPattern(index)}
+	reference := b.borrowPayload(&found, payload)
+	result := b.coreType("Option", typeOf(reference))
+	found.Body = some(result, take(reference))
 	if !typed.IsPlace(node) {
-		node = referent(b.borrow(node, false), span) // keeps the temporary to the end of the full expression
+		node = referent(b.borrow(node, forReading), span) // keeps the temporary to the end of the full expression
 	}
 	return matchNode(result, span, node, found, typed.Arm{Span: span, Body: none(result, span)})
 }
@@ -218,7 +218,7 @@ func (b *body) callBuiltin(op operand, call *ast.Call, want *types.Type) typed.N
 }
 
 func (b *body) defaultText(node typed.Node, span source.Span) typed.Node {
-	return b.callCore("_ToString", span, []*types.Type{typeOf(node)}, b.borrow(b.aligned(node), false))
+	return b.callCore("_ToString", span, []*types.Type{typeOf(node)}, b.borrow(b.aligned(node), forReading))
 }
 
 // projection is `r.Ok()` or `r.Err()`, which consume a receiver that can be moved.
@@ -274,5 +274,5 @@ func (b *body) callFill(call *ast.Call, want *types.Type) typed.Node {
 	if !array.Element.IsCopyable() {
 		return b.fail(diag.NotCopyable, call.Span, "`fill` copies its value, and `%s` is move-only", array.Element)
 	}
-	return b.enforce(&typed.Repeat{Base: at(call.Span, array), Element: element}, want, 0, call.Span)
+	return b.enforce(&typed.Repeat{Base: at(call.Span, array), Element: element}, want, call.Span)
 }

@@ -15,8 +15,8 @@ import (
 // The collections are structs of the core, and their methods are written there. This file has
 // what no library could say: how their types are spelled, and the forms that only they have.
 
-// The fields of a map's entry.
-const entryKeyField, entryValueField = 0, 1
+// entryValueField is the field of a map's entry that follows the key.
+const entryValueField = 1
 
 // largestBound keeps the size of a bounded collection, and of its hash table, computable.
 const largestBound = 1 << 30
@@ -128,7 +128,7 @@ func (b *body) emptyCollection(t *types.Type, expr *ast.Init) typed.Node {
 			Note("literals of collections are not implemented yet").Helpf("add the elements one by one afterwards")
 		return b.invalidOf(t, expr.Span)
 	}
-	return b.enforce(&typed.Zero{Base: at(expr.Span, t.Carrier())}, t, 0, expr.Span)
+	return b.enforce(&typed.Zero{Base: at(expr.Span, t.Carrier())}, t, expr.Span)
 }
 
 // wholeSlice borrows all the elements of a collection.
@@ -154,7 +154,7 @@ func (b *body) lookUp(table typed.Node, expr *ast.Brackets) typed.Node {
 	}
 	b.checkAligned(table, expr.Span)
 	entry := &typed.Element{
-		Base: at(expr.Span, t.Item()), Place: table, Index: b.borrow(key, false), At: span,
+		Base: at(expr.Span, t.Item()), Place: table, Index: b.borrow(key, forReading), At: span,
 		Locate:  b.instantiate(b.coreEntity("_Locate").funcs[0], []*types.Type{t, keyType}, b.instance, span).Func,
 		Failure: b.check(typed.ReasonBounds, "KeyError", "NotFound", span),
 	}
@@ -212,7 +212,7 @@ func (b *body) collectionCall(op operand, call *ast.Call) typed.Node {
 		if typeOf(wanted) != t.Arguments[0] {
 			wanted = through(wanted)
 		}
-		return b.callMember(op.node, "Remove", []typed.Node{b.borrow(b.coerce(wanted, t.Arguments[0]), false)}, call.Span)
+		return b.callMember(op.node, "Remove", []typed.Node{b.borrow(b.coerce(wanted, t.Arguments[0]), forReading)}, call.Span)
 	}
 	return nil
 }
@@ -234,7 +234,7 @@ func (b *body) repeated(call *ast.Call, want *types.Type) typed.Node {
 	if isInvalid(result) {
 		return result
 	}
-	return b.enforce(b.fallible(result, "`fill` with a count can fail"), want, 0, call.Span)
+	return b.enforce(b.fallible(result, "`fill` with a count can fail"), want, call.Span)
 }
 
 func (b *body) callFilling(name string, value typed.Node, call *ast.Call) typed.Node {

@@ -21,17 +21,17 @@ func (b *body) compare(relation ast.Operator, left, right typed.Node, span sourc
 	case isText(t) && isText(other) && (t == other || t.Kind != types.Named && other.Kind != types.Named):
 		return b.compareText(relation, left, right, span)
 	case t.Kind == types.Reference && other.Kind == types.Reference && t.Element == other.Element && relation.IsEquality():
-		left, right = b.borrow(referent(left, span), false), b.borrow(referent(right, span), false)
+		left, right = b.borrow(referent(left, span), forReading), b.borrow(referent(right, span), forReading)
 		return &typed.Binary{Base: at(span, b.Types.Bool), Operator: relation, Left: left, Right: right, At: span}
 	case (t.Kind == types.Error) != (other.Kind == types.Error) && relation.IsEquality() && !isInvalid(left) && !isInvalid(right):
 		return b.compareError(relation, left, right, span)
-	case t != other || isInvalid(left) || !t.HasEquality() || b.isPack(t) || t.Kind == types.Void || t.Kind == types.Never,
+	case t != other || isInvalid(left) || !t.HasEquality() || b.isPack(t) || isValueless(t),
 		!relation.IsEquality() && !isOrdered(t):
 		return b.undefinedOperator(relation, span, left, right)
 	case t.Is(types.Decimal):
 		return b.compareDecimal(relation, left, right, span)
 	case t.Stored() == nil && !t.Is(types.Float) && !t.Is(types.RawPointer):
-		left, right = b.borrow(b.aligned(b.fixed(left, right)), false), b.borrow(b.aligned(right), false)
+		left, right = b.borrow(b.aligned(b.fixed(left, right)), forReading), b.borrow(b.aligned(right), forReading)
 		return b.expecting(relation, intrinsic(typed.Equal, b.Types.Bool, span, left, right))
 	}
 	left, right = b.scalar(left), b.scalar(right)
@@ -51,7 +51,7 @@ func (b *body) scalar(node typed.Node) typed.Node {
 	if !plain.IsCopyable() {
 		plain = t.Stored()
 	}
-	view := retype(b.borrow(node, false), b.Types.Reference(plain, false))
+	view := retype(b.borrow(node, forReading), b.Types.Reference(plain, forReading))
 	return take(referent(view, spanOf(node)))
 }
 
@@ -96,10 +96,7 @@ func (b *body) compareError(relation ast.Operator, left, right typed.Node, span 
 		open, closed = closed, open
 	}
 	inner := b.temporary(concrete, span)
-	same := typed.Arm{Span: span, Body: b.compare(ast.Equal, variableNode(inner, span), closed, span), Pattern: typed.Pattern{
-		Steps:    []typed.Step{{Kind: typed.IsErrorType, Type: concrete}},
-		Bindings: []typed.Binding{{Local: inner, Field: typed.Whole}},
-	}}
+	same := typed.Arm{Span: span, Body: b.compare(ast.Equal, variableNode(inner, span), closed, span), Pattern: errorPattern(inner)}
 	equal := matchNode(b.Types.Bool, span, open, same, typed.Arm{Span: span, Body: b.boolean(false, span)})
 	return b.expecting(relation, sequence(span, []typed.Node{first, second}, equal))
 }
@@ -129,7 +126,7 @@ func (b *body) membership(expr *ast.Binary) typed.Node {
 	case t.Item() != typeOf(wanted) || !t.Item().HasEquality():
 		return b.fail(diag.UndefinedOperator, expr.OperatorAt, "cannot search `%s` for `%s`", typeOf(items), typeOf(wanted))
 	}
-	declaration, held := b.hold(b.borrow(b.aligned(b.fixed(wanted, items)), false))
+	declaration, held := b.hold(b.borrow(b.aligned(b.fixed(wanted, items)), forReading))
 	found := b.callCore("_Contains", expr.Span, []*types.Type{t.Item()}, b.sharedSlice(b.aligned(items)), take(held))
 	return sequence(expr.Span, []typed.Node{declaration}, found)
 }
@@ -141,7 +138,8 @@ func (b *body) ofOneType(common *types.Type, exprs ...ast.Expr) ([]typed.Node, *
 	var class literalClass
 	for i, expr := range exprs {
 		if expr != nil && !b.needsContext(expr) {
-			if nodes[i] = b.operand(expr, common); common == nil {
+			nodes[i] = b.operand(expr, common)
+			if common == nil {
 				common = typeOf(nodes[i])
 			}
 		}
@@ -155,7 +153,8 @@ func (b *body) ofOneType(common *types.Type, exprs ...ast.Expr) ([]typed.Node, *
 	}
 	for i, expr := range exprs {
 		if expr != nil && nodes[i] == nil {
-			if nodes[i] = b.operand(expr, common); common == nil {
+			nodes[i] = b.operand(expr, common)
+			if common == nil {
 				common = typeOf(nodes[i])
 			}
 		}
@@ -176,8 +175,7 @@ func (b *body) inRange(subject, low, high typed.Node, exclusive bool, span sourc
 	var steps []typed.Node
 	for i, part := range parts {
 		if part != nil && !quiet && constantOf(part) == nil && (isOrdered(typeOf(part)) || b.isDuration(typeOf(part))) {
-			declaration, held := b.hold(b.value(part))
-			steps, parts[i] = append(steps, declaration), held
+			parts[i] = b.holdIn(&steps, b.value(part))
 		}
 	}
 	var test typed.Node

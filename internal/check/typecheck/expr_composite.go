@@ -63,7 +63,8 @@ func (b *body) variant(op operand, call *ast.Call, want *types.Type) typed.Node 
 	payload := b.written(b.inferred(arguments[0]))
 	solver := b.newInference(op.decl.params, op.outer)
 	solver.match(variant.Payload, typeOf(payload))
-	if t = b.inferredUnion(op, solver, isInvalid(payload), span); t == b.Types.Invalid {
+	t = b.inferredUnion(op, solver, isInvalid(payload), span)
+	if t == b.Types.Invalid {
 		return b.invalid(span, payload)
 	}
 	return &typed.Variant{Base: at(span, t), Index: op.variant, Payload: b.coerce(payload, t.Variants()[op.variant].Payload)}
@@ -123,7 +124,7 @@ func (b *body) structLiteral(expr *ast.Init, want *types.Type) typed.Node {
 			return b.externLiteral(t, expr)
 		}
 		if t.Is(types.Struct) && !t.IsIncomplete() && !t.Foreign || b.inLibrary() && len(t.Fields()) > 0 {
-			return b.enforce(b.fieldValues(t, expr, nil), t, 0, expr.Span)
+			return b.enforce(b.fieldValues(t, expr, nil), t, expr.Span)
 		}
 		if !t.Is(types.Invalid) {
 			b.errorf(diag.InvalidLiteral, expr.Type.Extent(), "`%s` is not a struct, so it has no `{ }` literal", t)
@@ -173,11 +174,9 @@ func (b *body) fieldValues(t *types.Type, expr *ast.Init, checked map[ast.Expr]t
 		if item.Name.Text == "" {
 			// Everything before a spread is evaluated before it.
 			for i, earlier := range result.Fields {
-				declaration, held := b.hold(earlier.Value)
-				steps, result.Fields[i].Value = append(steps, declaration), take(held)
+				result.Fields[i].Value = take(b.holdIn(&steps, earlier.Value))
 			}
-			declaration, held := b.hold(b.spreadStruct(item.Value, t))
-			steps, spread = append(steps, declaration), held
+			spread = b.holdIn(&steps, b.spreadStruct(item.Value, t))
 			continue
 		}
 		index := b.fieldIndex(t, item.Name)
@@ -250,7 +249,7 @@ func (b *body) arrayLiteral(expr *ast.Array, want *types.Type) typed.Node {
 		return b.arrayOf(expr, t)
 	}
 	if t.Collection() == types.GrowableArray && len(expr.Elements) == 0 {
-		return b.enforce(&typed.Zero{Base: at(expr.Span, t.Carrier())}, t, 0, expr.Span)
+		return b.enforce(&typed.Zero{Base: at(expr.Span, t.Carrier())}, t, expr.Span)
 	}
 	if !t.IsSequence() {
 		return b.arrayOf(expr, nil)
@@ -259,7 +258,7 @@ func (b *body) arrayLiteral(expr *ast.Array, want *types.Type) typed.Node {
 	if typeOf(node) != t.Carrier() {
 		return node
 	}
-	return b.enforce(node, t, 0, expr.Span)
+	return b.enforce(node, t, expr.Span)
 }
 
 // arrayOf checks an array literal whose elements have a given type, or if that is nil, the type of the first that has one.
@@ -272,7 +271,8 @@ func (b *body) arrayOf(expr *ast.Array, element *types.Type) typed.Node {
 		var ok bool
 		b.passResult(expr, expr.Elements[i])
 		parts[i], ok = b.arrayItem(expr.Elements[i], element, &prelude)
-		if done[i], valid = true, valid && ok; element == nil && len(parts[i]) > 0 {
+		done[i], valid = true, valid && ok
+		if element == nil && len(parts[i]) > 0 {
 			element = typeOf(parts[i][0])
 		}
 	}

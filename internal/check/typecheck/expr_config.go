@@ -12,10 +12,7 @@ import (
 
 const configName = "config"
 
-func namesConfig(member *ast.Member) bool {
-	root, isName := member.Operand.(*ast.Name)
-	return isName && root.Text == configName
-}
+func namesConfig(member *ast.Member) bool { return isName(member.Operand, configName) }
 
 func reportUnknownParameter(id diag.ID, member *ast.Member, plan *platform.Plan, report *diag.List) {
 	var names []string
@@ -24,23 +21,19 @@ func reportUnknownParameter(id diag.ID, member *ast.Member, plan *platform.Plan,
 	}
 	name := member.Name.Text
 	d := report.Errorf(id, member.Span, "the build has no parameter `%s`", name)
-	if suggest(d, name, names); len(d.Help) == 0 {
+	suggest(d, name, names)
+	if len(d.Help) == 0 {
 		d.Helpf("declare it in the manifest's `[parameters]`; without a manifest, pass `--param %s=VALUE`", name)
 	}
 }
 
 // readsParameter reports whether an expression is `config.NAME`, where no declaration hides `config`.
 func (e *env) readsParameter(member *ast.Member) bool {
-	if !namesConfig(member) {
+	if !namesConfig(member) || e.isLocalOrMember(configName) {
 		return false
 	}
-	for b := e.enclosing; b != nil; b = b.outer {
-		if b.variables[configName] != nil {
-			return false
-		}
-	}
-	_, isTypeParameter := e.typeArgument(configName)
-	return isTypeParameter == nil && e.lookupMember(configName) == nil && e.lookupModule(configName) == nil
+	_, typeParameter := e.typeArgument(configName)
+	return typeParameter == nil && e.lookupModule(configName) == nil
 }
 
 // substituted returns the literal that `config.NAME` stands for, and any other expression as it is.

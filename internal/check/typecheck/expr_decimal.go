@@ -52,7 +52,7 @@ func (b *body) decimalOperation(operator ast.Operator, left, right typed.Node, s
 		}
 	}
 	if operator.IsDivision() && r == nil {
-		right = b.nonZeroDecimal(right, orPanic(b.check(typed.ReasonDivisionByZero, "ArithmeticError", "DivisionByZero", operatorAt), typed.ReasonDivisionByZero), operatorAt)
+		right = b.nonZeroDecimal(right, b.checkOrPanic(typed.ReasonDivisionByZero, "ArithmeticError", "DivisionByZero", operatorAt), operatorAt)
 	}
 	name := [...]string{
 		ast.Add: "_AddDecimals", ast.Subtract: "_SubtractDecimals", ast.Multiply: "_MultiplyDecimals",
@@ -71,19 +71,19 @@ func (b *body) nonZeroDecimal(value typed.Node, failure *typed.Failure, span sou
 	declaration, held := b.hold(value)
 	coefficient := field(held, 0, span)
 	test := b.compare(ast.NotEqual, coefficient, integer(0, typeOf(coefficient), span), span)
-	return sequence(spanOf(value), []typed.Node{declaration, &typed.Require{Base: b.void(span), Condition: test, Failure: failure}}, take(held))
+	return sequence(spanOf(value), []typed.Node{declaration, b.require(test, failure, span)}, take(held))
 }
 
 // decimalResult gives the value of an operator's call, which fails at the place of that call.
 func (b *body) decimalResult(call typed.Node, span source.Span) typed.Node {
-	t, operatorAt := typeOf(call), spanOf(call)
+	operatorAt := spanOf(call)
 	fail := func(cause typed.Node) typed.Node {
 		if b.region != nil && b.region.overflowConverts {
 			cause = b.coreValue("ConversionError", "OutOfRange", nil, operatorAt)
 		}
 		return &typed.Fail{Base: b.never(operatorAt), Failure: b.failure(typed.ReasonOverflow, operatorAt, func() typed.Node { return cause })}
 	}
-	return matchNode(t.Arguments[0], span, call, b.variantArm(t, types.Ok, span, itself), b.variantArm(t, types.Err, span, fail))
+	return b.unwrapOr(call, span, fail)
 }
 
 func (b *body) compareDecimal(relation ast.Operator, left, right typed.Node, span source.Span) typed.Node {

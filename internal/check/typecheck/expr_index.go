@@ -78,10 +78,10 @@ func (b *body) index(sequence typed.Node, expr *ast.Brackets) typed.Node {
 			return b.fail(diag.ConstantFailure, spanOf(index), "index %s is outside `%s`", value.Integer, typeOf(sequence))
 		}
 	}
-	failure := b.check(typed.ReasonBounds, "IndexError", "OutOfBounds", bracketAt(expr))
 	if b.isPack(t) {
-		return b.variadicElement(sequence, index, failure, expr)
+		return b.variadicElement(sequence, index, expr)
 	}
+	failure := b.check(typed.ReasonBounds, "IndexError", "OutOfBounds", bracketAt(expr))
 	return &typed.Element{Base: at(expr.Span, t.Item()), Place: sequence, Index: index, At: bracketAt(expr), Failure: failure}
 }
 
@@ -112,25 +112,17 @@ func (b *body) toUint(value typed.Node, failure *typed.Failure, span source.Span
 	return intrinsic(typed.Cast, b.Types.Uint, span, checked)
 }
 
-func orPanic(failure *typed.Failure, reason typed.Reason) *typed.Failure {
-	if failure == nil {
-		return &typed.Failure{Reason: reason}
-	}
-	return failure
-}
-
-func (b *body) variadicElement(pack, index typed.Node, failure *typed.Failure, expr *ast.Brackets) typed.Node {
+func (b *body) variadicElement(pack, index typed.Node, expr *ast.Brackets) typed.Node {
 	span := bracketAt(expr)
-	second := b.check(typed.ReasonBounds, "IndexError", "OutOfBounds", span)
-	declaration, held := b.hold(b.toUint(index, orPanic(failure, typed.ReasonBounds), span))
-	inside := b.compare(ast.Less, held, b.length(pack, span), span)
-	steps := []typed.Node{declaration, &typed.Require{Base: b.void(span), Condition: inside, Failure: orPanic(second, typed.ReasonBounds)}}
-	return referent(sequence(span, steps, b.variadicReference(pack, take(held), span)), expr.Span)
+	outside := func() *typed.Failure { return b.checkOrPanic(typed.ReasonBounds, "IndexError", "OutOfBounds", span) }
+	declaration, held := b.hold(b.toUint(index, outside(), span))
+	inside := b.require(b.compare(ast.Less, held, b.length(pack, span), span), outside(), span)
+	return referent(sequence(span, []typed.Node{declaration, inside}, b.variadicReference(pack, take(held), span)), expr.Span)
 }
 
 // variadicReference is a shared reference to an element of a variadic parameter, at an index that is known to be valid.
 func (b *body) variadicReference(pack, index typed.Node, span source.Span) typed.Node {
-	return b.borrow(referent(b.callCore("_PackElement", span, typeOf(pack).Arguments, take(pack), index), span), false)
+	return b.borrow(referent(b.callCore("_PackElement", span, typeOf(pack).Arguments, take(pack), index), span), forReading)
 }
 
 func (b *body) packElement(op operand, expr *ast.Brackets) typed.Node {
@@ -228,14 +220,10 @@ func (b *body) subslice(whole typed.Node, endpoints [2]typed.Node, inclusive, mu
 func (b *body) textRange(text typed.Node, endpoints [2]typed.Node, inclusive bool, expr *ast.Brackets) typed.Node {
 	span := bracketAt(expr)
 	var steps []typed.Node
-	hold := func(value typed.Node) typed.Node {
-		declaration, held := b.hold(value)
-		steps = append(steps, declaration)
-		return held
-	}
+	hold := func(value typed.Node) typed.Node { return b.holdIn(&steps, value) }
 	require := func(relation ast.Operator, left, right typed.Node, variant string) {
-		failure := orPanic(b.rangeCheck(variant, span), typed.ReasonBounds)
-		steps = append(steps, &typed.Require{Base: b.void(span), Condition: b.compare(relation, left, right, span), Failure: failure})
+		failure := b.checkOrPanic(typed.ReasonBounds, "RangeError", variant, span)
+		steps = append(steps, b.require(b.compare(relation, left, right, span), failure, span))
 	}
 	view := hold(b.textView(text))
 	for i, endpoint := range endpoints {
@@ -245,7 +233,7 @@ func (b *body) textRange(text typed.Node, endpoints [2]typed.Node, inclusive boo
 	}
 	for i, endpoint := range endpoints {
 		if endpoint != nil {
-			endpoints[i] = hold(b.toUint(take(endpoint), orPanic(b.rangeCheck("InvalidRange", span), typed.ReasonBounds), span))
+			endpoints[i] = hold(b.toUint(take(endpoint), b.checkOrPanic(typed.ReasonBounds, "RangeError", "InvalidRange", span), span))
 		}
 	}
 	length := hold(b.callCore("_RuneCount", span, nil, take(view)))
@@ -260,7 +248,8 @@ func (b *body) textRange(text typed.Node, endpoints [2]typed.Node, inclusive boo
 		require(ast.LessEqual, start, end, "StartAfterEnd")
 		require(ast.UpperRelation(inclusive), end, length, "OutOfBounds")
 	}
-	if end = take(end); inclusive {
+	end = take(end)
+	if inclusive {
 		end = intrinsic(typed.WrappingAdd, b.Types.Uint, span, end, integer(1, b.Types.Uint, span))
 	}
 	return sequence(expr.Span, steps, b.callCore("_TextRange", span, nil, take(view), take(start), end))

@@ -121,8 +121,9 @@ func (b *body) memoryOperation(operation typed.Operation, call *ast.CompilerCall
 		} else if operation == typed.PointerAdd {
 			want = u.Int
 		}
-		if nodes[i] = b.expr(expr, want); typeOf(nodes[i]).Mutable {
-			nodes[i] = b.reborrowAny(nodes[i], false)
+		nodes[i] = b.expr(expr, want)
+		if typeOf(nodes[i]).Mutable {
+			nodes[i] = b.reborrowAny(nodes[i], forReading)
 		}
 		nodes[i] = b.value(nodes[i])
 	}
@@ -136,12 +137,13 @@ func (b *body) memoryOperation(operation typed.Operation, call *ast.CompilerCall
 	case typed.Allocate:
 		result = u.RawPointer(u.Byte)
 	case typed.MakeSlice:
-		result = u.Slice(first.Element, true)
+		result = u.Slice(first.Element, forWriting)
 	case typed.SliceData:
 		result = u.RawPointer(first.Element)
 	case typed.VariantName:
-		if result = u.String; first.Kind != types.Reference {
-			nodes[0] = b.borrow(nodes[0], false)
+		result = u.String
+		if first.Kind != types.Reference {
+			nodes[0] = b.borrow(nodes[0], forReading)
 		}
 	default:
 	}
@@ -158,7 +160,7 @@ func (b *body) pseudoIntrinsic(name string, call *ast.CompilerCall) typed.Node {
 	case name == "Panic" && len(exprs) == 1:
 		return &typed.Fail{Base: b.never(span), Failure: failure()}
 	case name == "Require" && len(exprs) == 2:
-		return &typed.Require{Base: b.void(span), Condition: b.condition(exprs[0]), Failure: failure()}
+		return b.require(b.condition(exprs[0]), failure(), span)
 	case name == "Referent" && len(exprs) == 1:
 		if pointer := b.inferred(exprs[0]); typeOf(pointer).Is(types.RawPointer) && typeOf(pointer).Element != b.Types.Void {
 			return referent(pointer, span)
@@ -176,7 +178,7 @@ func (b *body) pseudoIntrinsic(name string, call *ast.CompilerCall) typed.Node {
 			return status
 		}
 		main := b.canonical(b.main).Func
-		result := &typed.Call{Base: at(span, main.Result), Func: main}
+		result := callOf(main, span)
 		if main.Result == b.Types.Int {
 			return result
 		}
@@ -281,7 +283,7 @@ func (b *body) unwrapNamed(node typed.Node) typed.Node {
 	case t == typeOf(node):
 		return node
 	case typed.IsPlace(node):
-		return referent(retype(b.borrow(node, false), b.Types.Reference(t, false)), spanOf(node))
+		return referent(retype(b.borrow(node, forReading), b.Types.Reference(t, forReading)), spanOf(node))
 	}
 	return retype(node, t)
 }
@@ -311,7 +313,7 @@ func (b *body) hashParts(call *ast.CompilerCall) typed.Node {
 		return b.invalidOf(b.Types.Uint, span)
 	}
 	mixIn := func(state, part typed.Node) typed.Node {
-		return b.callCore("_Hash", span, []*types.Type{typeOf(part)}, state, b.borrow(b.aligned(part), false))
+		return b.callCore("_Hash", span, []*types.Type{typeOf(part)}, state, b.borrow(b.aligned(part), forReading))
 	}
 	if !t.Is(types.Union) {
 		hash := take(state)
@@ -324,9 +326,7 @@ func (b *body) hashParts(call *ast.CompilerCall) typed.Node {
 	for i, variant := range t.Variants() {
 		arm := typed.Arm{Span: span, Pattern: variantPattern(i), Body: mixIn(take(state), integer(int64(i), b.Types.Uint, span))}
 		if variant.Payload != nil {
-			payload := b.temporary(b.Types.Reference(variant.Payload, false), span)
-			arm.Pattern.Bindings = []typed.Binding{{Local: payload, Field: typed.Whole, Mode: typed.ByReference}}
-			arm.Body = mixIn(arm.Body, referent(variableNode(payload, span), span))
+			arm.Body = mixIn(arm.Body, referent(b.borrowPayload(&arm, variant.Payload), span))
 		}
 		arms = append(arms, arm)
 	}

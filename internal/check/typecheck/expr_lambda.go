@@ -66,7 +66,7 @@ func (b *body) capability() ast.Capability {
 // out of its captures. It tries the ownership analysis on the body as that of a `mut fn`.
 func (b *body) leavesCapturesMoved() bool {
 	environment, found := b.fn.Params[0], &diag.List{}
-	environment.Type = b.Types.Reference(b.closure.typ, true)
+	environment.Type = b.Types.Reference(b.closure.typ, forWriting)
 	ownership.Check(cfg.Build(b.fn, b.Types, nil, found), b.Types, found)
 	environment.Type = b.closure.typ
 	return slices.ContainsFunc(found.Items(), func(d *diag.Diagnostic) bool { return d.ID == diag.FieldNotRestored })
@@ -109,12 +109,13 @@ func (b *body) lambdaOf(expr *ast.Lambda, signature types.Signature, state *clos
 	}
 	fn.Params[0].Type = t
 	inner.finishBody(nil, expr.Body)
-	if signature.Capability = inner.capability(); signature.Capability != ast.ConsumingCall {
+	signature.Capability = inner.capability()
+	if signature.Capability != ast.ConsumingCall {
 		fn.Params[0].Type, fn.Params[0].Mutable = b.Types.Reference(t, signature.Capability == ast.MutableCall), false
 	}
 	b.sawInvalid = b.sawInvalid || inner.sawInvalid
 	b.lambdas[t], b.instance.lambdas = fn, append(b.instance.lambdas, fn)
-	if b.Types.Function(signature) == b.Types.Invalid {
+	if signature.HasErrors() {
 		return b.invalid(expr.Span)
 	}
 	value.Base = at(expr.Span, t)

@@ -34,15 +34,21 @@ type literal struct {
 	pure  bool
 }
 
+// isExactWhole reports whether the expression is a whole number that exactInteger can compute.
+func (l literal) isExactWhole() bool { return l.class == wholeLiteral && l.pure }
+
 // widestShift keeps exact arithmetic on literals from exhausting memory.
 const widestShift = 1 << 12
+
+// The values of meetContracts.
+const ignoringContracts, meetingContracts = false, true
 
 func (e *env) literalOf(expr ast.Expr) literal {
 	switch expr := e.substituted(expr).(type) {
 	case *ast.Number:
-		return literal{numberClass(expr), true}
+		return literal{class: numberClass(expr), pure: true}
 	case *ast.Character:
-		return literal{characterLiteral, true}
+		return literal{class: characterLiteral, pure: true}
 	case *ast.Paren:
 		return e.literalOf(expr.Operand)
 	case *ast.Unary:
@@ -57,7 +63,7 @@ func (e *env) literalOf(expr ast.Expr) literal {
 		}
 	case *ast.CompilerCall:
 		if len(expr.Path) == 2 && expr.Path[1].Text == "Bits" && e.inLibrary() {
-			return literal{wholeLiteral, true}
+			return literal{class: wholeLiteral, pure: true}
 		}
 	}
 	return literal{}
@@ -80,7 +86,7 @@ func (e *env) binaryLiteral(expr *ast.Binary) literal {
 	case expr.Operator.IsShift():
 		result.pure = result.pure && right.pure
 	default:
-		result = literal{max(result.class, right.class), result.pure && right.pure}
+		result = literal{class: max(result.class, right.class), pure: result.pure && right.pure}
 	}
 	if isChain {
 		e.literals[expr] = result
@@ -112,7 +118,8 @@ func numberClass(number *ast.Number) literalClass {
 func (c literalClass) suits(t *types.Type) bool {
 	switch carrier := t.Carrier(); carrier.Kind {
 	case types.Integer:
-		return c == wholeLiteral || c == characterLiteral && carrier.Foreign && carrier.Bits == 8 || c == signedLiteral && carrier.Signed || c == unsignedLiteral && !carrier.Signed
+		isCChar := carrier.Foreign && carrier.Bits == 8
+		return c == wholeLiteral || c == characterLiteral && isCChar || c == signedLiteral && carrier.Signed || c == unsignedLiteral && !carrier.Signed
 	case types.Float:
 		return c == wholeLiteral || c == fractionLiteral || c == floatLiteral
 	case types.Decimal:
@@ -126,8 +133,13 @@ func (c literalClass) suits(t *types.Type) bool {
 	}
 }
 
+// defaultType is the type that a literal has where nothing is expected of it.
 func (c literalClass) defaultType(u *types.Universe) *types.Type {
-	return [...]*types.Type{u.Invalid, u.Int, u.Decimal, u.Int, u.Uint, u.Float, u.Decimal, u.Rune, u.Char, u.Rune}[c]
+	return [...]*types.Type{
+		notLiteral: u.Invalid, wholeLiteral: u.Int, fractionLiteral: u.Decimal,
+		signedLiteral: u.Int, unsignedLiteral: u.Uint, floatLiteral: u.Float, decimalLiteral: u.Decimal,
+		characterLiteral: u.Rune, charLiteral: u.Char, runeLiteral: u.Rune,
+	}[c]
 }
 
 // literal shapes an untyped expression to the wanted type if it can be, and otherwise to its default.
@@ -147,7 +159,7 @@ func (b *body) literal(expr ast.Expr, info literal, want *types.Type, meetContra
 		return node
 	case !meetContracts:
 	case value == nil:
-		return b.enforce(node, t, 0, expr.Extent())
+		return b.enforce(node, t, expr.Extent())
 	case !b.checkContracts(value, t, expr.Extent()):
 		return b.invalid(expr.Extent())
 	}
@@ -232,7 +244,8 @@ func (e *env) exactInteger(expr ast.Expr, t *types.Type) *big.Int {
 func (e *env) exactBinary(expr *ast.Binary, t *types.Type) *big.Int {
 	rightType := t
 	if expr.Operator.IsShift() {
-		if rightType = e.Types.Int; e.literalOf(expr.Right).class == unsignedLiteral {
+		rightType = e.Types.Int
+		if e.literalOf(expr.Right).class == unsignedLiteral {
 			rightType = e.Types.Uint
 		}
 	}

@@ -144,7 +144,7 @@ func (b *body) instanceMember(node typed.Node, found *entity, arguments []*types
 		if isQuiet(node) {
 			return valueOf(place)
 		}
-		return valueOf(referent(b.after(node, b.borrow(place, false)), span))
+		return valueOf(referent(b.after(node, b.borrow(place, forReading)), span))
 	case found.kind == functionEntity && slices.ContainsFunc(found.funcs, (*funcDecl).hasReceiver) || !found.isStatic():
 		op := b.entity(found, arguments, span)
 		op.node = node
@@ -190,13 +190,15 @@ func (b *body) builtinDecls(t *types.Type) []*typeDecl {
 	var names []string
 	switch t.Kind {
 	case types.Integer:
-		if names = []string{"_Integer"}; t.Signed {
+		names = []string{"_Integer"}
+		if t.Signed {
 			names = []string{"_SignedInteger", "_Integer"}
 		}
 	case types.Float:
 		names = []string{t.String(), "_Float"}
 	case types.Slice, types.Array:
-		if names = []string{"_Slice"}; t.Mutable {
+		names = []string{"_Slice"}
+		if t.Mutable {
 			names = []string{"_MutableSlice", "_Slice"}
 		}
 	case types.RawPointer:
@@ -335,11 +337,16 @@ func (b *body) getProperty(op operand) typed.Node {
 		b.requireUnsafe(op.span, "`"+op.label+"`")
 	}
 	result := b.invoke(op.getter.plain(b.Checker), op.node, nil, op.span)
+	return b.onlyACopy(result)
+}
+
+// onlyACopy marks a value that is written like a place, so that a change to it is an error.
+func (b *body) onlyACopy(value typed.Node) typed.Node {
 	if b.propertyResults == nil {
 		b.propertyResults = map[typed.Node]bool{}
 	}
-	b.propertyResults[result] = true
-	return result
+	b.propertyResults[value] = true
+	return value
 }
 
 // throughRawPointer returns the struct that a raw pointer points at, if the library names one of its fields.

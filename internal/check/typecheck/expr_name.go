@@ -99,11 +99,12 @@ func (b *body) outerVariable(name *ast.Name) (operand, bool) {
 		if v == nil {
 			continue
 		}
-		switch inner.outer.referToVariable(v, name.Span); {
+		inner.outer.referToVariable(v, name.Span)
+		switch {
 		case v.static != nil, b.constantOf != nil && v.pack != nil && b.asksLength == name:
 			return b.variable(v, name.Span), true
 		case b.constantOf != nil && b.constantOf.Symbol == "" && v.constant != nil:
-			return valueOf(&typed.Constant{Base: at(name.Span, v.local.Type), Value: *v.constant}), true
+			return valueOf(constantNode(v.constant, v.local.Type, name.Span)), true
 		case b.constantOf != nil && v.local != nil && v.local.Type.Is(types.Array) && b.asksLength == name:
 			return valueOf(&typed.Zero{Base: at(name.Span, v.local.Type)}), true
 		case b.constantOf != nil:

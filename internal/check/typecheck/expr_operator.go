@@ -66,18 +66,18 @@ func (b *body) sign(operator ast.Operator, operand typed.Node, span source.Span)
 	case carrier.Kind == types.Decimal:
 		return b.finishOperation(b.negateDecimal(operand, span), t, span)
 	case value != nil && !isInteger:
-		return b.enforce(&typed.Constant{Base: result.Base, Value: typed.Value{Float: -value.Float}}, t, 0, span)
+		return b.enforce(&typed.Constant{Base: result.Base, Value: typed.Value{Float: -value.Float}}, t, span)
 	case value != nil:
 		folded := fold.Unary(operator, value.Integer, carrier)
 		if !fold.Fits(folded, carrier) {
 			return b.fail(diag.ConstantFailure, span, "negating %s overflows `%s`", value.Integer, t)
 		}
 		b.provenCheck("ArithmeticError")
-		return b.enforce(bigInteger(folded, carrier, span), t, 0, span)
+		return b.enforce(bigInteger(folded, carrier, span), t, span)
 	case isInteger && operator == ast.Subtract:
 		result.Overflow = b.check(typed.ReasonOverflow, "ArithmeticError", "Overflow", span)
 	}
-	return b.enforce(result, t, 0, span)
+	return b.enforce(result, t, span)
 }
 
 func (b *body) undefinedOperator(operator ast.Operator, span source.Span, operands ...typed.Node) typed.Node {
@@ -117,10 +117,10 @@ func (b *body) operand(expr ast.Expr, want *types.Type) typed.Node {
 		if want != nil && want.Kind == types.Reference {
 			want = nil
 		}
-		return unowned(b.literal(expr, info, want, false))
+		return unowned(b.literal(expr, info, want, ignoringContracts))
 	}
 	if literal, ok := quantityLiteralOf(expr); ok {
-		return unowned(b.quantityLiteral(literal, want, expr.Extent(), false))
+		return unowned(b.quantityLiteral(literal, want, expr.Extent(), ignoringContracts))
 	}
 	if text, ok := b.substituted(expr).(*ast.String); ok && want != nil && want.Is(types.String) {
 		return unowned(retype(b.text(text.Value, text.Span), want))
@@ -140,13 +140,23 @@ func unowned(literal typed.Node) typed.Node {
 func (b *body) operands(left, right ast.Expr, want *types.Type, check func(ast.Expr, *types.Type) typed.Node) (l, r typed.Node) {
 	if !b.needsContext(left) {
 		want = nil
-	} else if class := b.literalOf(left).class; !b.needsContext(right) || class != notLiteral && (b.literalOf(right).class > class || isQuantityLiteral(right)) ||
-		b.defaultTypeOf(left) == nil && b.defaultTypeOf(right) != nil {
+	} else if b.shapesLeft(left, right) {
 		r = check(right, want)
 		return check(left, typeOf(r)), r
 	}
 	l = check(left, want)
 	return l, check(right, typeOf(l))
+}
+
+// shapesLeft reports whether the right side says more about the type than a left one that has none of its own.
+func (b *body) shapesLeft(left, right ast.Expr) bool {
+	if !b.needsContext(right) {
+		return true
+	}
+	if class := b.literalOf(left).class; class != notLiteral {
+		return b.literalOf(right).class > class || isQuantityLiteral(right)
+	}
+	return b.defaultTypeOf(left) == nil && b.defaultTypeOf(right) != nil
 }
 
 // binary checks an infix operator. A chain of text comes back unfinished.
@@ -200,7 +210,7 @@ func (b *body) indexOperand(expr ast.Expr) typed.Node {
 
 // unshapedOperand takes a whole literal at its exact value.
 func (b *body) unshapedOperand(expr ast.Expr) typed.Node {
-	if info := b.literalOf(expr); info.class == wholeLiteral && info.pure {
+	if b.literalOf(expr).isExactWhole() {
 		return b.exactOperand(expr)
 	}
 	return b.operand(expr, nil)
@@ -253,11 +263,11 @@ func (b *body) arithmetic(operator ast.Operator, left, right typed.Node, span, o
 	case carrier.Kind == types.Integer:
 		left, right = retype(b.scalar(left), carrier), b.scalar(right)
 		result := b.integerOperation(operator, left, retype(right, typeOf(right).Carrier()), span, operatorAt)
-		return b.enforce(result, t, 0, operatorAt)
+		return b.enforce(result, t, operatorAt)
 	case operator.IsShift() || operator.IsBitwise():
 	case carrier.Kind == types.Float:
 		result := b.floatOperation(operator, retype(b.scalar(left), carrier), retype(b.scalar(right), carrier), span)
-		return b.enforce(result, t, 0, operatorAt)
+		return b.enforce(result, t, operatorAt)
 	case b.isDuration(t) && (operator == ast.Add || operator == ast.Subtract):
 		return b.durationOf(b.integerOperation(operator, b.nanoseconds(left), b.nanoseconds(right), span, operatorAt), t, span)
 	case carrier.Kind == types.Decimal:
@@ -272,7 +282,7 @@ func (b *body) finishOperation(result typed.Node, t *types.Type, span source.Spa
 	if isInvalid(result) {
 		return result
 	}
-	return b.enforce(result, t, 0, span)
+	return b.enforce(result, t, span)
 }
 
 // compoundOperation is the value that `current op= value` stores.
@@ -290,7 +300,7 @@ func (b *body) compoundOperation(current typed.Node, statement *ast.Assign) type
 	}
 	result := b.arithmetic(operator, current, right, statement.Span, statement.OperatorAt)
 	if b.unitOf(t) != nil && typeOf(result) == b.plainQuantity(t) {
-		return b.enforce(result, t, 0, statement.OperatorAt) // a product has left the named type
+		return b.enforce(result, t, statement.OperatorAt) // a product has left the named type
 	}
 	return b.coerce(result, t)
 }

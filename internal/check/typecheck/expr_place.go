@@ -88,6 +88,7 @@ func (b *body) requireExclusive(holder typed.Node, span source.Span, action stri
 	b.requireAccess(from, span, action)
 }
 
+// requireAccess checks that what a root leads to may be changed. The action completes "cannot ... this".
 func (b *body) requireAccess(from root, span source.Span, action string) {
 	switch {
 	case isInvalid(from.node):
@@ -156,7 +157,7 @@ func (b *body) value(node typed.Node) typed.Node {
 	}
 	t, span := typeOf(node), spanOf(node)
 	if known := b.peek(node); known != nil {
-		return &typed.Constant{Base: at(span, t), Value: *known}
+		return constantNode(known, t, span)
 	}
 	switch {
 	case b.isPack(t) && !b.inLibrary():
@@ -191,13 +192,8 @@ func (b *body) immovable(place typed.Node) string {
 	for isPart := false; ; isPart = true {
 		switch step := place.(type) {
 		case *typed.Field:
-			for t := typeOf(step.Place); ; t = t.Shape().Base {
-				if t.HasFree() {
-					return "`" + t.String() + "` has a `free`, so its fields stay with it"
-				}
-				if t.Kind != types.Named {
-					break
-				}
+			if t := ownerOfFree(typeOf(step.Place)); t != nil {
+				return "`" + t.String() + "` has a `free`, so its fields stay with it"
 			}
 			place = step.Place
 		case *typed.Element:

@@ -127,7 +127,7 @@ func (b *body) interpolation(expr *ast.Interpolation) typed.Node {
 		switch t := typeOf(node); {
 		case t.Is(types.Invalid):
 			return b.invalid(expr.Span)
-		case t.Kind == types.Void || t.Kind == types.Never || b.isPack(t):
+		case isValueless(t) || b.isPack(t):
 			return b.fail(diag.TypeMismatch, part.Extent(), "this hole has no value to show")
 		}
 		_, folds := b.constantText(node)
@@ -217,7 +217,7 @@ func (b *body) textArguments(chain *textChain, parts []typed.Node, copied bool) 
 		if (copied || i < lastLoud) && typeOf(part).IsCopyable() {
 			part = b.value(part)
 		}
-		partTypes, arguments = append(partTypes, typeOf(part)), append(arguments, b.borrow(b.lasting(b.aligned(part)), false))
+		partTypes, arguments = append(partTypes, typeOf(part)), append(arguments, b.borrow(b.lasting(b.aligned(part)), forReading))
 	}
 	return partTypes, arguments
 }
@@ -236,7 +236,7 @@ func (b *body) appendText(place typed.Node, assign *ast.Assign) typed.Node {
 		return &typed.Assign{Base: b.void(assign.Span), Place: place, Current: current, Value: b.finishText(chain)}
 	}
 	partTypes, arguments := b.textArguments(chain, b.mergeConstants(chain), true)
-	target := b.borrow(place, true)
+	target := b.borrow(place, forWriting)
 	target.Implicit = true
 	call := b.callCore("_Append", assign.OperatorAt, partTypes, append([]typed.Node{target}, arguments...)...)
 	return b.checkedResult(call, typed.ReasonText, nil)

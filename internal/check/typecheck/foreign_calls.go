@@ -193,9 +193,9 @@ func (b *body) callback(call *ast.Call, want *types.Type) typed.Node {
 		return b.fail(diag.InvalidForeign, call.Arguments[0].Extent(), "`c::callback` takes the name of a function, or a lambda that captures nothing")
 	}
 	signature := *typeOf(value).Signature
-	valid := b.checkBoundary(signature.Result, call.Span, true)
+	valid := b.checkCResult(signature.Result, call.Span)
 	for _, param := range signature.Parameters {
-		valid = valid && b.checkBoundary(param.Type, call.Span, false)
+		valid = valid && b.checkCParameter(param.Type, call.Span)
 	}
 	if !valid {
 		return b.invalid(call.Span)

@@ -17,13 +17,21 @@ type cScalar struct {
 }
 
 var cScalars = map[string]cScalar{
-	"char": {types.Integer, 8, false}, "schar": {types.Integer, 8, true}, "uchar": {types.Integer, 8, false},
-	"short": {types.Integer, 16, true}, "ushort": {types.Integer, 16, false},
-	"int": {types.Integer, 32, true}, "uint": {types.Integer, 32, false},
-	"long": {types.Integer, 0, true}, "ulong": {types.Integer, 0, false},
-	"long_long": {types.Integer, 64, true}, "ulong_long": {types.Integer, 64, false},
-	"float": {types.Float, 32, false}, "double": {types.Float, 64, false},
-	"bool": {types.Named, 8, false}, "long_double": {types.Struct, 0, false},
+	"char":        {kind: types.Integer, bits: 8},
+	"schar":       {kind: types.Integer, bits: 8, signed: true},
+	"uchar":       {kind: types.Integer, bits: 8},
+	"short":       {kind: types.Integer, bits: 16, signed: true},
+	"ushort":      {kind: types.Integer, bits: 16},
+	"int":         {kind: types.Integer, bits: 32, signed: true},
+	"uint":        {kind: types.Integer, bits: 32},
+	"long":        {kind: types.Integer, signed: true},
+	"ulong":       {kind: types.Integer},
+	"long_long":   {kind: types.Integer, bits: 64, signed: true},
+	"ulong_long":  {kind: types.Integer, bits: 64},
+	"float":       {kind: types.Float, bits: 32},
+	"double":      {kind: types.Float, bits: 64},
+	"bool":        {kind: types.Named, bits: 8},
+	"long_double": {kind: types.Struct},
 }
 
 func (c *Checker) cScalar(name string) *types.Type {
@@ -70,21 +78,13 @@ func (c *Checker) cAlias(name string) *types.Type {
 	return nil
 }
 
-func spellCName(name *ast.CName) string {
-	parts := make([]string, len(name.Parts))
-	for i, part := range name.Parts {
-		parts[i] = part.Text
-	}
-	return strings.Join(parts, "::")
-}
-
 func isCName(expr ast.Expr, spelling string) bool {
 	name, ok := expr.(*ast.CName)
-	return ok && spellCName(name) == spelling
+	return ok && joinNames(name.Parts, "::") == spelling
 }
 
 func (e *env) cType(expr *ast.CName) *types.Type {
-	name := spellCName(expr)
+	name := joinNames(expr.Parts, "::")
 	if t := e.cScalar(name); t != nil {
 		return t
 	}
@@ -134,12 +134,17 @@ func hasFlexibleArray(t *types.Type) bool {
 	return len(fields) > 0 && fields[len(fields)-1].Flexible
 }
 
-// checkBoundary rejects a parameter or a result that cannot cross to C.
-func (e *env) checkBoundary(t *types.Type, span source.Span, isResult bool) bool {
-	switch {
-	case isResult && (t.Kind == types.Void || t.Kind == types.Never):
-	case t.Kind == types.Reference && !isResult && (e.fitsCField(t.Element) || t.Element.IsExtern()):
-	case t.Kind == types.Array || !e.fitsCField(t):
+func (e *env) checkCResult(t *types.Type, span source.Span) bool {
+	return isValueless(t) || e.checkCValue(t, span)
+}
+
+func (e *env) checkCParameter(t *types.Type, span source.Span) bool {
+	return t.Kind == types.Reference && (e.fitsCField(t.Element) || t.Element.IsExtern()) || e.checkCValue(t, span)
+}
+
+// checkCValue rejects a value that cannot cross to C or back.
+func (e *env) checkCValue(t *types.Type, span source.Span) bool {
+	if t.Kind == types.Array || !e.fitsCField(t) {
 		d := e.errorf(diag.InvalidForeign, span, "`%s` cannot cross to C here", t)
 		if t.Kind == types.Slice || t.Kind == types.Array || isText(t) {
 			d.Helpf("pass its `Ptr` and its length")
@@ -149,20 +154,20 @@ func (e *env) checkBoundary(t *types.Type, span source.Span, isResult bool) bool
 			d.Note("passing 128-bit integers is not implemented yet")
 		}
 		return false
-	default:
-		if e.checkContainment(t); t.FindPart(isLongDouble) != nil {
-			e.notImplemented(span, "passing `c::long_double` by value is")
-			return false
-		}
+	}
+	e.checkContainment(t)
+	if t.FindPart(isLongDouble) != nil {
+		e.notImplemented(span, "passing `c::long_double` by value is")
+		return false
 	}
 	return true
 }
 
 // checkForeignSignature checks each parameter and the result where it is written.
 func (e *env) checkForeignSignature(syntax ast.Signature, signature types.Signature) bool {
-	valid := syntax.Result == nil || e.checkBoundary(signature.Result, syntax.Result.Extent(), true)
+	valid := syntax.Result == nil || e.checkCResult(signature.Result, syntax.Result.Extent())
 	for i, param := range signature.Parameters {
-		valid = e.checkBoundary(param.Type, syntax.Parameters[i].Span, false) && valid
+		valid = e.checkCParameter(param.Type, syntax.Parameters[i].Span) && valid
 	}
 	if syntax.CVariadic && len(syntax.Parameters) == 0 {
 		e.errorf(diag.InvalidForeign, syntax.Result.Extent(), "`...` needs a parameter before it")
@@ -200,7 +205,8 @@ func (e *env) collectExternType(decl *typeDecl) {
 		e.errorf(diag.InvalidForeign, syntax.Extern.Span, "an `extern` type must be `\"C\"`")
 	}
 	if definition, ok := syntax.Definition.(*ast.StructDef); ok && definition.Opaque {
-		if decl.origin.Incomplete = true; len(definition.Layout) > 0 {
+		decl.origin.Incomplete = true
+		if len(definition.Layout) > 0 {
 			e.errorf(diag.InvalidForeign, definition.Layout[0].Name.Span, "an incomplete struct has no layout")
 		}
 	}
@@ -240,7 +246,8 @@ func (e *env) externField(syntax ast.Field, mayBeFlexible bool) types.Field {
 	if flex, ok := written.(*ast.Brackets); ok && isCName(flex.Operand, "flex") && len(flex.Arguments) == 1 && mayBeFlexible {
 		written, result.Flexible = flex.Arguments[0], true
 	}
-	if result.Type = e.valueType(written); !e.fitsCField(result.Type) {
+	result.Type = e.valueType(written)
+	if !e.fitsCField(result.Type) {
 		e.errorf(diag.InvalidForeign, syntax.Span, "`%s` cannot be a field of a C type", result.Type)
 		result.Type = e.Types.Invalid
 	}

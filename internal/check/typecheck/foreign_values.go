@@ -38,12 +38,10 @@ func (b *body) readBits(unit typed.Node, f *types.Field, span source.Span) typed
 
 // writeBits checks that a value fits a bit-field, and then changes just those bits of the unit.
 func (b *body) writeBits(unit typed.Node, f *types.Field, value typed.Node, span source.Span) typed.Node {
-	one := big.NewInt(1)
-	size := new(big.Int).Lsh(one, uint(f.BitWidth))
-	low, high := new(big.Int), new(big.Int).Sub(size, one)
+	low, high := new(big.Int), fold.LowOnes(f.BitWidth)
 	if f.Declared.Signed {
-		low.Neg(size.Rsh(size, 1))
-		high.Rsh(high, 1)
+		high = fold.LowOnes(f.BitWidth - 1)
+		low.Not(high)
 	}
 	switch known := constantOf(value); {
 	case isInvalid(value):
@@ -53,7 +51,7 @@ func (b *body) writeBits(unit typed.Node, f *types.Field, value typed.Node, span
 	case known != nil || isCBool(f.Declared):
 		b.provenCheck("ConversionError")
 	default:
-		failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", "OutOfRange", span), typed.ReasonOverflow)
+		failure := b.checkOrPanic(typed.ReasonOverflow, "ConversionError", "OutOfRange", span)
 		value = &typed.RequireWithin{Base: at(span, f.Declared), Operand: value, Low: low, High: high, Failure: failure}
 	}
 	return b.storeBits(unit, f, value, span)
@@ -61,12 +59,7 @@ func (b *body) writeBits(unit typed.Node, f *types.Field, value typed.Node, span
 
 // storeBits is writeBits for a value that is known to fit.
 func (b *body) storeBits(unit typed.Node, f *types.Field, value typed.Node, span source.Span) typed.Node {
-	one, t := big.NewInt(1), f.Type
-	mask := new(big.Int).Lsh(one, uint(f.BitWidth))
-	mask.Lsh(mask.Sub(mask, one), uint(f.BitOffset))
-	bitwise := func(operator ast.Operator, left, right typed.Node) typed.Node {
-		return &typed.Binary{Base: at(span, t), Operator: operator, Left: left, Right: right, At: span}
-	}
+	t, mask := f.Type, new(big.Int).Lsh(fold.LowOnes(f.BitWidth), uint(f.BitOffset))
 	shifted := intrinsic(typed.ShiftLeft, t, span, intrinsic(typed.Cast, t, span, value), integer(int64(f.BitOffset), t, span))
 	declaration, bits := b.hold(bitwise(ast.BitAnd, shifted, bigInteger(mask, t, span)))
 	current := b.temporary(t, span)
@@ -82,8 +75,7 @@ func (b *body) assignBits(target operand, statement *ast.Assign) typed.Node {
 	}
 	var steps []typed.Node
 	if !isQuiet(target.node) {
-		declaration, held := b.hold(&typed.Borrow{Base: at(span, b.Types.RawPointer(target.bits.Type)), Place: target.node})
-		steps, target.node = append(steps, declaration), referent(held, span)
+		target.node = referent(b.holdIn(&steps, b.pointerTo(target.node, span)), span)
 	}
 	var value typed.Node
 	if statement.Operator == ast.NoOperator {

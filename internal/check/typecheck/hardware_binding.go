@@ -222,8 +222,9 @@ func (e *env) initializeState(s *static, r *register) {
 
 // rulesOf returns what the hardware of a register type allows. That is everything if it is never bound.
 func (c *Checker) rulesOf(r *register) busRules {
-	if c.checkBindings(); r.firstBound == nil {
-		return busRules{true, true, hardware.NonDestructive, hardware.Replace}
+	c.checkBindings()
+	if r.firstBound == nil {
+		return busRules{readable: true, writable: true, readEffect: hardware.NonDestructive, writeOperation: hardware.Replace}
 	}
 	return r.firstBound.endpoint.rules()
 }
@@ -236,11 +237,13 @@ func (c *Checker) checkBindings() {
 	c.hardware.bound = true
 	var sound []*binding
 	for _, n := range c.hardware.bindings {
-		if n.resolve(); n.endpoint == nil {
+		n.resolve()
+		if n.endpoint == nil {
 			continue
 		}
 		r := c.registerOf(n.static.Type.Arguments[0])
-		if r.firstBound = cmp.Or(r.firstBound, n); r.firstBound.endpoint.rules() != n.endpoint.rules() {
+		r.firstBound = cmp.Or(r.firstBound, n)
+		if r.firstBound.endpoint.rules() != n.endpoint.rules() {
 			n.env.errorf(diag.InvalidBinding, n.name.Span, "`%s` is also bound to an endpoint with other directions or side effects than `%s`", r.typ, n.endpoint.Name).
 				NoteAt(r.firstBound.name.Span, "that binding is here").Helpf("give each kind of endpoint a register type of its own")
 		}
@@ -308,7 +311,8 @@ func checkSharing(bindings []*binding) {
 				break
 			}
 		}
-		if byResource[resource] = append(byResource[resource], n); n.extent().size > 0 {
+		byResource[resource] = append(byResource[resource], n)
+		if n.extent().size > 0 {
 			byBytes[n.extent()] = append(byBytes[n.extent()], n)
 		}
 	}

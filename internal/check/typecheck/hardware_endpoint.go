@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/config"
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/hardware"
 	"github.com/secc-lang/secc/internal/source"
@@ -39,13 +40,17 @@ type busRules struct {
 }
 
 func (p *endpoint) rules() busRules {
-	return busRules{len(p.ReadWidths) > 0, len(p.WriteWidths) > 0, cmp.Or(p.ReadEffect, hardware.NonDestructive), cmp.Or(p.WriteOperation, hardware.Replace)}
+	return busRules{
+		readable: len(p.ReadWidths) > 0, writable: len(p.WriteWidths) > 0,
+		readEffect:     cmp.Or(p.ReadEffect, hardware.NonDestructive),
+		writeOperation: cmp.Or(p.WriteOperation, hardware.Replace),
+	}
 }
 
 // endpointTable holds the program's endpoints and bindings.
 type endpointTable struct {
 	setup        hardware.Setup
-	spans        hardware.Spans
+	spans        config.Spans
 	descriptions []*description
 	peripherals  map[string][]*hardware.Register
 	ofRegisters  map[*hardware.Register]*endpoint
@@ -74,7 +79,8 @@ func (e *env) describedBy(path ast.Expr, kind string, span source.Span) *descrip
 		found = e.lookupModule(path.Text)
 	case *ast.Member:
 		if qualifier, ok := path.Operand.(*ast.Name); ok && e.file.scope[qualifier.Text] != nil && e.file.scope[qualifier.Text].kind == moduleEntity {
-			if found = e.moduleMember(e.file.scope[qualifier.Text].module, path.Name); found == nil {
+			found = e.moduleMember(e.file.scope[qualifier.Text].module, path.Name)
+			if found == nil {
 				return nil
 			}
 		}
@@ -83,7 +89,8 @@ func (e *env) describedBy(path ast.Expr, kind string, span source.Span) *descrip
 }
 
 func (e *env) described(found *entity, kind, name string, span source.Span) *description {
-	switch e.refer(found, span); {
+	e.refer(found, span)
+	switch {
 	case found == nil:
 		e.errorf(diag.UnknownName, span, "there is no hardware %s `%s`", kind, name)
 	case found.kind == brokenEntity:
@@ -158,11 +165,13 @@ func (r *memberReader) endpoint() *endpoint {
 	region, resource := r.description("region"), r.description("resource")
 	facts := hardware.Endpoint{Name: r.syntax.Name.Text, Offset: r.bytes("offset", 0), Size: r.bytes("size", 1), Alignment: r.bytes("alignment", 1)}
 	var isEnabled bool
-	if facts.ReadWidths, isEnabled = r.widths("read_widths", "read_footprint", "read_effect"); isEnabled {
+	facts.ReadWidths, isEnabled = r.widths("read_widths", "read_footprint", "read_effect")
+	if isEnabled {
 		r.word("read_footprint", "HardwareFootprintKind", "Whole")
 		facts.ReadEffect = hardware.ReadEffect(r.word("read_effect", "HardwareReadEffect", "NonDestructive", "ReadClear", "ReadSet"))
 	}
-	if facts.WriteWidths, isEnabled = r.widths("write_widths", "write_footprint", "write_operation", "completion"); isEnabled {
+	facts.WriteWidths, isEnabled = r.widths("write_widths", "write_footprint", "write_operation", "completion")
+	if isEnabled {
 		r.word("write_footprint", "HardwareFootprintKind", "Whole")
 		facts.WriteOperation = hardware.WriteOperation(r.word("write_operation", "HardwareWriteOperation", "Replace", "SetBits", "ClearBits", "ToggleBits"))
 		r.word("completion", "HardwareCompletion", "Issued")
@@ -241,7 +250,8 @@ func (e *env) manifestEndpoint(key string, usedAt source.Span) *endpoint {
 		return nil
 	}
 	result, problem := placeEndpoint(facts, region, resource)
-	if h.ofManifest[key] = result; result == nil {
+	h.ofManifest[key] = result
+	if result == nil {
 		e.errorf(diag.InvalidEndpoint, h.spans.Of(facts.At), "%s", problem)
 	}
 	return result
@@ -300,7 +310,8 @@ func (e *env) registersOf(peripheral string, span source.Span) ([]*hardware.Regi
 	h := &e.hardware
 	registers, exists := h.peripherals[peripheral]
 	if !exists {
-		if registers, exists = h.setup.Device.Registers(peripheral); exists {
+		registers, exists = h.setup.Device.Registers(peripheral)
+		if exists {
 			h.peripherals[peripheral] = registers
 		} else {
 			suggestName(e.report.Platformf(diag.UnknownPlatformName, span, "the device has no peripheral `%s`", peripheral), peripheral, h.setup.Device.Peripherals())

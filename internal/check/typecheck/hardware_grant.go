@@ -78,22 +78,6 @@ func (e *env) constantName(expr ast.Expr, what string) (string, bool) {
 	return "", false
 }
 
-// namedArguments returns the values of an attribute's arguments in the order of names. One that is
-// left out is nil, and ok is false if there are others.
-func namedArguments(attribute ast.Attribute, names ...string) (values []ast.Expr, ok bool) {
-	given := 0
-	for _, name := range names {
-		var value ast.Expr
-		for _, argument := range attribute.Arguments {
-			if argument.Name.Text == name && value == nil {
-				value, given = argument.Value, given+1
-			}
-		}
-		values = append(values, value)
-	}
-	return values, given == len(attribute.Arguments)
-}
-
 // boundByGrant resolves the arguments of `@bind`. It is nil after an error.
 func (e *env) boundByGrant(attribute ast.Attribute) *hardware.Granted {
 	values, ok := namedArguments(attribute, "grant", "register")
@@ -143,7 +127,8 @@ func (b *body) handleMember(handle typed.Node, name ast.Name, span source.Span) 
 // callHandle checks a call that makes a handle or uses one.
 func (b *body) callHandle(op operand, call *ast.Call) typed.Node {
 	span, arity := call.Span, map[string]int{"Read": 0, "Write": 1}[op.label]
-	if b.instance.isOpen = true; op.node == nil {
+	b.instance.isOpen = true
+	if op.node == nil {
 		arity = 2
 	}
 	if len(call.Arguments) != arity {
@@ -183,7 +168,7 @@ func (b *body) makeHandle(binder string, call *ast.Call) typed.Node {
 // writtenWord checks the argument of `Write`: an integer of any type, all of whose values fit.
 func (b *body) writtenWord(expr ast.Expr, port *typed.Port, t *types.Type) typed.Node {
 	var node typed.Node
-	if info := b.literalOf(expr); info.class == wholeLiteral && info.pure {
+	if b.literalOf(expr).isExactWhole() {
 		node = b.exactOperand(expr)
 	} else {
 		node = b.operand(expr, t)

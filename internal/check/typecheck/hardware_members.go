@@ -38,7 +38,8 @@ func (r *memberReader) reject(where ast.Node, format string, args ...any) *diag.
 // take returns a member's value, or nil if there is none.
 func (r *memberReader) take(name string) ast.Expr {
 	item, given := r.unread[name]
-	if r.known = append(r.known, name); !given {
+	r.known = append(r.known, name)
+	if !given {
 		r.reject(r.syntax.Name, "the %s `%s` lacks the member `%s`", r.syntax.Kind.Text, r.syntax.Name.Text, name)
 	}
 	delete(r.unread, name)

@@ -81,7 +81,8 @@ func (n *namedFact) dependencies(from *module) map[string]string {
 				continue
 			}
 			name := used.name
-			if seen[used], queue = true, append(queue, used); used.module != nil && used.module != from {
+			seen[used], queue = true, append(queue, used)
+			if used.module != nil && used.module != from {
 				name = used.module.name + "." + name
 			}
 			if used.kind != structFact {
@@ -132,7 +133,8 @@ func (d *decider) define(n *namedFact, home *env, expr ast.Expr, t *types.Type) 
 	outer := d.user
 	d.user = n
 	n.fact = d.evaluate(home, expr)
-	if d.user = outer; n.kind == numberFact && !t.Is(types.Integer) {
+	d.user = outer
+	if n.kind == numberFact && !t.Is(types.Integer) {
 		n.fact = pending(expr, "`%s` is a `%s`, and not an integer", n.name, t)
 	}
 	n.typ = t

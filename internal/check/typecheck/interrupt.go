@@ -7,6 +7,7 @@ import (
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/diag"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
 	"github.com/secc-lang/secc/internal/types"
@@ -19,8 +20,8 @@ const interruptEnum = "Interrupt"
 // Handler is a function with `@isr` or `@interrupt`.
 type Handler struct {
 	Func       *typed.Func
-	Line       platform.Line // the zero Line if it is not bound
-	Root       platform.Root
+	Line       execution.Line // the zero Line if it is not bound
+	Root       execution.Root
 	IsRejected bool // its declaration has an error
 
 	decl *funcDecl
@@ -28,7 +29,7 @@ type Handler struct {
 
 // interrupts is what the program does with the device's interrupts.
 type interrupts struct {
-	lines    []platform.Line
+	lines    []execution.Line
 	handlers []*Handler // in source order
 	isBound  bool
 	raised   []raisedLine
@@ -59,12 +60,12 @@ func (e *env) withLines(syntax *ast.TypeDecl) *ast.TypeDecl {
 	return &filled
 }
 
-func (in *interrupts) line(number *big.Int) (platform.Line, bool) {
-	at, isFound := slices.BinarySearchFunc(in.lines, number, func(line platform.Line, number *big.Int) int {
+func (in *interrupts) line(number *big.Int) (execution.Line, bool) {
+	at, isFound := slices.BinarySearchFunc(in.lines, number, func(line execution.Line, number *big.Int) int {
 		return big.NewInt(int64(line.Number)).Cmp(number)
 	})
 	if !isFound {
-		return platform.Line{}, false
+		return execution.Line{}, false
 	}
 	return in.lines[at], true
 }
@@ -84,7 +85,7 @@ func (c *Checker) Handlers() []*Handler {
 	bound := map[string]*Handler{}
 	for _, decl := range decls {
 		e := c.funcEnv(decl, decl.opaqueArguments())
-		h := &Handler{Func: c.canonical(decl).Func, Root: platform.Root{Context: platform.InterruptContext}, decl: decl}
+		h := &Handler{Func: c.canonical(decl).Func, Root: execution.Root{Context: execution.InterruptContext}, decl: decl}
 		h.IsRejected = !e.checkHandlerShape(decl)
 		if attribute := decl.attributes.binding; attribute != nil && !e.bindHandler(h, attribute, bound) {
 			h.IsRejected = true
@@ -121,21 +122,14 @@ func (e *env) bindHandler(h *Handler, attribute *ast.Attribute, bound map[string
 	if !e.requireCapability(platform.Interrupts, attribute.Span, "`@interrupt`") {
 		return false
 	}
-	arguments := map[string]ast.Expr{}
-	for _, argument := range attribute.Arguments {
-		name := argument.Name.Text
-		if name != "vector" && name != "priority" || arguments[name] != nil {
-			arguments["vector"] = nil
-			break
-		}
-		arguments[name] = argument.Value
-	}
-	if arguments["vector"] == nil {
+	arguments, ok := namedArguments(*attribute, "vector", "priority")
+	vector, priority := arguments[0], arguments[1]
+	if !ok || vector == nil {
 		e.errorf(diag.InvalidAttribute, attribute.Span, "`@interrupt` takes a `vector` and an optional `priority`, each once and by name").
 			Helpf("write `@interrupt(vector: Interrupt.NAME)`, or `@interrupt(vector: Interrupt.NAME, priority: 1)`")
 		return false
 	}
-	line, isKnown := e.vectorLine(arguments["vector"], attribute.Span)
+	line, isKnown := e.vectorLine(vector, attribute.Span)
 	switch earlier := bound[line.Name]; {
 	case !isKnown:
 		return false
@@ -149,18 +143,18 @@ func (e *env) bindHandler(h *Handler, attribute *ast.Attribute, bound map[string
 		return false
 	}
 	h.Line, h.Root.Interrupt, bound[line.Name] = line, line.Name, h
-	return arguments["priority"] == nil || e.givePriority(h, arguments["priority"], attribute.Span)
+	return priority == nil || e.givePriority(h, priority, attribute.Span)
 }
 
-func (e *env) vectorLine(vector ast.Expr, span source.Span) (platform.Line, bool) {
+func (e *env) vectorLine(vector ast.Expr, span source.Span) (execution.Line, bool) {
 	value, t := e.typedConstant(vector, nil, nil)
 	isMember := e.isCore(t, interruptEnum)
 	if !isMember && !t.Is(types.Integer) && t != e.Types.Invalid {
 		e.errorf(diag.InvalidVector, span, "the `vector` is a member of `Interrupt` or an interrupt's number, not a `%s`", t)
-		return platform.Line{}, false
+		return execution.Line{}, false
 	}
 	if value == nil {
-		return platform.Line{}, false
+		return execution.Line{}, false
 	}
 	line, isKnown := e.interrupts.line(value.Integer)
 	if !isMember && (!isKnown || line.Number < 0) {
@@ -175,7 +169,7 @@ func (e *env) givePriority(h *Handler, expr ast.Expr, span source.Span) bool {
 	level, most := e.constantInteger(expr, "a priority"), e.Plan.Execution().MaxPriority
 	switch {
 	case level == nil:
-	case !slices.Contains(h.Line.Controls, platform.Prioritising):
+	case !slices.Contains(h.Line.Controls, execution.Prioritising):
 		e.errorf(diag.InvalidPriority, span, "`%s` has no priority that can be set", h.Line.Name).Helpf("leave out `priority`")
 	case level.Sign() < 0 || level.Cmp(big.NewInt(int64(most))) > 0:
 		e.errorf(diag.InvalidPriority, span, "the priorities of device %s are 0 to %d, not %s", e.Plan.Device().Name, most, level)
@@ -195,10 +189,10 @@ func (b *body) refuseHandler(decl *funcDecl, span source.Span, use string) {
 }
 
 // controls has what each member of `Interrupt` asks of the controller.
-var controls = map[string]platform.Control{
-	"Enable": platform.Enabling, "Disable": platform.Enabling, "IsEnabled": platform.Enabling,
-	"SetPending": platform.Pending, "ClearPending": platform.Clearing, "IsPending": platform.Polling,
-	"SetPriority": platform.Prioritising,
+var controls = map[string]execution.Control{
+	"Enable": execution.Enabling, "Disable": execution.Enabling, "IsEnabled": execution.Enabling,
+	"SetPending": execution.Pending, "ClearPending": execution.Clearing, "IsPending": execution.Polling,
+	"SetPriority": execution.Prioritising,
 }
 
 // checkInterruptCall applies the rules for calls of handlers, of `irq.Critical` and of the members of `Interrupt`.
@@ -214,7 +208,7 @@ func (b *body) checkInterruptCall(decl *funcDecl, receiver typed.Node, span sour
 		return
 	}
 	in, member := &b.interrupts, decl.name.Text
-	var line platform.Line
+	var line execution.Line
 	if value := b.peek(receiver); value != nil {
 		line, _ = in.line(value.Integer)
 	}
@@ -237,7 +231,7 @@ func (c *Checker) settleInterrupts() {
 	// A library leaves handlers to its program, and a vector table that is made elsewhere has unknown ones.
 	isWhole := c.Executable || c.main != nil
 	for _, h := range c.Handlers() {
-		h.Root.Varies = slices.Contains(h.Line.Controls, platform.Prioritising) && (in.reprioritised[""] || in.reprioritised[h.Line.Name])
+		h.Root.Varies = slices.Contains(h.Line.Controls, execution.Prioritising) && (in.reprioritised[""] || in.reprioritised[h.Line.Name])
 		isHandled[h.Line.Name] = true
 		isWhole = isWhole && !h.IsRejected && (h.Line.Name != "" || !h.decl.attributes.exported)
 	}

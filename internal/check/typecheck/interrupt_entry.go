@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/internal/ast"
+	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/internal/source"
 	"github.com/secc-lang/secc/internal/typed"
-	"github.com/secc-lang/secc/platform"
 )
 
 // Roots returns the functions from which all of a program is reached, and where the processor
@@ -101,7 +101,7 @@ func (b *body) prepareHandlers(span source.Span) typed.Node {
 		steps = append(steps, b.callCore("_PrepareController", span, nil))
 	}
 	for _, h := range b.boundHandlers() {
-		if slices.Contains(h.Line.Controls, platform.Prioritising) {
+		if slices.Contains(h.Line.Controls, execution.Prioritising) {
 			number, level := integer(int64(h.Line.Number), b.Types.Int, span), integer(int64(h.Root.Priority), b.Types.Uint, span)
 			steps = append(steps, b.callCore("_StorePriority", span, nil, number, level))
 		}

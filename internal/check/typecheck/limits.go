@@ -32,14 +32,16 @@ func (c *Checker) abandon(span source.Span, format string, args ...any) {
 }
 
 func (c *Checker) countInstance(count *int, kind, name string, span source.Span) {
-	if *count++; *count > mostInstances {
+	*count++
+	if *count > mostInstances {
 		c.abandon(span, "with this instance of `%s`, the program has more than %d instances of generic %s", name, mostInstances, kind)
 	}
 }
 
 // enterDeclaration starts work that the declaration before it waits for. leaveDeclaration ends it.
 func (c *Checker) enterDeclaration(span source.Span) {
-	if c.spent.declarations++; c.spent.declarations > deepestDeclaration {
+	c.spent.declarations++
+	if c.spent.declarations > deepestDeclaration {
 		c.abandon(span, "this ends a chain of more than %d declarations, each of which needs the next", deepestDeclaration)
 	}
 }
@@ -47,13 +49,15 @@ func (c *Checker) enterDeclaration(span source.Span) {
 func (c *Checker) leaveDeclaration() { c.spent.declarations-- }
 
 func (c *Checker) countJoined(text string, span source.Span) {
-	if c.spent.joinedBytes += int64(len(text)); c.spent.joinedBytes > mostJoinedBytes {
+	c.spent.joinedBytes += int64(len(text))
+	if c.spent.joinedBytes > mostJoinedBytes {
 		c.abandon(span, "with this, the program joins more than %d MiB of constant text", mostJoinedBytes>>20)
 	}
 }
 
 func (c *Checker) countSpread(elements int64, span source.Span) {
-	if c.spent.spreadElements += elements; c.spent.spreadElements > 2*mostSpreadElements {
+	c.spent.spreadElements += elements
+	if c.spent.spreadElements > 2*mostSpreadElements {
 		c.abandon(span, "with this, the program's ranges and spreads stand for more than %d elements", 2*mostSpreadElements)
 	}
 }

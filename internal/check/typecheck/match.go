@@ -20,6 +20,9 @@ type armValues struct {
 	typ       *types.Type
 }
 
+// The values of a parameter that says whether a `match` or a `try` is used.
+const asStatement, asValue = false, true
+
 func (b *body) match(expr *ast.Match, want *types.Type, used bool) typed.Node {
 	if slices.ContainsFunc(expr.Arms, func(arm ast.Arm) bool { return namesVariant(arm.Pattern, "Ok") || namesVariant(arm.Pattern, "Err") }) {
 		b.resultSubject = unparenthesised(expr.Subject)
@@ -77,7 +80,8 @@ func (b *body) finishArms(match *typed.Match, span source.Span, values *armValue
 	for _, arm := range match.Arms {
 		way = min(way, b.exitOf(arm.Body))
 	}
-	if b.setExit(match, way); way != continues && values.used {
+	b.setExit(match, way)
+	if way != continues && values.used {
 		match.Type = b.Types.Never
 	}
 }

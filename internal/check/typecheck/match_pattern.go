@@ -73,7 +73,8 @@ func (n typeName) names(t *types.Type) bool {
 func (m *matcher) selectVariant(syntax *ast.Pattern) types.Variant {
 	name, t := syntax.Path[len(syntax.Path)-1], m.reached
 	m.reached = nil
-	if m.failed = m.failed || t == nil || t.Is(types.Invalid); m.failed {
+	m.failed = m.failed || t == nil || t.Is(types.Invalid)
+	if m.failed {
 		return types.Variant{}
 	}
 	if len(syntax.Path) > 1 {
@@ -137,7 +138,8 @@ func (m *matcher) payload(syntax *ast.Pattern, variant types.Variant) {
 	for _, f := range syntax.Fields {
 		index := 0
 		if !m.failed {
-			if index = m.fieldIndex(m.reached, f.Field); seen[index] {
+			index = m.fieldIndex(m.reached, f.Field)
+			if seen[index] {
 				m.reject(f.Field.Span, "the field `%s` is named twice", f.Field.Text)
 			}
 		}
@@ -175,7 +177,7 @@ func (m *matcher) bind(binder ast.Binder, fieldIndex int) {
 		}
 		t, mode = m.Types.Reference(t, binder.Mode == ast.BindRefMut), typed.ByReference
 	case t.IsCopyable():
-	case fieldIndex != typed.Whole || m.immovable(m.subject) != "" || hasFree(typeOf(m.subject)):
+	case fieldIndex != typed.Whole || m.immovable(m.subject) != "" || ownerOfFree(typeOf(m.subject)) != nil:
 		m.errorf(diag.NotCopyable, binder.Span, "`%s` is move-only, and cannot be moved out of here", t).Helpf("bind it with `ref`")
 		m.noteType(m.Types.Invalid)
 	default:
@@ -216,7 +218,8 @@ func (b *body) stateTest(expr *ast.Is) typed.Node {
 		if !isMatchable(m.reached) {
 			m.reject(expr.Span, "`is` tests a union or an enum, not `%s`", m.reached)
 		}
-		if m.pattern(state); m.failed {
+		m.pattern(state)
+		if m.failed {
 			return b.invalidOf(b.Types.Bool, expr.Span, subject)
 		}
 		test = &typed.Test{Base: base, Place: m.subject, Pattern: m.Pattern}

@@ -45,8 +45,16 @@ func (e *env) element(array typed.Node, index int64, span source.Span) typed.Nod
 	return &typed.Element{Base: at(span, typeOf(array).Carrier().Element), Place: array, Index: integer(index, e.Types.Uint, span), At: span}
 }
 
+// The values of a parameter that says whether a borrow, or its type, is mutable.
+const forReading, forWriting = false, true
+
 func (e *env) borrow(place typed.Node, mutable bool) *typed.Borrow {
 	return &typed.Borrow{Base: at(spanOf(place), e.Types.Reference(typeOf(place), mutable)), Place: place}
+}
+
+// pointerTo is the address of a place, which makes no loan.
+func (e *env) pointerTo(place typed.Node, span source.Span) typed.Node {
+	return &typed.Borrow{Base: at(span, e.Types.RawPointer(typeOf(place))), Place: place}
 }
 
 func integer(value int64, t *types.Type, span source.Span) typed.Node {
@@ -109,6 +117,13 @@ func (b *body) hold(value typed.Node) (declaration, held typed.Node) {
 	return &typed.Declare{Base: b.void(span), Local: local, Value: value}, variableNode(local, span)
 }
 
+// holdIn is hold, and adds the statement to some steps.
+func (b *body) holdIn(steps *[]typed.Node, value typed.Node) typed.Node {
+	declaration, held := b.hold(value)
+	*steps = append(*steps, declaration)
+	return held
+}
+
 func sequence(span source.Span, steps []typed.Node, value typed.Node) typed.Node {
 	if len(steps) == 0 {
 		return value
@@ -118,6 +133,10 @@ func sequence(span source.Span, steps []typed.Node, value typed.Node) typed.Node
 
 func (e *env) block(span source.Span, statements ...typed.Node) *typed.Block {
 	return &typed.Block{Base: e.void(span), Statements: statements}
+}
+
+func (e *env) require(condition typed.Node, failure *typed.Failure, span source.Span) typed.Node {
+	return &typed.Require{Base: e.void(span), Condition: condition, Failure: failure}
 }
 
 // logical joins two conditions; the left one may be nil.
@@ -151,7 +170,7 @@ func (e *env) coreValue(typeName, variant string, payload typed.Node, span sourc
 
 func (b *body) callCore(name string, span source.Span, typeArguments []*types.Type, arguments ...typed.Node) typed.Node {
 	fn := b.instantiate(b.coreEntity(name).funcs[0], typeArguments, b.instance, span).Func
-	return &typed.Call{Base: at(span, fn.Result), Func: fn, Arguments: arguments}
+	return callOf(fn, span, arguments...)
 }
 
 func (c *Checker) textResult() *types.Type {
@@ -182,7 +201,7 @@ func (b *body) after(receiver, result typed.Node) typed.Node {
 		return result
 	}
 	if typed.IsPlace(receiver) {
-		receiver = &typed.Borrow{Base: at(spanOf(receiver), b.Types.RawPointer(typeOf(receiver))), Place: receiver}
+		receiver = b.pointerTo(receiver, spanOf(receiver))
 	}
 	return sequence(spanOf(result), []typed.Node{receiver}, result)
 }
@@ -190,19 +209,50 @@ func (b *body) after(receiver, result typed.Node) typed.Node {
 // variantArm is an arm for one variant of a carrier. If that has a payload, body is given it as a value.
 func (b *body) variantArm(t *types.Type, index int, span source.Span, body func(payload typed.Node) typed.Node) typed.Arm {
 	arm := typed.Arm{Span: span, Pattern: variantPattern(index)}
-	var value typed.Node
-	if payload := t.Variants()[index].Payload; payload != nil {
-		binding := typed.Binding{Local: b.temporary(payload, span), Field: typed.Whole}
-		if !payload.IsCopyable() {
-			binding.Mode = typed.ByMove
-		}
-		arm.Pattern.Bindings = []typed.Binding{binding}
-		value = &typed.Move{Base: at(span, payload), Place: variableNode(binding.Local, span)}
-	}
-	if arm.Body = body(value); arm.Body == nil {
+	arm.Body = body(b.takePayload(&arm, t.Variants()[index].Payload))
+	if arm.Body == nil {
 		arm.Body = b.block(span)
 	}
 	return arm
+}
+
+// takePayload makes an arm bind the t that its pattern reaches, and returns that as a value. It is nil if t is.
+func (b *body) takePayload(arm *typed.Arm, t *types.Type) typed.Node {
+	if t == nil {
+		return nil
+	}
+	local := b.temporary(t, arm.Span)
+	arm.Pattern.Bindings = bindingByValue(local)
+	return &typed.Move{Base: at(arm.Span, t), Place: variableNode(local, arm.Span)}
+}
+
+// borrowPayload makes an arm bind a shared reference to the t that its pattern reaches, and returns the variable that holds it.
+func (b *body) borrowPayload(arm *typed.Arm, t *types.Type) typed.Node {
+	local := b.temporary(b.Types.Reference(t, forReading), arm.Span)
+	arm.Pattern.Bindings = []typed.Binding{{Local: local, Field: typed.Whole, Mode: typed.ByReference}}
+	return variableNode(local, arm.Span)
+}
+
+// bindingByValue gives a local all that a pattern reaches: a copy if it can be one, or else the value itself.
+func bindingByValue(local *typed.Local) []typed.Binding {
+	if local.Type.IsCopyable() {
+		return []typed.Binding{{Local: local, Field: typed.Whole, Mode: typed.ByCopy}}
+	}
+	return []typed.Binding{{Local: local, Field: typed.Whole, Mode: typed.ByMove}}
+}
+
+// errorPattern matches an `error` that holds a value of a local's type, and copies that to the local.
+func errorPattern(local *typed.Local) typed.Pattern {
+	return typed.Pattern{
+		Steps:    []typed.Step{{Kind: typed.IsErrorType, Type: local.Type}},
+		Bindings: []typed.Binding{{Local: local, Field: typed.Whole}},
+	}
+}
+
+// unwrapOr gives the success of a Result or an Option, and otherwise what fail makes of the failure.
+func (b *body) unwrapOr(carrier typed.Node, span source.Span, fail func(cause typed.Node) typed.Node) typed.Node {
+	t := typeOf(carrier)
+	return matchNode(t.Arguments[0], span, carrier, b.variantArm(t, types.Ok, span, itself), b.variantArm(t, types.Err, span, fail))
 }
 
 func variantPattern(index int) typed.Pattern {
@@ -231,7 +281,7 @@ func none(t *types.Type, span source.Span) typed.Node {
 
 // sharedSlice borrows all of an array or a collection, or reborrows a slice.
 func (b *body) sharedSlice(node typed.Node) typed.Node {
-	return &typed.Borrow{Base: at(spanOf(node), b.Types.Slice(typeOf(node).Item(), false)), Place: node}
+	return &typed.Borrow{Base: at(spanOf(node), b.Types.Slice(typeOf(node).Item(), forReading)), Place: node}
 }
 
 // bitwise applies `&`, `|` or `^` to unsigned integers, and folds what constants decide.
@@ -252,3 +302,5 @@ func (b *body) unless(condition typed.Node, statements ...typed.Node) typed.Node
 	span := spanOf(condition)
 	return &typed.If{Base: b.void(span), Condition: b.not(condition), Then: b.block(span, statements...)}
 }
+
+func itself(node typed.Node) typed.Node { return node }

@@ -20,7 +20,8 @@ func (c *Checker) Complete(fn *typed.Func) bool {
 	if c.Memory != nil && c.running != nil && inst.decl != nil {
 		c.mementoOf(inst.decl).isGlobal = true
 	}
-	if c.finish(inst); inst.state >= typeChecked {
+	c.finish(inst)
+	if inst.state >= typeChecked {
 		return true
 	}
 	if s := c.running; s != nil && !s.failed {
@@ -82,9 +83,6 @@ func (c *Checker) Statics() (statics []*typed.Static) {
 	}
 	return statics
 }
-
-// Valued returns the declared functions that are used as values.
-func (c *Checker) Valued() []*typed.Func { return c.valued }
 
 // Tables implements a part of mir.Provider.
 func (c *Checker) Tables(iface *types.Type) []*typed.Table { return c.tablesOf[iface] }

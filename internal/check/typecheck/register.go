@@ -54,7 +54,8 @@ const widestRegister = 256
 
 // registerOf returns the layout of a register type. It is nil for other types, and after an error.
 func (c *Checker) registerOf(t *types.Type) *register {
-	if t = t.Carrier(); t.Kind != types.Register {
+	t = t.Carrier()
+	if t.Kind != types.Register {
 		return nil
 	}
 	t.Shape()
@@ -109,13 +110,13 @@ func (e *env) defineRegister(t *types.Type, definition *ast.RegisterDef, shape *
 	}
 }
 
-// isBusMember reports whether a name is that of a member which every hardware instance has.
-func isBusMember(name string) bool {
-	return name == "Read" || name == "Write" || name == "IsShadowKnown"
-}
+// busMembers are the members that every hardware instance has.
+var busMembers = [...]string{"Read", "Write", "IsShadowKnown"}
+
+func isBusMember(name string) bool { return slices.Contains(busMembers[:], name) }
 
 func (e *env) checkRegisterMembers() {
-	for _, name := range [...]string{"Read", "Write", "IsShadowKnown"} {
+	for _, name := range busMembers {
 		if found := e.owner.members[name]; found != nil && (found.kind != fieldEntity || found.index >= e.owner.declaredFields) {
 			e.errorf(diag.InvalidRegister, found.span, "a register has `%s` built in, so its `impl` cannot declare it", name)
 		}
@@ -153,7 +154,8 @@ func (e *env) registerField(syntax ast.Field) types.Field {
 	}
 	if width, isBits := bitWidthSyntax(written); isBits {
 		result.BitWidth = e.bitWidth(width, widestRegister)
-		if result.Type = e.Types.Integer(result.BitWidth, false); hasUnit {
+		result.Type = e.Types.Integer(result.BitWidth, false)
+		if hasUnit {
 			m, _ := e.writtenMeasure(unit)
 			result.Type = e.quantityType(result.Type, m)
 		} else if result.BitWidth == 1 {
@@ -162,7 +164,8 @@ func (e *env) registerField(syntax ast.Field) types.Field {
 		return result
 	}
 	t := e.valueType(syntax.Type)
-	switch result.Type = t; {
+	result.Type = t
+	switch {
 	case t == e.Types.Invalid:
 	case t.Kind == types.Register && e.defining[t]:
 		e.errorf(diag.RecursiveType, syntax.Type.Extent(), "`%s` contains itself, so it would have no end", t)

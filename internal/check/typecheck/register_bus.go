@@ -63,7 +63,7 @@ func (f *selectedField) bits() uint64 { return leaf{offset: f.offset, width: f.w
 func (b *body) newBus(instance typed.Node, r *register, field string, span source.Span) *bus {
 	s := &bus{body: b, r: r, instance: instance, rules: b.rulesOf(r), span: span, field: field}
 	if !isQuiet(instance) {
-		s.instance = referent(s.keep(b.borrow(instance, false))(), span)
+		s.instance = referent(s.keep(b.borrow(instance, forReading))(), span)
 	}
 	return s
 }
@@ -73,15 +73,14 @@ func (s *bus) keep(value typed.Node) func() typed.Node {
 	if constantOf(value) != nil {
 		return func() typed.Node { return value }
 	}
-	declaration, held := s.hold(value)
-	s.steps = append(s.steps, declaration)
+	held := s.holdIn(&s.steps, value)
 	return func() typed.Node { return take(held) }
 }
 
 // exclude lets the borrow check see that the operation changes the instance.
 func (s *bus) exclude(instance typed.Node) {
 	if isQuiet(instance) {
-		s.steps = append(s.steps, s.borrow(instance, true))
+		s.steps = append(s.steps, s.borrow(instance, forWriting))
 	}
 }
 
@@ -108,7 +107,8 @@ func (s *bus) word(bits uint64) typed.Node {
 
 // only keeps some bits of a word whose evaluation has no effect.
 func (s *bus) only(word typed.Node, bits uint64) typed.Node {
-	switch bits &= s.r.allBits(); bits {
+	bits &= s.r.allBits()
+	switch bits {
 	case 0:
 		return s.word(0)
 	case s.r.allBits():
@@ -130,12 +130,12 @@ func (s *bus) blend(bits uint64, inside, outside typed.Node) typed.Node {
 
 // state reads a word of the shadow state. That changes even behind a shared reference, so it is never a place.
 func (s *bus) state(index int) typed.Node {
-	return intrinsic(typed.Load, s.r.carrier, s.span, s.borrow(field(s.instance, index, s.span), false))
+	return intrinsic(typed.Load, s.r.carrier, s.span, s.borrow(field(s.instance, index, s.span), forReading))
 }
 
 func (s *bus) setState(index int, word typed.Node) {
 	value := s.keep(word)
-	s.steps = append(s.steps, intrinsic(typed.Store, s.Types.Void, s.span, s.borrow(field(s.instance, index, s.span), false), value()))
+	s.steps = append(s.steps, intrinsic(typed.Store, s.Types.Void, s.span, s.borrow(field(s.instance, index, s.span), forReading), value()))
 }
 
 // current is the word of what each shadow leaf reads as.
@@ -146,7 +146,7 @@ func (s *bus) current() typed.Node {
 
 func (s *bus) marked(operation typed.Operation, t *types.Type, access typed.Access, arguments ...typed.Node) typed.Node {
 	access.Span, access.Field = s.span, s.field
-	return &typed.Intrinsic{Base: at(s.span, t), Operation: operation, Access: &access, Arguments: append(arguments, s.borrow(s.instance, false))}
+	return &typed.Intrinsic{Base: at(s.span, t), Operation: operation, Access: &access, Arguments: append(arguments, s.borrow(s.instance, forReading))}
 }
 
 // noting gives a value back, and tells the analysis of shadow fields what it stands for.
@@ -158,7 +158,7 @@ func (s *bus) address() typed.Node {
 	if s.r.hasState() {
 		return take(field(s.instance, addressField, s.span))
 	}
-	return s.borrow(s.instance, false)
+	return s.borrow(s.instance, forReading)
 }
 
 func (s *bus) inBusOrder(word typed.Node) typed.Node {
@@ -191,7 +191,7 @@ func (s *bus) store(word typed.Node, access typed.Access) {
 func (s *bus) reject(what, problem string) typed.Node {
 	d := s.errorf(diag.RejectedTransaction, s.span, "%s: %s", what, problem)
 	switch {
-	case strings.HasPrefix(problem, "its endpoint cannot"):
+	case problem == notReadable || problem == notWritable:
 		d.NoteAt(s.r.firstBound.name.Span, "`%s` is bound here", s.r.typ)
 	case strings.HasSuffix(what, "read"):
 		d.Helpf("take a snapshot with `Read()`, and use its fields")
@@ -246,7 +246,8 @@ func (s *bus) extract(word typed.Node, f *selectedField) typed.Node {
 	if f.offset > 0 {
 		word = intrinsic(typed.ShiftRight, s.r.carrier, s.span, word, s.word(uint64(f.offset)))
 	}
-	if word = intrinsic(typed.Cast, t, s.span, word); f.width < t.Bits {
+	word = intrinsic(typed.Cast, t, s.span, word)
+	if f.width < t.Bits {
 		word = bitwise(ast.BitAnd, word, bigInteger(fold.LowOnes(f.width), t, s.span))
 	}
 	return retype(word, f.typ)
@@ -257,7 +258,8 @@ func (s *bus) placed(value typed.Node, offset int) typed.Node {
 	if known := constantOf(value); known != nil {
 		return s.word(known.Integer.Uint64() << offset)
 	}
-	if value = intrinsic(typed.Cast, s.r.carrier, s.span, value); offset == 0 {
+	value = intrinsic(typed.Cast, s.r.carrier, s.span, value)
+	if offset == 0 {
 		return value
 	}
 	return intrinsic(typed.ShiftLeft, s.r.carrier, s.span, value, s.word(uint64(offset)))
@@ -338,7 +340,8 @@ func (b *body) storeField(f *selectedField, operator ast.Operator, value typed.N
 		fresh := word()
 		if loads {
 			read := s.load()
-			if loaded = read(); isCompound {
+			loaded = read()
+			if isCompound {
 				fresh = bitwise(operator, read(), fresh)
 			}
 		}
@@ -383,7 +386,8 @@ func (s *bus) writeWhole(instance, value typed.Node) typed.Node {
 	s.exclude(instance)
 	shadowed := s.r.mask(leaf.isShadow) & s.r.mask(leaf.isWritable)
 	taken := shadowed &^ s.r.mask(leaf.isAction)
-	if s.store(word(), typed.Access{Shadow: taken}); shadowed != 0 {
+	s.store(word(), typed.Access{Shadow: taken})
+	if shadowed != 0 {
 		s.learn(taken, word())
 		s.forgetPending()
 	}
@@ -426,8 +430,7 @@ func (s *bus) writePending(instance typed.Node) typed.Node {
 
 // loadIfKept loads the register only if the pending leaves leave something to keep, and otherwise gives 0.
 func (s *bus) loadIfKept(dirty func() typed.Node) typed.Node {
-	declaration, loaded := s.hold(s.word(0))
-	s.steps = append(s.steps, declaration)
+	loaded := s.holdIn(&s.steps, s.word(0))
 	plain := s.r.mask(leaf.isPlain)
 	kept := s.flip(s.only(dirty(), plain), plain)
 	if plain != 0 && s.r.reserved() != 0 { // a plain leaf is either pending or not, and both take a load

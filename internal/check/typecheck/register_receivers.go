@@ -112,7 +112,8 @@ func (b *body) hardwareMember(node typed.Node, name ast.Name, span source.Span) 
 	case isBuiltIn:
 		return registerMethod(node, name.Text, span)
 	}
-	switch b.requireVisible(found, name.Span); {
+	b.requireVisible(found, name.Span)
+	switch {
 	case found.kind != fieldEntity:
 		return b.instanceMember(node, found, nil, span)
 	case found.index < r.decl.declaredFields:
@@ -140,7 +141,7 @@ func (b *body) hardwareOnly(receiver typed.Node, what string, t *types.Type, spa
 	if t == b.Types.Void {
 		return b.block(span)
 	}
-	return intrinsic(typed.Load, t, span, b.borrow(receiver, false))
+	return intrinsic(typed.Load, t, span, b.borrow(receiver, forReading))
 }
 
 // selfAsInstance lets a member hand `self` on as a reference to its hardware instance. It returns nil for anything else.
@@ -173,7 +174,7 @@ func (b *body) versionFor(chosen plan, receiver typed.Node, span source.Span) *i
 		decl, b.instance.isOpen = b.twinOf(decl), true
 	}
 	callee := b.instantiate(decl, chosen.arguments, b.instance, span)
-	b.hardware.uses = append(b.hardware.uses, memberUse{callee, b.instance, span, b.isOwnReceiver(receiver)})
+	b.hardware.uses = append(b.hardware.uses, memberUse{callee: callee, caller: b.instance, span: span, onSelf: b.isOwnReceiver(receiver)})
 	return callee
 }
 
@@ -252,7 +253,8 @@ func (c *Checker) reportReceiver(use memberUse) {
 	}
 	cause := c.hardware.obstacles[decl]
 	for ; cause.via != nil; cause = c.hardware.obstacles[decl] {
-		if decl = cause.via; len(d.Related) < 4 {
+		decl = cause.via
+		if len(d.Related) < 4 {
 			d.NoteAt(cause.span, "it uses `%s` on `self`", decl.name.Text)
 		}
 	}
@@ -279,11 +281,13 @@ func (b *body) callBusMember(receiver typed.Node, name string, call *ast.Call) t
 	case "Read":
 		result = r.typ
 	case "IsShadowKnown":
-		if result, tested = b.Types.Bool, b.shadowSelector(r, call.Arguments[0]); tested == 0 {
+		result, tested = b.Types.Bool, b.shadowSelector(r, call.Arguments[0])
+		if tested == 0 {
 			return b.invalidOf(result, span)
 		}
 	default:
-		if b.requireMutable(receiver, span, "call `Write` on"); len(call.Arguments) > 0 {
+		b.requireMutable(receiver, span, "call `Write` on")
+		if len(call.Arguments) > 0 {
 			value = b.initializer(call.Arguments[0], r.typ)
 		}
 	}
@@ -325,7 +329,8 @@ func (b *body) shadowSelector(r *register, selector ast.Expr) uint64 {
 	valid := len(path) > 0 && (named != nil && named.typeDecl == r.decl || isName(head, "Self"))
 	for _, name := range slices.Backward(path) {
 		op, ok := b.nestedField(selected, name, selector.Extent())
-		if valid = valid && ok; !valid {
+		valid = valid && ok
+		if !valid {
 			break
 		}
 		selected = op.field

@@ -81,7 +81,8 @@ func (b *body) registerMember(node typed.Node, name ast.Name, span source.Span) 
 	case found == nil || found.kind != fieldEntity:
 		return operand{}, false
 	}
-	if b.requireVisible(found, name.Span); found.index >= r.decl.declaredFields {
+	b.requireVisible(found, name.Span)
+	if found.index >= r.decl.declaredFields {
 		state := b.staticType(b.staticOf(r.decl.extraFields[found.index-r.decl.declaredFields], nil))
 		return valueOf(referent(b.hardwareOnly(node, "`"+name.Text+"`", b.Types.RawPointer(state), span), span)), true
 	}
@@ -108,7 +109,8 @@ func (b *body) registerTypeMember(t *types.Type, name ast.Name, span source.Span
 // callRegisterMethod checks a call of a built-in member. A field of the same name does not hide one.
 func (b *body) callRegisterMethod(op operand, call *ast.Call) typed.Node {
 	if op.kind == registerFieldOperand {
-		if op.node = op.field.whole; !isBusMember(op.label) {
+		op.node = op.field.whole
+		if !isBusMember(op.label) {
 			return b.callValue(b.evaluated(op, nil), call)
 		}
 	}
@@ -157,7 +159,7 @@ func (b *body) fromBytes(t *types.Type, bytes ast.Expr, span source.Span) typed.
 		part := intrinsic(typed.Cast, r.carrier, span, take(b.element(held, int64(i), span)))
 		value = bitwise(ast.BitOr, value, intrinsic(typed.ShiftLeft, r.carrier, span, part, integer(r.byteShift(i), r.carrier, span)))
 	}
-	return sequence(span, []typed.Node{declaration}, b.enforce(retype(value, t.Carrier()), t, 0, span))
+	return sequence(span, []typed.Node{declaration}, b.enforce(retype(value, t.Carrier()), t, span))
 }
 
 // readField gives a selected field as a place, or on hardware as a value.
@@ -169,11 +171,7 @@ func (b *body) readField(f *selectedField, span source.Span) typed.Node {
 		return f.place
 	}
 	value := b.loadField(f, span)
-	if b.propertyResults == nil {
-		b.propertyResults = map[typed.Node]bool{}
-	}
-	b.propertyResults[value] = true
-	return value
+	return b.onlyACopy(value)
 }
 
 // requireLendable rejects an exclusive borrow of a register's field through which it could break its rules.
@@ -232,8 +230,7 @@ func (b *body) fieldValue(f *selectedField, statement *ast.Assign) typed.Node {
 		return b.invalid(span)
 	}
 	var node typed.Node
-	info := b.literalOf(expr)
-	isLiteral := info.class == wholeLiteral && info.pure
+	isLiteral := b.literalOf(expr).isExactWhole()
 	if isLiteral {
 		node = b.exactOperand(expr)
 	} else {
@@ -314,12 +311,13 @@ func (b *body) toRegister(value typed.Node, r *register, span source.Span) typed
 	from, high := typeOf(value), fold.LowOnes(r.width)
 	low := new(big.Int).Lsh(big.NewInt(-1), uint(r.width-1))
 	known := constantOf(value)
-	switch b.provenCheck("ConversionError"); {
+	b.provenCheck("ConversionError")
+	switch {
 	case isEvidentlyWithin(value, low, high):
 	case known != nil:
 		return b.fail(diag.RegisterConversion, span, "%s does not fit the %s of `%s`", fold.Abbreviate(known.Integer), count(r.width, "bit"), r.typ)
 	default:
-		failure := orPanic(b.check(typed.ReasonOverflow, "ConversionError", "OutOfRange", span), typed.ReasonOverflow)
+		failure := b.checkOrPanic(typed.ReasonOverflow, "ConversionError", "OutOfRange", span)
 		if b.region == nil {
 			failure.Unproven = &diag.Diagnostic{ID: diag.RegisterConversion, Span: span, Message: fmt.Sprintf("not every `%s` fits `%s`, so this conversion needs `try`", from, r.typ)}
 			failure.Unproven.Helpf("to drop the high bits instead, write `%s(bit[%d](...))`", r.typ, r.width)
@@ -329,7 +327,8 @@ func (b *body) toRegister(value typed.Node, r *register, span source.Span) typed
 	if known != nil {
 		return retype(bigInteger(new(big.Int).And(known.Integer, high), r.carrier, span), r.typ)
 	}
-	if value = intrinsic(typed.Cast, r.carrier, span, value); from.Signed && r.width < r.carrier.Bits {
+	value = intrinsic(typed.Cast, r.carrier, span, value)
+	if from.Signed && r.width < r.carrier.Bits {
 		value = bitwise(ast.BitAnd, value, bigInteger(high, r.carrier, span))
 	}
 	return retype(value, r.typ)
@@ -345,7 +344,8 @@ func (b *body) fromRegister(value typed.Node, r *register, t *types.Type, span s
 	if known := constantOf(value); known != nil {
 		return bigInteger(new(big.Int).Rsh(fold.Wrap(new(big.Int).Lsh(known.Integer, spare), t), spare), t, span)
 	}
-	if value = intrinsic(typed.Cast, t, span, value); !t.Signed || spare == 0 {
+	value = intrinsic(typed.Cast, t, span, value)
+	if !t.Signed || spare == 0 {
 		return value
 	}
 	distance := integer(int64(spare), t, span)

@@ -53,12 +53,14 @@ func forward(from, to *diag.List) bool {
 	return from.ErrorCount() > 0
 }
 
+// suggest offers the candidate that a name may be a misspelling of.
 func suggest(d *diag.Diagnostic, name string, candidates []string) {
 	near, ok := diag.Suggest(name, candidates)
 	if !ok {
 		return
 	}
-	if d.Helpf("did you mean `%s`?", near); int(d.Span.End-d.Span.Start) == len(name) {
+	d.Helpf("did you mean `%s`?", near)
+	if int(d.Span.End-d.Span.Start) == len(name) {
 		d.Replace(diag.Suggestion, near)
 	}
 }
@@ -70,6 +72,7 @@ func suggestName(d *diag.Diagnostic, name string, candidates []string) {
 	}
 }
 
+// count puts a number before a noun, as in "1 bit" and "2 bits".
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -77,26 +80,26 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// keywordOf returns the span of the keyword that starts a construct.
 func keywordOf(span source.Span, keyword string) source.Span {
 	return source.Span{Start: span.Start, End: span.Start + source.Pos(len(keyword))}
 }
 
-func (c *Checker) written(span source.Span) string { return c.Files.File(span.Start).Slice(span) }
+// sourceText returns the source text of a span.
+func (c *Checker) sourceText(span source.Span) string { return c.Files.File(span.Start).Slice(span) }
 
 // spell returns the source text of an expression, with its white space folded.
 func (c *Checker) spell(expr ast.Expr) string {
 	if expr == nil {
 		return ""
 	}
-	span := expr.Extent()
-	file := c.Files.File(span.Start)
-	return strings.Join(strings.Fields(file.Text[file.Offset(span.Start):file.Offset(span.End)]), " ")
+	return strings.Join(strings.Fields(c.sourceText(expr.Extent())), " ")
 }
 
-func joinNames(path []ast.Name) string {
+func joinNames(path []ast.Name, separator string) string {
 	parts := make([]string, len(path))
 	for i, name := range path {
 		parts[i] = name.Text
 	}
-	return strings.Join(parts, ".")
+	return strings.Join(parts, separator)
 }

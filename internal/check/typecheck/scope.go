@@ -83,7 +83,7 @@ func (c *Checker) fileEnv(f *file) *env { return &env{Checker: c, file: f, repor
 func (e *env) inLibrary() bool { return e.file.module.library }
 
 // isOpaque reports whether some type parameter stands for no particular type.
-func (e *env) isOpaque() bool { return slices.ContainsFunc(e.arguments, mentionsParameter) }
+func (e *env) isOpaque() bool { return anyOpaque(e.arguments) }
 
 // self returns the type that the enclosing impl or declaration is about.
 func (e *env) self() *types.Type {
@@ -139,6 +139,16 @@ func (e *env) lookupGlobal(name string) *entity {
 		return nil
 	}
 	return e.core.scope[name]
+}
+
+// isLocalOrMember reports whether a local of any enclosing body, or a member of an enclosing type, has a name.
+func (e *env) isLocalOrMember(name string) bool {
+	for b := e.enclosing; b != nil; b = b.outer {
+		if b.variables[name] != nil {
+			return true
+		}
+	}
+	return e.lookupMember(name) != nil
 }
 
 func (n *entity) isStatic() bool {

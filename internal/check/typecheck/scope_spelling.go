@@ -22,17 +22,24 @@ func isReserved(name string) bool {
 	return false
 }
 
-// checkSpelling rejects the names that no declaration, or no declaration but a member, may have.
-func (e *env) checkSpelling(name ast.Name, member bool) {
-	if e.inLibrary() {
-		return
-	}
-	switch {
-	case !member && isProtected(name.Text):
+// checkSpelling rejects the names that nothing but a member may have, and the reserved ones.
+func (e *env) checkSpelling(name ast.Name) {
+	if !e.inLibrary() && isProtected(name.Text) {
 		e.errorf(diag.InvalidName, name.Span, "`%s` belongs to the core and cannot be declared again", name.Text)
-	case member && (name.Text == "Ptr" || name.Text == "SizeOf"):
+	}
+	e.checkReserved(name)
+}
+
+// checkMemberSpelling rejects the names of the members that every type has, and the reserved ones.
+func (e *env) checkMemberSpelling(name ast.Name) {
+	if !e.inLibrary() && (name.Text == "Ptr" || name.Text == "SizeOf") {
 		e.errorf(diag.InvalidName, name.Span, "every type already has a member `%s`", name.Text)
-	case isReserved(name.Text):
+	}
+	e.checkReserved(name)
+}
+
+func (e *env) checkReserved(name ast.Name) {
+	if !e.inLibrary() && isReserved(name.Text) {
 		e.errorf(diag.InvalidName, name.Span, "`%s` is a reserved name", name.Text)
 	}
 }

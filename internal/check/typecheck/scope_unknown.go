@@ -48,7 +48,8 @@ func (e *env) reportUnknown(name *ast.Name, locals iter.Seq[string]) {
 		d.Helpf("add `import %q`", path)
 		return
 	}
-	if e.spent.suggestions++; e.spent.suggestions > mostSuggestions {
+	e.spent.suggestions++
+	if e.spent.suggestions > mostSuggestions {
 		return
 	}
 	names := slices.Concat(sortedNames(e.file.scope), sortedNames(e.file.module.scope), publicNames(e.core.scope))

@@ -131,7 +131,7 @@ func (b *body) statement(statement ast.Stmt) typed.Node {
 		if isLiteral(statement.Condition, false) {
 			return &typed.Fail{Base: b.never(span), Failure: failure}
 		}
-		return &typed.Require{Base: b.void(span), Condition: b.condition(statement.Condition), Failure: failure}
+		return b.require(b.condition(statement.Condition), failure, span)
 	case *ast.Asm:
 		return b.asm(statement)
 	case *ast.Select:
@@ -152,24 +152,25 @@ func failureWith(reason typed.Reason, message *ast.String) *typed.Failure {
 }
 
 func (b *body) expressionStatement(expr ast.Expr) typed.Node {
-	inner := unparenthesised(expr)
-	if unary, ok := inner.(*ast.Unary); ok && (unary.Operator == ast.Unsafe || unary.Operator == ast.Await) {
-		if unary.Operator == ast.Await {
+	isCall := false
+	switch inner := unparenthesised(expr).(type) {
+	case *ast.Match:
+		return b.match(inner, nil, asStatement)
+	case *ast.Try:
+		return b.try(inner, nil, asStatement)
+	case *ast.Call, *ast.New, *ast.CompilerCall, *ast.Spawn:
+		isCall = true
+	case *ast.Unary:
+		isCall = inner.Operator == ast.Unsafe || inner.Operator == ast.Await
+		if inner.Operator == ast.Await {
 			b.warningf(diag.DroppedOutcome, expr.Extent(), "this ignores how the task ended").Helpf("`match` the outcome, or write `discard` before it")
 		}
-		inner = &ast.Call{}
 	}
-	switch inner := inner.(type) {
-	case *ast.Match:
-		return b.match(inner, nil, false)
-	case *ast.Try:
-		return b.try(inner, nil, false)
-	case *ast.Call, *ast.New, *ast.CompilerCall, *ast.Spawn:
-		node := b.expr(expr, nil)
+	node := b.expr(expr, nil)
+	if isCall {
 		b.checkDropped(node)
 		return b.value(node)
 	}
-	node := b.expr(expr, nil)
 	if !isInvalid(node) {
 		b.errorf(diag.MisplacedExpression, expr.Extent(), "this value is not used").Helpf("bind it with `let`, or write `discard` before it")
 	}
@@ -202,7 +203,7 @@ func (b *body) discard(statement *ast.Discard) typed.Node {
 	if !typed.IsPlace(node) {
 		return b.block(statement.Span, node)
 	}
-	if part, isField := node.(*typed.Field); b.immovable(node) != "" && (!isField || !hasFree(typeOf(part.Place))) {
+	if part, isField := node.(*typed.Field); b.immovable(node) != "" && (!isField || ownerOfFree(typeOf(part.Place)) == nil) {
 		return b.block(statement.Span, b.value(node))
 	}
 	if moved, ok := b.move(node, statement.Span).(*typed.Move); ok {
@@ -225,7 +226,8 @@ func (b *body) returnStatement(statement *ast.Return) typed.Node {
 		return b.succeed(span)
 	case statement.Value == nil:
 		if t.Kind != types.Void {
-			if result.Value = b.invalid(span); t != b.Types.Invalid {
+			result.Value = b.invalid(span)
+			if t != b.Types.Invalid {
 				b.errorf(diag.TypeMismatch, span, "`return` needs a value of type `%s`", t)
 			}
 		}
@@ -249,7 +251,7 @@ func (b *body) returned(expr ast.Expr, t *types.Type) typed.Node {
 	if try, isTry := unparenthesised(expr).(*ast.Try); isTry && b.isResult(t) {
 		b.markResult(try)
 		success := t.Arguments[0]
-		node = b.try(try, success, true)
+		node = b.try(try, success, asValue)
 		if span := spanOf(node); success.Kind == types.Void && typeOf(node) == success {
 			return sequence(span, []typed.Node{node}, &typed.Variant{Base: at(span, t), Index: types.Ok})
 		} else if b.assignable(typeOf(node), success) {

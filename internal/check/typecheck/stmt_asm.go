@@ -137,13 +137,14 @@ func (b *body) asmOutputs(statement *ast.Asm, result *typed.Asm) {
 		case !ok:
 			t = b.Types.Invalid
 		case output.Type != nil:
-			if t = b.valueType(output.Type); !b.suitsRegister(t, register) {
+			t = b.valueType(output.Type)
+			if !b.suitsRegister(t, register) {
 				b.errorf(diag.InvalidAssembly, output.Register.To(output.Type.Extent()), "`%s` does not go in `%s`", t, output.Register.Text)
 			}
 		case !b.suitsRegister(t, register):
 			t = b.naturalType(register)
 		}
-		result.Outputs = append(result.Outputs, b.declareLocal(output.Name, t, false).local)
+		result.Outputs = append(result.Outputs, b.declareImmutable(output.Name, t))
 		assembly.Outputs = append(assembly.Outputs, typed.AsmOperand{Register: name, Type: t})
 	}
 }
@@ -153,7 +154,8 @@ func (b *body) asmOption(option ast.Item, result *typed.Asm) {
 	case word == "noBlock" && option.Value == nil:
 		result.Assembly.NoBlock = true
 	case word == "noReturn" && option.Value == nil:
-		if result.Assembly.NoReturn = true; len(result.Outputs) > 0 {
+		result.Assembly.NoReturn = true
+		if len(result.Outputs) > 0 {
 			b.errorf(diag.InvalidAssembly, option.Name.Span, "an `asm` that does not return has no outputs")
 		}
 	case word == "stack" && option.Value != nil:

@@ -105,24 +105,24 @@ func (b *body) assign(statement *ast.Assign) typed.Node {
 	if insertion != nil {
 		return insertion
 	}
-	if target.kind == propertyOperand {
+	switch target.kind {
+	case propertyOperand:
 		return b.setProperty(target, statement)
-	}
-	if target.kind == registerFieldOperand {
+	case registerFieldOperand:
 		return b.assignField(target.field, statement)
-	}
-	if target.kind == bitFieldOperand {
+	case bitFieldOperand:
 		return b.assignBits(target, statement)
+	default:
 	}
 	place := b.evaluated(target, nil)
 	t := typeOf(place)
 	if !b.checkTarget(place, statement) {
 		return b.invalid(span, b.expr(statement.Value, b.Types.Invalid))
 	}
-	if t.Kind == types.Closure {
+	if use, ok := place.(*typed.Variable); ok && t.Kind == types.Closure {
 		// The variable needs the written form from the start, so the body is checked again.
-		if use, ok := place.(*typed.Variable); ok && b.variableOf(use.Local) != nil && b.variableOf(use.Local).binding != nil {
-			b.reassigned[b.variableOf(use.Local).binding] = true
+		if v := b.variableOf(use.Local); v != nil && v.binding != nil {
+			b.reassigned[v.binding] = true
 		}
 	}
 	if statement.Operator == ast.Add && t.Kind == types.String {
@@ -137,7 +137,7 @@ func (b *body) assign(statement *ast.Assign) typed.Node {
 	case !t.IsCopyable() && isQuiet(place):
 		result.Value = b.combined(place, statement)
 	case !t.IsCopyable():
-		declaration, held := b.hold(b.borrow(place, true))
+		declaration, held := b.hold(b.borrow(place, forWriting))
 		result.Place = referent(held, span)
 		result.Value = b.combined(result.Place, statement)
 		return sequence(span, []typed.Node{declaration}, result)
@@ -210,8 +210,7 @@ func (b *body) setProperty(target operand, statement *ast.Assign) typed.Node {
 	}
 	if len(steps) > 0 || target.node != nil && isQuiet(target.node) && !isQuiet(value) && !isInvalid(value) {
 		// The getter and the value must be done with the receiver before the setter borrows it.
-		declaration, held := b.hold(value)
-		steps, value = append(steps, declaration), take(held)
+		value = take(b.holdIn(&steps, value))
 	}
 	result := b.invoke(setter, target.node, []typed.Node{value}, span)
 	if b.isResult(typeOf(result)) {
@@ -233,11 +232,11 @@ func (b *body) holdReceiver(target *operand, twice bool, span source.Span) []typ
 		return nil
 	}
 	if typeOf(receiver).Kind == types.View {
-		declaration, held := b.hold(b.reborrow(receiver, true, span))
+		declaration, held := b.hold(b.reborrow(receiver, forWriting, span))
 		target.node = held
 		return []typed.Node{declaration}
 	}
-	declaration, held := b.hold(b.borrow(receiver, true))
+	declaration, held := b.hold(b.borrow(receiver, forWriting))
 	target.node = referent(held, span)
 	return []typed.Node{declaration}
 }

@@ -70,7 +70,8 @@ func (b *body) forStatement(statement *ast.For) typed.Node {
 	}
 	var items typed.Node
 	if op.kind != packOperand {
-		if items = through(b.evaluated(op, nil)); typeOf(items).IsCollection() && !typeOf(items).IsSequence() {
+		items = through(b.evaluated(op, nil))
+		if typeOf(items).IsCollection() && !typeOf(items).IsSequence() {
 			return b.keyedLoop(l, statement, items)
 		}
 	}
@@ -111,7 +112,7 @@ func (b *body) loopVariable(binder ast.Binder, t *types.Type) *typed.Local {
 	if binder.Name.Text == "_" {
 		return nil
 	}
-	return b.declareLocal(binder.Name, t, false).local
+	return b.declareImmutable(binder.Name, t)
 }
 
 func (b *body) bindLoopVariable(binder ast.Binder, value typed.Node) []typed.Node {
@@ -129,7 +130,8 @@ func (b *body) rangeLoop(l *loop, statement *ast.For, bounds *ast.Range) typed.N
 		return b.brokenLoop(l, statement, statement.Binders[len(statement.Binders)-1].Span, "a loop over a range has one plain binder")
 	}
 	var common *types.Type
-	if b.literalOf(bounds.Low).class == wholeLiteral && b.literalOf(bounds.High).class == wholeLiteral && b.literalOf(statement.Step).class == notLiteral && !isQuantityLiteral(statement.Step) {
+	hasWholeBounds := b.literalOf(bounds.Low).class == wholeLiteral && b.literalOf(bounds.High).class == wholeLiteral
+	if hasWholeBounds && b.literalOf(statement.Step).class == notLiteral && !isQuantityLiteral(statement.Step) {
 		common = b.Types.Int
 	}
 	nodes, t := b.ofOneType(common, bounds.Low, bounds.High, statement.Step)
@@ -234,11 +236,11 @@ func (b *body) bindElement(statement *ast.For, element typed.Node) []typed.Node 
 	case binder.Name.Text == "_":
 		return nil
 	case t.Kind == types.Reference && binder.Mode != ast.BindRef && t.Mutable || t.IsReference() && binder.Mode == ast.BindRefMut:
-		return b.bindLoopVariable(binder, b.reborrowAny(element, true))
+		return b.bindLoopVariable(binder, b.reborrowAny(element, forWriting))
 	case binder.Mode == ast.BindValue:
 		return b.bindLoopVariable(binder, b.value(element))
 	case t.IsReference():
-		return b.bindLoopVariable(binder, b.reborrowAny(element, false))
+		return b.bindLoopVariable(binder, b.reborrowAny(element, forReading))
 	}
 	return b.bindLoopVariable(binder, b.borrowChecked(element, binder.Mode == ast.BindRefMut, binder.Span))
 }
@@ -313,9 +315,9 @@ func (b *body) iteratorLoop(l *loop, statement *ast.For, iterator typed.Node) ty
 	var declaration, held typed.Node
 	switch {
 	case t.Kind == types.View:
-		declaration, held = b.hold(b.reborrow(iterator, true, span))
+		declaration, held = b.hold(b.reborrow(iterator, forWriting, span))
 	case typed.IsPlace(iterator):
-		declaration, held = b.hold(b.borrowChecked(iterator, true, span))
+		declaration, held = b.hold(b.borrowChecked(iterator, forWriting, span))
 		held = referent(held, span)
 	default:
 		declaration, held = b.hold(iterator)
@@ -330,10 +332,7 @@ func (b *body) drive(l *loop, statement *ast.For, steps []typed.Node, iterator t
 	next := b.callNext(iterator, option, span)
 	found := typed.Arm{Span: span, Pattern: variantPattern(types.Some)}
 	if local := b.loopVariable(statement.Binders[len(statement.Binders)-1], element); local != nil {
-		found.Pattern.Bindings = []typed.Binding{{Local: local, Field: typed.Whole}}
-		if !element.IsCopyable() {
-			found.Pattern.Bindings[0].Mode = typed.ByMove
-		}
+		found.Pattern.Bindings = bindingByValue(local)
 	}
 	found.Body = b.loopBody(l, statement.Body, prologue...)
 	done := typed.Arm{Span: span, Body: &typed.Break{Base: b.never(span), Label: l.label}}

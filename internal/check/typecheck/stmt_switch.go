@@ -36,12 +36,14 @@ func (i caseItem) holds(value *typed.Value, t *types.Type) bool {
 func (i caseItem) interval(t *types.Type) typed.Range {
 	low, high := t.Carrier().Bounds()
 	if i.low != nil {
-		if low = constantOf(i.low).Integer; i.lowOpen {
+		low = constantOf(i.low).Integer
+		if i.lowOpen {
 			low = new(big.Int).Add(low, big.NewInt(1))
 		}
 	}
 	if i.high != nil {
-		if high = constantOf(i.high).Integer; i.highOpen {
+		high = constantOf(i.high).Integer
+		if i.highOpen {
 			high = new(big.Int).Sub(high, big.NewInt(1))
 		}
 	}
@@ -66,15 +68,16 @@ func (b *body) switchStatement(statement *ast.Switch) typed.Node {
 	if statement.Subject != nil {
 		subject = b.expr(statement.Subject, nil)
 		t := typeOf(subject)
-		if !t.HasEquality() || t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Reference {
+		if !t.HasEquality() || isValueless(t) || t.Kind == types.Reference {
 			b.errorf(diag.TypeMismatch, statement.Subject.Extent(), "cannot `switch` on `%s`", t)
 			subject = b.invalid(statement.Subject.Extent())
 		}
-		if s.allConstant = typeOf(subject).Stored() != nil; typeOf(subject).IsCopyable() {
+		s.allConstant = typeOf(subject).Stored() != nil
+		if typeOf(subject).IsCopyable() {
 			subject = b.value(subject)
 			declaration, s.subject = b.hold(subject)
 		} else {
-			declaration, s.subject = b.hold(b.borrow(subject, false))
+			declaration, s.subject = b.hold(b.borrow(subject, forReading))
 			s.subject, s.allConstant = referent(s.subject, spanOf(subject)), false
 		}
 	}

@@ -135,7 +135,7 @@ func (b *body) endWithError(cause typed.Node, span source.Span) typed.Node {
 		return b.endTest(span, b.callHarness("_UnexpectedNone", span, nil, b.site(span)))
 	}
 	declaration, held := b.hold(cause)
-	return b.endTest(span, declaration, b.callHarness("_UnexpectedError", span, []*types.Type{typeOf(held)}, b.site(span), b.borrow(held, false)))
+	return b.endTest(span, declaration, b.callHarness("_UnexpectedError", span, []*types.Type{typeOf(held)}, b.site(span), b.borrow(held, forReading)))
 }
 
 func (b *body) endTest(span source.Span, steps ...typed.Node) typed.Node {
@@ -153,7 +153,7 @@ func (b *body) callHarness(name string, span source.Span, typeArguments []*types
 		parent = nil // the parts of a value are finite, however deeply they nest
 	}
 	fn := b.instantiate(b.harness().scope[name].funcs[0], typeArguments, parent, span).Func
-	return &typed.Call{Base: at(span, fn.Result), Func: fn, Arguments: arguments}
+	return callOf(fn, span, arguments...)
 }
 
 // testIntrinsic checks the library's `@` calls whose meaning depends on the tests. It returns nil for any other.

@@ -16,15 +16,15 @@ type testingRule struct {
 }
 
 var testingRules = map[string]testingRule{
-	"Pass":         {"", 0, 0, true},
-	"Fail":         {"message", 1, 1, true},
-	"Skip":         {"message", 1, 1, true},
-	"Log":          {"message", 1, 1, false},
-	"Expect":       {"condition[, message]", 1, 2, false},
-	"Require":      {"condition[, message]", 1, 2, true},
-	"ExpectEqual":  {"expected, actual[, message]", 2, 3, false},
-	"RequireEqual": {"expected, actual[, message]", 2, 3, true},
-	"Run":          {"name, fn() void { ... }", 2, 2, false},
+	"Pass":         {ends: true},
+	"Fail":         {parameters: "message", least: 1, most: 1, ends: true},
+	"Skip":         {parameters: "message", least: 1, most: 1, ends: true},
+	"Log":          {parameters: "message", least: 1, most: 1},
+	"Expect":       {parameters: "condition[, message]", least: 1, most: 2},
+	"Require":      {parameters: "condition[, message]", least: 1, most: 2, ends: true},
+	"ExpectEqual":  {parameters: "expected, actual[, message]", least: 2, most: 3},
+	"RequireEqual": {parameters: "expected, actual[, message]", least: 2, most: 3, ends: true},
+	"Run":          {parameters: "name, fn() void { ... }", least: 2, most: 2},
 }
 
 // testingMember resolves `testing.Name` where it is not called. It returns nil after an error.
@@ -108,19 +108,17 @@ func (b *body) expectEqual(arguments []ast.Expr, ends bool, span source.Span) ty
 	expected, actual := b.operands(arguments[0], arguments[1], nil, b.operand)
 	message := b.testMessage(arguments[2:], span)
 	for _, operand := range []typed.Node{expected, actual} {
-		if t := typeOf(operand); isInvalid(operand) || t.Kind == types.Void || t.Kind == types.Never || b.isPack(t) {
+		if t := typeOf(operand); isInvalid(operand) || isValueless(t) || b.isPack(t) {
 			return b.undefinedOperator(ast.Equal, span, expected, actual)
 		}
 	}
 	var steps []typed.Node
 	inPlace := func(node typed.Node) typed.Node {
-		if node = b.aligned(node); !typed.IsPlace(node) {
-			declaration, held := b.hold(node)
-			steps = append(steps, declaration)
-			return held
+		node = b.aligned(node)
+		if !typed.IsPlace(node) {
+			return b.holdIn(&steps, node)
 		}
-		declaration, held := b.hold(b.borrow(node, false))
-		steps = append(steps, declaration)
+		held := b.holdIn(&steps, b.borrow(node, forReading))
 		return referent(held, spanOf(node))
 	}
 	expected = inPlace(b.fixed(b.fixed(expected, actual), message))
@@ -131,7 +129,7 @@ func (b *body) expectEqual(arguments []ast.Expr, ends bool, span source.Span) ty
 		return b.invalid(span, steps...)
 	}
 	failure := []typed.Node{b.callHarness("_Unequal", span, []*types.Type{typeOf(expected), typeOf(actual)},
-		b.site(span), b.borrow(expected, false), b.borrow(actual, false), take(message))}
+		b.site(span), b.borrow(expected, forReading), b.borrow(actual, forReading), take(message))}
 	if ends {
 		failure = append(failure, b.endTest(span))
 	}

@@ -23,7 +23,8 @@ func (c *Checker) noteWidened(t *types.Type) {
 		return
 	}
 	if all := &c.harness().errors; !slices.Contains(all.types, t) {
-		if all.types = append(all.types, t); all.match != nil {
+		all.types = append(all.types, t)
+		if all.match != nil {
 			all.addArm(t)
 		}
 	}
@@ -34,10 +35,7 @@ func (r *errorRendering) addArm(t *types.Type) {
 	local := r.body.temporary(t, span)
 	r.match.Arms = slices.Insert(r.match.Arms, len(r.match.Arms)-1, typed.Arm{
 		Span: span, Body: r.body.render(variableNode(local, span)),
-		Pattern: typed.Pattern{
-			Steps:    []typed.Step{{Kind: typed.IsErrorType, Type: t}},
-			Bindings: []typed.Binding{{Local: local, Field: typed.Whole}},
-		},
+		Pattern: errorPattern(local),
 	})
 }
 
@@ -71,7 +69,7 @@ func (b *body) render(place typed.Node) typed.Node {
 	if isMisaligned(place) && !t.IsCopyable() {
 		return b.putText("<"+t.String()+">", span)
 	}
-	return b.callHarness("_Render", span, []*types.Type{t}, b.borrow(b.aligned(place), false))
+	return b.callHarness("_Render", span, []*types.Type{t}, b.borrow(b.aligned(place), forReading))
 }
 
 func (b *body) renderFields(name string, place typed.Node, span source.Span) typed.Node {
@@ -96,9 +94,8 @@ func (b *body) renderUnion(place typed.Node, span source.Span) typed.Node {
 		arm := typed.Arm{Span: span, Pattern: variantPattern(i)}
 		switch {
 		case variant.Payload != nil:
-			local := b.temporary(b.Types.Reference(variant.Payload, false), span)
-			arm.Pattern.Bindings = []typed.Binding{{Local: local, Field: typed.Whole, Mode: typed.ByReference}}
-			if payload := referent(variableNode(local, span), span); b.payloadOwners[variant.Payload] != nil {
+			payload := referent(b.borrowPayload(&arm, variant.Payload), span)
+			if b.payloadOwners[variant.Payload] != nil {
 				arm.Body = b.renderFields(name, payload, span)
 			} else {
 				arm.Body = b.block(span, b.putText(name+"(", span), b.render(payload), b.putText(")", span))
@@ -114,7 +111,7 @@ func (b *body) renderUnion(place typed.Node, span source.Span) typed.Node {
 }
 
 func (b *body) renderError(place typed.Node, span source.Span) typed.Node {
-	name := intrinsic(typed.VariantName, b.Types.String, span, b.borrow(place, false))
+	name := intrinsic(typed.VariantName, b.Types.String, span, b.borrow(place, forReading))
 	all := &b.harness().errors
 	all.body, all.match = b, &typed.Match{Base: b.void(span), Keyword: span, Place: place,
 		Arms: []typed.Arm{{Span: span, Body: b.callHarness("_PutText", span, nil, name)}}}

@@ -44,12 +44,17 @@ func (b *body) failure(reason typed.Reason, span source.Span, cause func() typed
 	return failure
 }
 
-// check is failure for an error that is a plain variant of a core type. Outside `try` it is nil.
+// checkOrPanic is failure for an error that is a plain variant of a core type.
+func (b *body) checkOrPanic(reason typed.Reason, errorType, variant string, span source.Span) *typed.Failure {
+	return b.failure(reason, span, func() typed.Node { return b.coreValue(errorType, variant, nil, span) })
+}
+
+// check is checkOrPanic for the nodes in which a nil failure stands for the usual panic.
 func (b *body) check(reason typed.Reason, errorType, variant string, span source.Span) *typed.Failure {
 	if b.region == nil {
 		return nil
 	}
-	return b.failure(reason, span, func() typed.Node { return b.coreValue(errorType, variant, nil, span) })
+	return b.checkOrPanic(reason, errorType, variant, span)
 }
 
 func (b *body) provenCheck(errorType string) {
@@ -60,16 +65,14 @@ func (b *body) provenCheck(errorType string) {
 
 // checkedResult gives the success of a library call that stands for a check of the language.
 func (b *body) checkedResult(call typed.Node, reason typed.Reason, unproven *diag.Diagnostic) typed.Node {
-	t, span := typeOf(call), spanOf(call)
+	span := spanOf(call)
 	fail := func(cause typed.Node) typed.Node {
 		failure := b.failure(reason, span, func() typed.Node { return cause })
 		failure.Unproven = unproven
 		return &typed.Fail{Base: b.never(span), Failure: failure}
 	}
-	return matchNode(t.Arguments[0], span, call, b.variantArm(t, types.Ok, span, itself), b.variantArm(t, types.Err, span, fail))
+	return b.unwrapOr(call, span, fail)
 }
-
-func itself(node typed.Node) typed.Node { return node }
 
 // unwraps reports whether a node is a call under `try` whose carrier gives way where it cannot be used.
 func (b *body) unwraps(node typed.Node) bool {
@@ -100,7 +103,7 @@ func (b *body) unwrap(node typed.Node) typed.Node {
 	if spawn := b.spawns[node]; spawn != nil {
 		return b.commit(spawn, t.Arguments[0], itself, fail)
 	}
-	return matchNode(t.Arguments[0], span, node, b.variantArm(t, types.Ok, span, itself), b.variantArm(t, types.Err, span, fail))
+	return b.unwrapOr(node, span, fail)
 }
 
 // within checks something as a region.
@@ -133,7 +136,7 @@ func (b *body) try(expr *ast.Try, want *types.Type, used bool) typed.Node {
 	r := b.within(func() typed.Node {
 		operand := unparenthesised(expr.Operand)
 		if match, isMatch := operand.(*ast.Match); isMatch && !used {
-			return b.match(match, nil, false)
+			return b.match(match, nil, asStatement)
 		}
 		b.passResult(expr, operand)
 		node := b.expr(operand, want)

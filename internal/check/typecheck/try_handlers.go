@@ -36,7 +36,8 @@ func (b *body) finishTry(r *region, span source.Span, handlers []ast.Arm, values
 		b.sawInvalid = true
 	}
 	values.used = values.used && success.Kind != types.Void
-	if r.try.Base = b.void(span); values.used {
+	r.try.Base = b.void(span)
+	if values.used {
 		values.typ, r.try.Type = b.writtenType(success), b.writtenType(success)
 		r.try.Body = b.written(r.try.Body)
 	}
@@ -48,7 +49,8 @@ func (b *body) finishTry(r *region, span source.Span, handlers []ast.Arm, values
 		m := b.newMatcher(c.caught)
 		m.failed = r.broken
 		arm := b.arm(handler, m, func() { c.handlerPattern(m, handler.Pattern) }, values)
-		if match.Arms, valid = append(match.Arms, arm), valid && !m.failed; !m.failed {
+		match.Arms, valid = append(match.Arms, arm), valid && !m.failed
+		if !m.failed {
 			c.cover(arm)
 		}
 	}
@@ -68,7 +70,8 @@ func (b *body) finishTry(r *region, span source.Span, handlers []ast.Arm, values
 // gather decides the type in which failures travel, and makes each source give it.
 func (c *catcher) gather() {
 	for _, s := range c.sources {
-		if c.absence = c.absence || s.cause == nil; s.cause != nil {
+		c.absence = c.absence || s.cause == nil
+		if s.cause != nil {
 			c.causes = appendNew(c.causes, s.cause)
 		}
 	}
@@ -143,7 +146,8 @@ func (c *catcher) isProven(cause *types.Type) bool {
 func (c *catcher) handlerPattern(m *matcher, syntax *ast.Pattern) {
 	switch {
 	case namesVariant(syntax, "None") && syntax.Form == ast.NoPayload:
-		if m.Steps = c.stepsTo(nil); !c.absence {
+		m.Steps = c.stepsTo(nil)
+		if !c.absence {
 			m.reject(syntax.Span, "nothing under this `try` gives `None`")
 		}
 		return
@@ -165,7 +169,8 @@ func (c *catcher) handlerPattern(m *matcher, syntax *ast.Pattern) {
 	default:
 		cause = c.namedCause(m, syntax.Inner)
 	}
-	if m.reached = cause; !m.failed {
+	m.reached = cause
+	if !m.failed {
 		m.Steps = c.stepsTo(cause)
 	}
 	if syntax.Inner != nil {
@@ -197,7 +202,8 @@ func (c *catcher) soleCause(m *matcher, syntax *ast.Pattern, counts func(*types.
 		if !counts(cause) || c.abandoned[cause] {
 			continue
 		}
-		if all = append(all, cause); !c.isProven(cause) {
+		all = append(all, cause)
+		if !c.isProven(cause) {
 			possible = append(possible, cause)
 		}
 		if c.hasExplicit(func(t *types.Type) bool { return t == cause }) {
@@ -272,9 +278,9 @@ func (c *catcher) propagation() []typed.Arm {
 		case c.fn.Result == c.Types.Invalid:
 			arm.Body = c.invalidOf(c.Types.Never, c.keyword)
 		case c.isTestBody() && !c.inDefer:
-			arm.Body = c.endWithError(c.bindCause(&arm, cause), c.keyword)
+			arm.Body = c.endWithError(c.takePayload(&arm, cause), c.keyword)
 		case c.canPropagate(cause):
-			arm.Body = c.propagate(c.bindCause(&arm, cause), c.keyword)
+			arm.Body = c.propagate(c.takePayload(&arm, cause), c.keyword)
 		case c.hasExplicit(func(t *types.Type) bool { return t == cause }):
 			c.errorf(diag.CannotPropagate, c.keyword, "%s", c.propagationProblem(cause)).Helpf("add a handler after the expression, such as `{ %s => ... }`", handlerFor(cause))
 			arm.Body = c.invalidOf(c.Types.Never, c.keyword)
@@ -285,18 +291,6 @@ func (c *catcher) propagation() []typed.Arm {
 		arms = append(arms, arm)
 	}
 	return arms
-}
-
-func (c *catcher) bindCause(arm *typed.Arm, cause *types.Type) typed.Node {
-	if cause == nil {
-		return nil
-	}
-	binding := typed.Binding{Local: c.temporary(cause, c.keyword), Field: typed.Whole}
-	if !cause.IsCopyable() {
-		binding.Mode = typed.ByMove
-	}
-	arm.Pattern.Bindings = []typed.Binding{binding}
-	return &typed.Move{Base: at(c.keyword, cause), Place: variableNode(binding.Local, c.keyword)}
 }
 
 func handlerFor(cause *types.Type) string {

@@ -25,6 +25,9 @@ func isNumber(t *types.Type) bool {
 	return t.Is(types.Integer) || t.Is(types.Float) || t.Is(types.Decimal)
 }
 
+// isValueless reports whether a type is `void` or `never`.
+func isValueless(t *types.Type) bool { return t.Kind == types.Void || t.Kind == types.Never }
+
 func isOrdered(t *types.Type) bool {
 	return isNumber(t) || isText(t) || t.Is(types.Char) || t.Is(types.Rune)
 }
@@ -36,14 +39,15 @@ func isConstantType(t *types.Type) bool {
 	return (t.Stored() != nil || t.Is(types.Float) || t.Is(types.Decimal) || t.Is(types.String)) && t.IsCopyable()
 }
 
-// hasFree reports whether a type, or one that it is a name for, has a `free`.
-func hasFree(t *types.Type) bool {
-	for ; t.Kind == types.Named; t = t.Shape().Base {
-		if t.HasFree() {
-			return true
+// ownerOfFree returns the type that has a `free`, among t and those that it is a name for, or nil.
+func ownerOfFree(t *types.Type) *types.Type {
+	for t != nil && !t.HasFree() {
+		if t.Kind != types.Named {
+			return nil
 		}
+		t = t.Shape().Base
 	}
-	return t.HasFree()
+	return t
 }
 
 func isMatchable(t *types.Type) bool {

@@ -129,7 +129,8 @@ func (e *env) unionDefault(t *types.Type, span source.Span) typed.Node {
 		}
 		result := &typed.Variant{Base: at(span, t), Index: i}
 		if payload := t.Variants()[i].Payload; payload != nil {
-			if result.Payload = e.defaultValue(payload, span); result.Payload == nil {
+			result.Payload = e.defaultValue(payload, span)
+			if result.Payload == nil {
 				return nil
 			}
 		}
@@ -164,7 +165,7 @@ func (e *env) namedDefault(t *types.Type, span source.Span) typed.Node {
 	if written := e.writtenDefault(t); written != nil {
 		return e.initialValue(written, span)
 	}
-	constant := func(value *typed.Value) typed.Node { return &typed.Constant{Base: at(span, t), Value: *value} }
+	constant := func(value *typed.Value) typed.Node { return constantNode(value, t, span) }
 	if info := e.named[t]; info != nil {
 		for _, c := range contracts[info.own:] {
 			if len(c.Composites) > 0 {

@@ -43,6 +43,11 @@ func opaqueArguments(params []*typeParam) []*types.Type {
 	return arguments
 }
 
+// anyOpaque reports whether some type argument mentions a type parameter.
+func anyOpaque(arguments []*types.Type) bool {
+	return slices.ContainsFunc(arguments, (*types.Type).MentionsParameter)
+}
+
 func (c *Checker) resolveConstraints(param *typeParam) {
 	if param.state != notStarted {
 		return
@@ -89,16 +94,13 @@ func (e *env) unmetConstraint(params []*typeParam, arguments []*types.Type) stri
 	return ""
 }
 
-// mentionsParameter reports whether an opaque type parameter occurs anywhere in t.
-func mentionsParameter(t *types.Type) bool { return t.MentionsParameter() }
-
 // substitute replaces type parameters by their arguments. A missing argument leaves its parameter.
 func (c *Checker) substitute(t *types.Type, params []*typeParam, arguments []*types.Type) *types.Type {
-	if !mentionsParameter(t) {
+	if !t.MentionsParameter() {
 		return t
 	}
 	return c.rewrite(t, func(part *types.Type) *types.Type {
-		if !mentionsParameter(part) {
+		if !part.MentionsParameter() {
 			return part
 		}
 		for i, param := range params {
@@ -134,7 +136,8 @@ func (c *Checker) rewrite(t *types.Type, replace func(*types.Type) *types.Type) 
 	}
 	arguments := make([]*types.Type, len(t.Arguments))
 	for i, argument := range t.Arguments {
-		if arguments[i] = c.rewrite(argument, replace); arguments[i] == u.Invalid {
+		arguments[i] = c.rewrite(argument, replace)
+		if arguments[i] == u.Invalid {
 			return u.Invalid
 		}
 	}
@@ -156,7 +159,7 @@ func replacing(from, to *types.Type) func(*types.Type) *types.Type {
 		if part == from {
 			return to
 		}
-		if mentionsParameter(from) && !mentionsParameter(part) {
+		if from.MentionsParameter() && !part.MentionsParameter() {
 			return part
 		}
 		return nil

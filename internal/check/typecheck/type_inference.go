@@ -32,7 +32,7 @@ func (n *inference) isOpen(pattern *types.Type) bool {
 		if i := n.indexOf(part); i >= 0 && n.arguments[i] == nil {
 			open = true
 		}
-		if !mentionsParameter(part) {
+		if !part.MentionsParameter() {
 			return part
 		}
 		return nil
@@ -52,7 +52,7 @@ func (n *inference) hint(pattern, actual *types.Type) {
 }
 
 func (n *inference) match(pattern, actual *types.Type) {
-	if !mentionsParameter(pattern) {
+	if !pattern.MentionsParameter() {
 		return
 	}
 	if i := n.indexOf(pattern); i >= 0 {

@@ -117,7 +117,8 @@ func (e *env) typePath(expr ast.Expr) typeName {
 
 func (e *env) simpleTypeName(name *ast.Name) typeName {
 	if t, param := e.typeArgument(name.Text); t != nil {
-		if e.referToParam(param, name.Span); param != nil && param.pack {
+		e.referToParam(param, name.Span)
+		if param != nil && param.pack {
 			e.errorf(diag.InvalidType, name.Span, "a type pack is used only by the last parameter, as `...%s`", name.Text)
 			t = e.Types.Invalid
 		}
@@ -150,7 +151,8 @@ func (e *env) builtinTypeName(name *ast.Name) (typeName, bool) {
 }
 
 func (e *env) entityAsType(found *entity, outer []*types.Type, span source.Span) typeName {
-	switch e.refer(found, span); {
+	e.refer(found, span)
+	switch {
 	case found == nil || found.kind == brokenEntity:
 	case found.kind != typeEntity:
 		e.errorf(diag.WrongKindOfName, span, "`%s` is not a type", found.name).NoteAt(found.span, "it is declared here")
@@ -184,7 +186,7 @@ func (e *env) bracketType(expr *ast.Brackets, reference *ast.Unary) *types.Type 
 		switch {
 		case t == e.Types.Invalid || e.rejectInstance(t, group.Span):
 			return e.Types.Invalid
-		case t.Kind == types.Void || t.Kind == types.Never || t.Kind == types.Interface || t.IsIncomplete() || t.IsExtern() && hasFlexibleArray(t):
+		case isValueless(t) || t.Kind == types.Interface || t.IsIncomplete() || t.IsExtern() && hasFlexibleArray(t):
 			e.errorf(diag.InvalidType, group.Span, "`%s` cannot be the type of an element", t)
 			return e.Types.Invalid
 		case len(group.Arguments) == 0 && i == 0 && reference != nil:
@@ -227,7 +229,7 @@ func (e *env) referTo(t *types.Type, reference *ast.Unary) *types.Type {
 	}
 	// A type parameter may stand for a reference; only a written one is refused.
 	_, named := reference.Operand.(*ast.Name)
-	if t.Kind == types.Void || t.Kind == types.Never || t.IsReference() && !named {
+	if isValueless(t) || t.IsReference() && !named {
 		e.errorf(diag.InvalidType, reference.Span, "there is no reference to `%s`", t)
 		return e.Types.Invalid
 	}
@@ -294,7 +296,8 @@ func (e *env) signature(syntax ast.Signature) types.Signature {
 	signature := types.Signature{Result: e.Types.Void, Parameters: make([]types.Param, len(syntax.Parameters))}
 	for i, parameter := range syntax.Parameters {
 		param := types.Param{Consuming: parameter.Consuming, Variadic: parameter.Variadic}
-		if param.Type = e.packPattern(parameter); param.Type == nil {
+		param.Type = e.packPattern(parameter)
+		if param.Type == nil {
 			param.Type = e.valueType(parameter.Type)
 			if param.Variadic && param.Type != e.Types.Invalid {
 				param.Type = e.coreType("_Pack", param.Type)

@@ -80,9 +80,7 @@ func (e *env) collectUnit(syntax *ast.UnitDecl) {
 		file: e.file, members: map[string]*entity{}, origin: &types.Origin{Name: "<" + u.name + ">", Module: e.file.module.path},
 		builtin: func([]*types.Type) *types.Type { return e.quantityType(e.carrierOf(u), e.measureOf(factor{u, 1})) },
 	}
-	if isReserved(syntax.Name.Text) {
-		e.errorf(diag.InvalidName, syntax.Name.Span, "`%s` is a reserved name", syntax.Name.Text)
-	}
+	e.checkReserved(syntax.Name)
 	key := unitName{e.file.module, u.name}
 	if earlier := e.units.declared[key]; earlier != nil {
 		e.reportDuplicate(syntax.Name, earlier.syntax.Name.Span)
@@ -133,7 +131,7 @@ func (e *env) collectUnitImpl(impl *ast.Impl, target *ast.Unit) {
 // ownUnit finds a unit of the enclosing types or of this module.
 func (e *env) ownUnit(path []ast.Name) *unit {
 	for owner := e.owner; ; owner = owner.outer {
-		if u := e.units.declared[unitName{e.file.module, nestedName(owner, joinNames(path))}]; u != nil || owner == nil {
+		if u := e.units.declared[unitName{e.file.module, nestedName(owner, joinNames(path, "."))}]; u != nil || owner == nil {
 			return u
 		}
 	}
@@ -141,17 +139,18 @@ func (e *env) ownUnit(path []ast.Name) *unit {
 
 // lookupUnit resolves the name of a unit; it is nil after an error.
 func (e *env) lookupUnit(path []ast.Name) *unit {
-	name, span := joinNames(path), path[0].To(path[len(path)-1].Span)
+	name, span := joinNames(path, "."), path[0].To(path[len(path)-1].Span)
 	u := e.ownUnit(path)
 	if qualifier := e.file.scope[path[0].Text]; u == nil && len(path) > 1 && qualifier != nil && qualifier.kind == moduleEntity {
-		u = e.units.declared[unitName{qualifier.module, joinNames(path[1:])}]
+		u = e.units.declared[unitName{qualifier.module, joinNames(path[1:], ".")}]
 	}
 	if u != nil {
 		e.requireVisible(&entity{name: u.syntax.Name.Text, span: u.syntax.Name.Span, file: u.env.file, owner: u.env.owner}, span)
 		e.warnIfRetired(u, span)
 		return u
 	}
-	if u = e.predeclaredUnit(name); u != nil {
+	u = e.predeclaredUnit(name)
+	if u != nil {
 		return u
 	}
 	if slices.Contains(strings.Fields("as zs ys rs qs fortnight month year decade century millennium"), name) {
@@ -288,7 +287,8 @@ func (c *Checker) plainQuantity(t *types.Type) *types.Type {
 func (e *env) writtenMeasure(syntax *ast.Unit) (*measure, bool) {
 	factors := make([]factor, len(syntax.Factors))
 	for i, written := range syntax.Factors {
-		if factors[i] = (factor{e.lookupUnit(written.Path), written.Exponent}); factors[i].unit == nil {
+		factors[i] = (factor{e.lookupUnit(written.Path), written.Exponent})
+		if factors[i].unit == nil {
 			return nil, false
 		}
 	}
@@ -345,7 +345,8 @@ func (c *Checker) measureFacts(m *measure) *unitFacts {
 		part := c.factsOf(f.unit)
 		facts.isUnknown = facts.isUnknown || part.isUnknown
 		for axis, exponent := range part.dimension {
-			if facts.dimension[axis] += exponent * f.exponent; facts.dimension[axis] == 0 {
+			facts.dimension[axis] += exponent * f.exponent
+			if facts.dimension[axis] == 0 {
 				delete(facts.dimension, axis)
 			}
 		}

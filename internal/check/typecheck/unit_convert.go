@@ -103,10 +103,10 @@ func (c *Checker) explicitProblem(from, to *measure) string {
 	case t.isUnknown:
 		return fmt.Sprintf("`%s` has no `Dimension`", to)
 	case maps.Equal(f.dimension, t.dimension):
-	case f.dimension.spell(false) == t.dimension.spell(false):
+	case f.dimension.String() == t.dimension.String():
 		return "their axes belong to different modules, and sharing an axis is not implemented yet"
 	default:
-		return fmt.Sprintf("`%s` has the dimension %s, and `%s` has %s", from, f.dimension.spell(false), to, t.dimension.spell(false))
+		return fmt.Sprintf("`%s` has the dimension %s, and `%s` has %s", from, f.dimension, to, t.dimension)
 	}
 	if f.origin != t.origin && !isAbsolute(f, t) && !isAbsolute(t, f) {
 		return fmt.Sprintf("`%s` and `%s` do not have the same `Origin`", from, to)

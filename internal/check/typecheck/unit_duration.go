@@ -37,7 +37,7 @@ func (b *body) durationOf(nanoseconds typed.Node, t *types.Type, span source.Spa
 	if isInvalid(nanoseconds) {
 		return nanoseconds
 	}
-	return b.enforce(&typed.Struct{Base: at(span, t.Carrier()), Fields: []typed.FieldValue{{Value: nanoseconds}}}, t, 0, span)
+	return b.enforce(&typed.Struct{Base: at(span, t.Carrier()), Fields: []typed.FieldValue{{Value: nanoseconds}}}, t, span)
 }
 
 // compareTemporal compares two durations; the other time values have no operators.

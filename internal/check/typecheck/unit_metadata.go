@@ -22,16 +22,20 @@ type axis struct{ name, owner string }
 // dimension gives the exponent of each axis, where that is not zero.
 type dimension map[axis]int
 
-func (d dimension) spell(withOwners bool) string {
+// String shows the axes without their owners.
+func (d dimension) String() string { return d.spell(func(a axis) string { return a.name }) }
+
+// key is the same text for equal dimensions only.
+func (d dimension) key() string {
+	return d.spell(func(a axis) string { return a.owner + ":" + a.name })
+}
+
+func (d dimension) spell(name func(axis) string) string {
 	var parts []string
 	for _, a := range slices.SortedFunc(maps.Keys(d), func(a, b axis) int {
 		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.owner, b.owner))
 	}) {
-		if withOwners {
-			parts = append(parts, a.owner+":"+a.name+"^"+strconv.Itoa(d[a]))
-		} else {
-			parts = append(parts, a.name+"^"+strconv.Itoa(d[a]))
-		}
+		parts = append(parts, name(a)+"^"+strconv.Itoa(d[a]))
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
 }
@@ -121,7 +125,8 @@ func (c *Checker) predeclaredUnit(name string) *unit {
 
 // legacyTag finds the member of a core enum that a bare word means; it is the zero tag if there is none.
 func (c *Checker) legacyTag(enum, word string) enumTag {
-	if word = strings.ReplaceAll(word, "_", ""); strings.EqualFold(word, "temperature") {
+	word = strings.ReplaceAll(word, "_", "")
+	if strings.EqualFold(word, "temperature") {
 		word = "ThermodynamicTemperature"
 	}
 	t := c.coreType(enum)
@@ -287,7 +292,8 @@ func (e *env) writtenDimension(expr ast.Expr) dimension {
 		if result[a] != 0 {
 			return reject(element, "this axis is in the list twice")
 		}
-		if result[a] = int(number.Digits.Int64()); negative {
+		result[a] = int(number.Digits.Int64())
+		if negative {
 			result[a] = -result[a]
 		}
 	}
@@ -323,7 +329,7 @@ func (e *env) unboundedFraction(expr ast.Expr) *big.Rat {
 			return e.fractionOperation(expr)
 		}
 	}
-	if info := e.literalOf(expr); info.class == wholeLiteral && info.pure {
+	if e.literalOf(expr).isExactWhole() {
 		if whole := e.exactInteger(expr, e.Types.Int); whole != nil {
 			return new(big.Rat).SetInt(whole)
 		}
@@ -364,7 +370,7 @@ func (c *Checker) checkUnits() {
 		c.factsOf(u)
 		for _, decl := range u.conversions() {
 			signature, own := c.signatureOf(decl), c.measureOf(factor{u, 1})
-			if c.Types.Function(signature) != c.Types.Invalid && (len(decl.params) > 0 || len(signature.Parameters) != 1 ||
+			if !signature.HasErrors() && (len(decl.params) > 0 || len(signature.Parameters) != 1 ||
 				c.unitOf(signature.Parameters[0].Type) == nil || c.units.quantities[signature.Result] != own) {
 				c.Diagnostics.Errorf(diag.InvalidUnit, decl.name.Span, "a conversion function takes one quantity and returns a `%s`", own)
 			}
@@ -431,7 +437,7 @@ func (b *body) unitKey(u *unit, facts *unitFacts, key string, span source.Span) 
 		return b.enumMember(tag.enum, tag.index, span)
 	case "Dimension":
 		return &typed.Struct{Base: at(span, b.coreType("UnitDimension")), Fields: []typed.FieldValue{
-			{Index: 0, Value: b.text(facts.dimension.spell(true), span)}, {Index: 1, Value: integer(int64(len(facts.dimension)), b.Types.Uint, span)},
+			{Index: 0, Value: b.text(facts.dimension.key(), span)}, {Index: 1, Value: integer(int64(len(facts.dimension)), b.Types.Uint, span)},
 		}}
 	case "Scale":
 		number = facts.scale

@@ -89,7 +89,8 @@ func (c literalClass) carrierOr(offered *types.Type, u *types.Universe) *types.T
 // quantityLiteral checks a literal such as `250<ms>`. It keeps its unit, unless a duration is expected.
 func (b *body) quantityLiteral(literal quantityLiteral, want *types.Type, span source.Span, meetContracts bool) typed.Node {
 	if want != nil {
-		if want = referentOrSelf(want); want.Is(types.Invalid) {
+		want = referentOrSelf(want)
+		if want.Is(types.Invalid) {
 			return b.invalid(span)
 		}
 	}
@@ -259,7 +260,7 @@ func (b *body) pointArithmetic(operator ast.Operator, left, right typed.Node, sp
 
 // labelledBits checks `bit[N](e)<u>`.
 func (b *body) labelledBits(width ast.Expr, call *ast.Call, label *ast.Unit) typed.Node {
-	bits, from := b.lowBitsOf(width, call)
+	bits, from := b.lowBits(width, call)
 	m, ok := b.writtenMeasure(label)
 	switch own := b.unitOf(from); {
 	case !ok || isInvalid(bits):

@@ -20,7 +20,8 @@ func commentEnd(text string, start int) (end int, closed bool) {
 				at++
 			case "*/":
 				at++
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return at + 1, true
 				}
 			}
@@ -85,7 +86,8 @@ func interpolatedEnd(text string, start int) int {
 		open, next := &braces[len(braces)-1], byteAt(text, at+1)
 		switch b := text[at]; {
 		case *open == 0 && b == '"':
-			if braces = braces[:len(braces)-1]; len(braces) == 0 {
+			braces = braces[:len(braces)-1]
+			if len(braces) == 0 {
 				return at + 1
 			}
 		case *open == 0 && (b == '{' && next == '{' || b == '\\' && !isLineBreak(next)):
@@ -145,11 +147,13 @@ func BlockEnd(text string, start int) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		default:
-			if at = opaqueEnd(text, at) - 1; at < 0 {
+			at = opaqueEnd(text, at) - 1
+			if at < 0 {
 				return -1
 			}
 		}

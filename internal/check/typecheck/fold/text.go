@@ -39,12 +39,14 @@ func spellDecimal(d *typed.Decimal) string {
 	digits, negative := strings.CutPrefix(d.Coefficient.String(), "-")
 	fraction, suffix := int(d.Scale), ""
 	if exponent := int64(len(digits)) - 1 - int64(d.Scale); d.Scale < 0 || exponent < -6 {
-		if fraction, suffix = len(digits)-1, "E"; exponent >= 0 {
+		fraction, suffix = len(digits)-1, "E"
+		if exponent >= 0 {
 			suffix = "E+"
 		}
 		suffix += strconv.FormatInt(exponent, 10)
 	}
-	if digits = strings.Repeat("0", max(0, fraction+1-len(digits))) + digits; fraction > 0 {
+	digits = strings.Repeat("0", max(0, fraction+1-len(digits))) + digits
+	if fraction > 0 {
 		digits = digits[:len(digits)-fraction] + "." + digits[len(digits)-fraction:]
 	}
 	if negative {

@@ -63,7 +63,8 @@ func Check(format string, values []Value) error {
 			break
 		}
 		brace := format[start : start+1]
-		if format = format[start+1:]; strings.HasPrefix(format, brace) {
+		format = format[start+1:]
+		if strings.HasPrefix(format, brace) {
 			format = format[1:]
 			continue
 		}
