@@ -142,7 +142,11 @@ func (h *header) spell(t *types.Type) string {
 	if known, ok := h.spellings[t]; ok {
 		return known
 	}
-	h.spellings[t] = "void" // also for a named pointer that points at itself
+	// C cannot name a type within its own typedef. A function that takes or gives it still needs a pointer's size.
+	h.spellings[t] = "void"
+	if t.Is(types.RawPointer) && t.Carrier().Element != t {
+		h.spellings[t] = "void *"
+	}
 	name := "void"
 	switch {
 	case t.Foreign || t.Kind == types.Integer || t.Kind == types.Float:
