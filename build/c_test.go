@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/secc-lang/secc/build"
 	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/platform"
 )
