@@ -36,6 +36,7 @@ func TestLimits(t *testing.T) {
 		{"a chain of more than 20000 declarations", numbered(20_001, "let A%d := A%d") + "let A20001 := 1", ""},
 		{"more than 256 MiB of constant text", "let A0 := \"abc\"\n" + numbered(40, "let A%[2]d := A%[1]d + A%[1]d"), ""},
 		{"ranges and spreads stand for more than", "", "let x := [0..<1000000, 0..<100000, 0..<1000000]"},
+		{"more than 250000 fields", "type One int default 1\ntype T0 struct { a: One }\n" + numbered(26, "type T%[2]d struct { a: T%[1]d, b: T%[1]d }"), "let mut x: T26"},
 		{"more than 100000 characters", "", "let x := 0." + strings.Repeat("1", 100_000)},
 		{"a.sec:3:4: error[B5800]: `main.main` needs 1 GiB", "fn F(a: ref mut byte[1500000000]) void { a[1] = 1 }", "let mut x: byte[1500000000]\nF(ref mut x)"},
 		{"initialised data is limited", "let A: byte[300000000] := fill(0)\nfn F(i: int) byte { return A[i] }", "discard F(1)"},

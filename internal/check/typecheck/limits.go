@@ -3,10 +3,12 @@ package typecheck
 import (
 	"github.com/secc-lang/secc/internal/diag"
 	"github.com/secc-lang/secc/internal/source"
+	"github.com/secc-lang/secc/internal/types"
 )
 
 // A few lines can ask for work without end. These bound it for the whole program; docs/limits.md states them.
 const (
+	mostDefaultFields  = 250_000
 	mostInstances      = 100_000 // of generic functions, and again of generic types
 	deepestDeclaration = 20_000  // each level takes some kilobytes of Go's stack
 	mostJoinedBytes    = 256 << 20
@@ -23,12 +25,30 @@ const deepestInstance = 64
 type spending struct {
 	functions, types, declarations, suggestions int
 	joinedBytes, spreadElements                 int64
+	defaultFields, openDefaults                 int // of the default value that is being spelt out
 }
 
 // abandon reports a limit. Going on would only exceed it again.
 func (c *Checker) abandon(span source.Span, format string, args ...any) {
 	c.Diagnostics.Errorf(diag.ProgramTooLarge, span, format, args...)
 	c.Abandon()
+}
+
+// openDefault counts the fields of a struct whose default is spelt out, until done is called. Structs
+// that each hold two of the one before have exponentially many.
+func (c *Checker) openDefault(t *types.Type, span source.Span) (done func()) {
+	if c.spent.openDefaults == 0 {
+		c.spent.defaultFields = 0
+	}
+	c.spent.openDefaults++
+	c.spent.defaultFields += len(t.Fields())
+	if c.spent.defaultFields > mostDefaultFields {
+		if span == (source.Span{}) && t.Origin != nil {
+			span = t.Origin.Span
+		}
+		c.abandon(span, "a default value that is not all zeros has more than %d fields", mostDefaultFields)
+	}
+	return func() { c.spent.openDefaults-- }
 }
 
 func (c *Checker) countInstance(count *int, kind, name string, span source.Span) {

@@ -89,6 +89,7 @@ func (e *env) compositeDefault(t *types.Type, span source.Span) typed.Node {
 		return e.unionDefault(t, span)
 	default:
 	}
+	defer e.openDefault(t, span)()
 	result, zero := &typed.Struct{Base: base}, true
 	for i := range t.Fields() {
 		value := e.fieldDefault(t, i, span)
