@@ -42,7 +42,7 @@ var (
 		"internal/config":     {},
 		"internal/stackbound": {"obj", "internal/reloc"},
 		"internal/footprint":  {},
-		"internal/svd":        {"internal/config"},
+		"internal/svd":        {"internal/config", "internal/hardware"},
 		"internal/hardware":   {"internal/config"},
 		"internal/boardtest":  {"build"},
 		"internal/instrument": {"ssa", "internal"},
