@@ -64,7 +64,7 @@ func (s *session) boundStack(request *link.Request, compiled int) error {
 	}
 	var restarts []string // they take the main stack from its top
 	if request.Memory != nil {
-		a.size, restarts = request.Memory.StackBytes, []string{vectors.FaultEntry, mir.ExceptionEntry}
+		a.size, restarts = request.Memory.StackBytes, []string{entrypoint.Fault, mir.ExceptionEntry}
 	}
 	program.Fresh = slices.Clone(restarts)
 	for _, other := range otherStacks() {

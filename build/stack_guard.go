@@ -123,7 +123,7 @@ func (p *protector) addChecks() {
 	tasks, _ := p.unprovedTasks(p.stackAnalysis)
 	taskSize, entry := p.plan.StackBytes(platform.TaskStack), p.interruptEntry(p.stackAnalysis).Bytes
 	if p.need.Bytes > p.size || tasks.Bytes > taskSize {
-		checking.Above = p.NeedOf(overflowReport).Or(p.NeedOf(vectors.FaultEntry)).Bytes
+		checking.Above = p.NeedOf(overflowReport).Or(p.NeedOf(entrypoint.Fault)).Bytes
 	}
 	// What the processor enters may have no register to spare.
 	checking.Allows = func(f stackbound.Function) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/platform"
 )
@@ -18,11 +19,11 @@ func trapRoutine(plan *platform.Plan, handlers []mir.Handler) string {
 	find := func(symbol string) int {
 		return slices.IndexFunc(handlers, func(h mir.Handler) bool { return h.Symbol == symbol })
 	}
-	exceptions := FaultEntry
+	exceptions := entrypoint.Fault
 	if at := find(mir.ExceptionEntry); at >= 0 {
 		// The program is over, so the handler can have the whole stack. A fault of its own has no handler.
 		exceptions = mir.ExceptionEntry
-		fmt.Fprintf(&text, ".function %s\n.stack 0\nla a0, %s\ncsrw mtvec, a0\nla sp, __stack_top\ncall %s\n", exceptions, FaultEntry, handlers[at].Target)
+		fmt.Fprintf(&text, ".function %s\n.stack 0\nla a0, %s\ncsrw mtvec, a0\nla sp, __stack_top\ncall %s\n", exceptions, entrypoint.Fault, handlers[at].Target)
 	}
 	frame := frameOf(plan)
 	fmt.Fprintf(&text, ".function %s\n", mir.TrapEntry)
@@ -32,10 +33,10 @@ func trapRoutine(plan *platform.Plan, handlers []mir.Handler) string {
 		fmt.Fprintf(&text, ".stack %d\n.compact\n.balign 4\ncsrw mscratch, a0\ncsrr a0, mcause\nbgez a0, 1f\n", frame.stackBytes())
 		frame.writeCall(&text, mir.Dispatcher, "mscratch")
 		fmt.Fprintf(&text, "1: j %s\n", exceptions)
-	case exceptions != FaultEntry:
-		fmt.Fprintf(&text, ".stack 0\n.balign 4\ncsrr a0, mcause\nbgez a0, 1f\nj %s\n1: j %s\n", FaultEntry, exceptions)
+	case exceptions != entrypoint.Fault:
+		fmt.Fprintf(&text, ".stack 0\n.balign 4\ncsrr a0, mcause\nbgez a0, 1f\nj %s\n1: j %s\n", entrypoint.Fault, exceptions)
 	default:
-		fmt.Fprintf(&text, ".stack 0\n.balign 4\nj %s\n", FaultEntry)
+		fmt.Fprintf(&text, ".stack 0\n.balign 4\nj %s\n", entrypoint.Fault)
 	}
 	return text.String()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/secc-lang/secc/internal/entrypoint"
 	"github.com/secc-lang/secc/internal/execution"
 	"github.com/secc-lang/secc/internal/mir"
 	"github.com/secc-lang/secc/platform"
@@ -14,7 +15,6 @@ import (
 // Symbols of the run time's layers for processors.
 const (
 	Table        = "__vectors"
-	FaultEntry   = "secc_fault"         // ends the program, for any vector that has no handler
 	ClockStart   = "secc_start_systick" // only a program that uses the clock refers to it
 	ClockHandler = "secc_systick"
 )
@@ -52,7 +52,7 @@ func vectorTable(names []string, handlers []mir.Handler, hasClock bool) string {
 	var text strings.Builder
 	text.WriteString(".function " + Table + "\n.stack 0\n.balign 4\n.long __stack_top, _start\n")
 	for _, name := range names[2:] {
-		fmt.Fprintf(&text, ".long %s\n", cmp.Or(entries[name], FaultEntry))
+		fmt.Fprintf(&text, ".long %s\n", cmp.Or(entries[name], entrypoint.Fault))
 	}
 	return text.String()
 }
