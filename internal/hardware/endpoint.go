@@ -75,6 +75,3 @@ type Setup struct {
 	Access *Plan  // nil unless the target selects one
 	Device Device `json:"-"` // nil without one
 }
-
-// Spans is config.Spans.
-type Spans = config.Spans

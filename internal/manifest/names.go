@@ -6,8 +6,6 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/secc-lang/secc/internal/config"
 )
 
 const (
@@ -56,6 +54,3 @@ func PathProblem(importPath string) string {
 func IsWithin(importPath, folder string) bool {
 	return folder == "" || importPath == folder || strings.HasPrefix(importPath, folder+"/")
 }
-
-// IsIdentifier reports whether text is spelt as a name in source is.
-func IsIdentifier(text string) bool { return config.IsIdentifier(text) }
