@@ -14,9 +14,6 @@ import (
 // Separator joins the module, the test and the subtests of an identity.
 const Separator = " :: "
 
-// jsonVersion is that of the JSON form. Every object ends with it, so each line can be read alone.
-const jsonVersion = 1
-
 // reporter writes the text or the JSON of a run.
 type reporter struct {
 	Options
@@ -66,10 +63,7 @@ type subject struct {
 
 func (r *reporter) identity(module string, test Test) {
 	if r.JSON {
-		r.event(struct {
-			subject
-			Version int `json:"version"`
-		}{subject{"test", module, []string{test.Name}, test.Position.File, test.Position.Line}, jsonVersion})
+		r.event(subject{"test", module, []string{test.Name}, test.Position.File, test.Position.Line})
 	} else {
 		r.lines(oneLine(module+Separator+test.Name) + "\n")
 	}
@@ -154,8 +148,7 @@ func (r *reporter) resultEvent(about subject, outcome Outcome, records []record)
 		subject
 		Outcome string  `json:"outcome"`
 		Records []entry `json:"records"`
-		Version int     `json:"version"`
-	}{about, name, entries, jsonVersion})
+	}{about, name, entries})
 }
 
 func (r *reporter) summary(s Summary, nothing string) {
@@ -170,8 +163,7 @@ func (r *reporter) summary(s Summary, nothing string) {
 		r.event(struct {
 			Event string `json:"event"`
 			Summary
-			Version int `json:"version"`
-		}{"summary", s, jsonVersion})
+		}{"summary", s})
 	case s.Passed+s.Failed+s.Skipped+s.Faulted > 0:
 		r.lines(fmt.Sprintf("\n%d passed, %d failed, %d skipped%s%s\n", s.Passed, s.Failed, s.Skipped,
 			optional(", ", s.Faulted, " faulted"), optional(", ", s.Excluded, " excluded")))
