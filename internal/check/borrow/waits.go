@@ -182,7 +182,7 @@ func (c *checker) checkSuspended(bodies []*mir.Body, diagnostics *diag.List) {
 	for _, body := range bodies {
 		for _, l := range c.functions[body.Func].suspended {
 			if rival, found := c.rivalOf(body.Func, &l); rival != nil {
-				report(found, rival.Name)
+				report(found, rival.Name).Note("`%s` counts as running at any time, even after it has been awaited", rival.Name)
 			}
 		}
 	}
