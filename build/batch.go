@@ -234,7 +234,8 @@ func (b *batch) save(result *Result) {
 			result.failToWrite(name, err)
 			return
 		}
-		if err := state.Record(b.root, func() []state.Output { result.Save(name); return result.written }); err != nil {
+		err := state.Record(b.root, func() []state.Output { result.Save(name); return result.written })
+		if err != nil && len(result.written) > 0 {
 			result.fail(&diag.Diagnostic{ID: diag.UntrackedFile, Severity: diag.Warning,
 				Message: "cannot record `" + name + "`, so `secc clean` will not remove it: " + disk.Reason(err)})
 		}

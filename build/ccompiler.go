@@ -33,7 +33,15 @@ func (s *session) compileC() error {
 	// A line comment ends with its line, so no word can close it.
 	kept := fmt.Appendf(slices.Clip(text), "\n// Compiled, as %s, by %q.\n", cProgram+cExtension, shown)
 	s.intermediates = append(s.intermediates, intermediate{cExtension, kept})
-	if printed, err := s.runCompiler(compiler, text); err != nil {
+	folder, err := os.MkdirTemp("", "secc-c-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(folder) }() // the system clears its temporary files in the end
+		err = os.WriteFile(filepath.Join(folder, cProgram+cExtension), text, 0o600)
+	}
+	if err != nil {
+		s.diagnostics.Errorf(diag.UnwritableOutput, source.Span{}, "cannot write the C to a temporary folder in `%s`: %s", os.TempDir(), disk.Reason(err)).
+			Helpf("choose another folder with TMPDIR")
+	} else if printed, err := s.runCompiler(compiler, folder); err != nil {
 		s.reportCompiler(shown, printed, err)
 	}
 	return nil
@@ -73,15 +81,8 @@ func asOperand(name string) string {
 	return name
 }
 
-func (s *session) runCompiler(compiler []string, text []byte) (printed []byte, err error) {
-	folder, err := os.MkdirTemp("", "secc-c-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }() // the system clears its temporary files in the end
-	if err := os.WriteFile(filepath.Join(folder, cProgram+cExtension), text, 0o600); err != nil {
-		return nil, err
-	}
+// runCompiler compiles the program in a folder, and makes the executable the output.
+func (s *session) runCompiler(compiler []string, folder string) (printed []byte, err error) {
 	// Debug information must name neither the temporary folder nor the current one.
 	words := append(s.compilerCommand(compiler, folder),
 		"-fdebug-prefix-map="+disk.Absolute(".")+"="+cmp.Or(s.plan.Profile().SourceRoot, "."), "-fdebug-prefix-map="+folder+"=.")

@@ -68,7 +68,7 @@ func (r *Result) programName() string {
 	if !disk.IsFolder(name) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
-	if _, base := filepath.Split(name); base != "" {
+	if _, base := filepath.Split(name); strings.Trim(base, ".") != "" {
 		return base
 	}
 	return entryName

@@ -41,6 +41,10 @@ func isGeneratedC(text []byte) bool {
 // extension, and the intermediates with their own extensions added.
 func (r *Result) Save(name string) bool {
 	products := r.products(name)
+	if slices.ContainsFunc(products[1:], func(beside product) bool { return isSameName(beside.Name, name) }) {
+		r.failToWrite(name, errors.New("a file that goes beside the output has that name"))
+		return false
+	}
 	for _, step := range []func(product) error{r.mayWrite, r.write} {
 		for _, each := range products {
 			if err := step(each); err != nil {
@@ -65,7 +69,7 @@ func (r *Result) products(name string) (all []product) {
 	case r.options.Emit == CSource && r.options.Output == "":
 		output.isOurs = isGeneratedC
 	}
-	if isDevice(name) {
+	if disk.IsDevice(name) {
 		return all
 	}
 	if len(r.Header) > 0 {
@@ -82,7 +86,10 @@ func (r *Result) products(name string) (all []product) {
 	return all
 }
 
-func isDevice(name string) bool { return disk.IsFile(name) && !disk.IsRegular(name) }
+// isSameName ignores case, as some file systems do.
+func isSameName(a, b string) bool {
+	return strings.EqualFold(filepath.Clean(followed(a)), filepath.Clean(followed(b)))
+}
 
 // followed returns the file that a link leads to, which is then replaced in place of the link.
 func followed(name string) string {
@@ -100,9 +107,9 @@ func (r *Result) mayWrite(p product) error {
 		return errors.New("nothing was built")
 	case disk.IsFolder(p.Name):
 		return errors.New("it is a folder")
-	case isDevice(p.Name):
-	case slices.ContainsFunc(r.inputs, func(input string) bool { return disk.Same(input, p.Name) }):
+	case r.isInput(p.Name):
 		return errors.New("it is an input of this build")
+	case disk.IsDevice(p.Name):
 	case strings.EqualFold(filepath.Ext(followed(p.Name)), sourceExtension):
 		return errors.New("names that end in `.sec` are for source")
 	case project != nil && disk.Same(p.Name, manifest.Path(project.Root)):
@@ -115,8 +122,20 @@ func (r *Result) mayWrite(p product) error {
 	return nil
 }
 
+// isInput also counts the files that the target lists, which not every kind of output reads.
+func (r *Result) isInput(name string) bool {
+	if target := r.options.place.target; target != nil {
+		for _, input := range target.Inputs(r.Variant) {
+			if disk.Same(input.Path, name) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(r.inputs, func(input string) bool { return disk.Same(input, name) })
+}
+
 func (r *Result) write(p product) error {
-	if isDevice(p.Name) {
+	if disk.IsDevice(p.Name) {
 		return disk.Send(p.Name, p.Data)
 	}
 	err := disk.Replace(followed(p.Name), p.mode, p.Data)

@@ -28,7 +28,7 @@ func stampOf(mark, body string) string {
 
 // readStamped returns the first line of a file and the rest, whatever its line ends have become.
 func readStamped(name string) (stamp, body string, err error) {
-	if info, err := os.Lstat(name); err == nil && !disk.IsFile(name) {
+	if info, err := os.Lstat(name); err == nil && !disk.IsRegular(name) {
 		return "", "", fmt.Errorf("it is not a file, but has the mode %s", info.Mode())
 	}
 	data, err := os.ReadFile(name)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/secc-lang/secc/internal/ast"
 	"github.com/secc-lang/secc/internal/config"
@@ -96,6 +97,10 @@ func (p *planner) conflict(format string, args ...any) *config.Problem {
 }
 
 func (p *planner) plan() {
+	if !utf8.ValidString(p.Name) {
+		p.conflict("the name %q is not UTF-8", p.Name)
+		return
+	}
 	folder := cmp.Or(p.Folder, ".")
 	root, exists := manifest.Find(folder)
 	switch p.tree.Root = disk.Shown(cmp.Or(root, folder)); {

@@ -57,6 +57,26 @@ func IsRegular(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// IsDevice reports whether a name is that of a device, a pipe or a standard stream, which cannot be replaced.
+func IsDevice(name string) bool { return IsFile(name) && !IsRegular(name) || streamAt(name) != nil }
+
+// streamAt returns the standard stream that a link such as /dev/stdout leads to, or nil.
+func streamAt(name string) *os.File {
+	if link, err := os.Lstat(name); err != nil || link.Mode()&os.ModeSymlink == 0 {
+		return nil
+	}
+	target, err := os.Stat(name)
+	if err != nil {
+		return nil
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if info, err := stream.Stat(); err == nil && os.SameFile(info, target) {
+			return stream
+		}
+	}
+	return nil
+}
+
 // Same reports whether two names lead to one existing file or folder.
 func Same(a, b string) bool {
 	first, err := os.Stat(a)

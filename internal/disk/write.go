@@ -63,8 +63,14 @@ func Create(name string, mode fs.FileMode, data []byte) error {
 	return err
 }
 
-// Send writes to a device or a pipe, which must stay what it is.
-func Send(name string, data []byte) error { return write(name, 0, 0, data) }
+// Send writes to what IsDevice accepts, which must stay what it is.
+func Send(name string, data []byte) error {
+	if stream := streamAt(name); stream != nil {
+		_, err := stream.Write(data) // to open it again would lose its position in a file
+		return err
+	}
+	return write(name, 0, 0, data)
+}
 
 func write(name string, flags int, mode fs.FileMode, data []byte) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|flags, mode)
