@@ -112,7 +112,7 @@ func (r *Result) mayWrite(p product) error {
 	case disk.IsDevice(p.Name):
 	case strings.EqualFold(filepath.Ext(followed(p.Name)), sourceExtension):
 		return errors.New("names that end in `.sec` are for source")
-	case project != nil && disk.Same(p.Name, manifest.Path(project.Root)):
+	case project != nil && disk.Same(p.Name, manifest.Path(project.Root)), isManifest(p.Name):
 		return errors.New("it is the project's manifest")
 	case p.isOurs != nil && disk.IsFile(p.Name):
 		if existing, err := os.ReadFile(p.Name); err != nil || !p.isOurs(existing) {
@@ -120,6 +120,11 @@ func (r *Result) mayWrite(p product) error {
 		}
 	}
 	return nil
+}
+
+// isManifest finds that of any project, as a command that only reads a file opens none.
+func isManifest(name string) bool {
+	return disk.Same(name, manifest.Path(filepath.Dir(filepath.Dir(disk.Absolute(followed(name))))))
 }
 
 // isInput also counts the files that the target lists, which not every kind of output reads.
