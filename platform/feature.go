@@ -109,6 +109,9 @@ func (r *resolver) resolveFeatures() {
 				NoteAt(c.at, "the requirement is here")
 		}
 	}
+	if i := slices.IndexFunc(r.cpu().lacks, p.Has); i >= 0 {
+		r.conflict(from.at, "no `%s` has the feature `%s`, but %s adds it", p.machine.CPU, r.cpu().lacks[i], from.subject())
+	}
 	r.recordAs("features", orNone(p.features), from, overridable)
 	r.resolveWidths(from.level)
 }

@@ -54,11 +54,11 @@ type featureEntry struct {
 }
 
 type cpuEntry struct {
-	features       []Feature
-	triple, family string
-	tuning         Tuning
-	at             config.Place
-	atomics        []int
+	features, lacks []Feature
+	triple, family  string
+	tuning          Tuning
+	at              config.Place
+	atomics         []int
 }
 
 type abiEntry struct {
@@ -131,9 +131,16 @@ func readFeature(v *config.Value) featureEntry {
 }
 
 func readCPU(v *config.Value) cpuEntry {
-	v.Only("features", "atomics", "triple", "family", "issue_width", "load_latency")
-	tuning := Tuning{number(v.Get("issue_width")), uint8(number(v.Get("load_latency")))}
-	return cpuEntry{names[Feature](v.Get("features")), text(v.Get("triple")), text(v.Get("family")), tuning, v.KeyAt, numbers(v.Get("atomics"))}
+	v.Only("features", "lacks", "atomics", "triple", "family", "issue_width", "load_latency")
+	return cpuEntry{
+		features: names[Feature](v.Get("features")),
+		lacks:    names[Feature](v.Get("lacks")),
+		triple:   text(v.Get("triple")),
+		family:   text(v.Get("family")),
+		tuning:   Tuning{number(v.Get("issue_width")), uint8(number(v.Get("load_latency")))},
+		at:       v.KeyAt,
+		atomics:  numbers(v.Get("atomics")),
+	}
 }
 
 func readWidths(v *config.Value) widths {

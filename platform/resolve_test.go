@@ -155,6 +155,8 @@ func TestMachines(t *testing.T) {
 		{Request{Features: "+avx,-avx"}, "invalid-configuration"},
 		{Request{Target: riscv, Features: "-f,+d"}, "unsupported-combination: the feature `d` needs `f`"},
 		{Request{Device: "mps2-an386", Features: "+neon"}, "unsupported-combination: the feature `neon` conflicts with `m-profile`"},
+		{Request{Device: "mps2-an385", Features: "+vfp"}, "unsupported-combination: no `cortex-m3` has the feature `vfp`"},
+		{Request{Device: "mps2-an386", Features: "+vfp-double"}, "unsupported-combination: no `cortex-m4` has the feature `vfp-double`"},
 		{Request{Device: "mps2-an386", Features: "-m-profile"}, "unsupported-combination...fixed by the CPU"},
 		{Request{CPU: "cortex-a7"}, "unsupported-combination: the CPU `cortex-a7` is for arm32"},
 		{Request{ABI: "ilp32"}, "unsupported-combination"},
