@@ -31,27 +31,9 @@ func (c *checker) surveyInitializers() {
 	}
 }
 
-// checkInitialLoans reports the accesses that a fragile loan in the first value of a static forbids.
-// Such a loan lasts for the whole run.
+// checkInitialLoans checks the loans in the first values of statics, which last for the whole run,
+// against one another, and the fragile ones against every access.
 func (c *checker) checkInitialLoans(diagnostics *diag.List) {
-	var loans []*loan
-	for i := 0; i < len(c.holdingStatics); i++ {
-		initializer, ok := c.program.Initializer(c.holdingStatics[i])
-		if !ok || initializer == nil || initializer.Library || initializer.HasErrors {
-			continue
-		}
-		f := c.callee(initializer)
-		c.stack = append(c.stack, f)
-		c.solve()
-		for k := range f.summary.facts {
-			if l := &f.summary.facts[k].loan; l.static != nil {
-				c.noteStatic(l.static)
-				if l.kind != copied && c.isFragile(l) {
-					loans = append(loans, l)
-				}
-			}
-		}
-	}
 	reported := map[source.Span]bool{}
 	report := func(l *loan, span source.Span) {
 		if !reported[span] {
@@ -61,20 +43,52 @@ func (c *checker) checkInitialLoans(diagnostics *diag.List) {
 		}
 	}
 	earlier := map[*typed.Static][]*loan{}
-	for _, l := range loans {
-		for _, other := range earlier[l.static] {
-			// The type checker has reported those that are written in the initializers themselves.
-			if l.overlaps(&other.path) && (l.kind == exclusive || other.kind == exclusive) && diagnostics.ErrorCount() == 0 {
-				report(other, l.span)
+	for _, loans := range c.initialLoans() {
+		for _, l := range loans {
+			for _, other := range earlier[l.static] {
+				// The type checker has reported those that are written in the initializers themselves.
+				if l.overlaps(&other.path) && (l.kind == exclusive || other.kind == exclusive) && diagnostics.ErrorCount() == 0 {
+					report(other, l.span)
+				}
+			}
+			if !c.isFragile(l) {
+				continue
+			}
+			for _, use := range c.uses().accesses[l.static] {
+				if l.overlaps(&use.path) && forbids(l.kind, l, &use.path, use.access) {
+					report(l, use.span)
+				}
 			}
 		}
-		earlier[l.static] = append(earlier[l.static], l)
-		for _, use := range c.uses().accesses[l.static] {
-			if l.overlaps(&use.path) && forbids(l.kind, l, &use.path, use.access) {
-				report(l, use.span)
-			}
+		// Only now: the loans of one value were checked together, in its initializer.
+		for _, l := range loans {
+			earlier[l.static] = append(earlier[l.static], l)
 		}
 	}
+}
+
+// initialLoans returns the loans on statics that each first value holds.
+func (c *checker) initialLoans() (byValue [][]*loan) {
+	for i := 0; i < len(c.holdingStatics); i++ {
+		initializer, ok := c.program.Initializer(c.holdingStatics[i])
+		if !ok || initializer == nil || initializer.Library || initializer.HasErrors {
+			continue
+		}
+		f := c.callee(initializer)
+		c.stack = append(c.stack, f)
+		c.solve()
+		var loans []*loan
+		for k := range f.summary.facts {
+			if l := &f.summary.facts[k].loan; l.static != nil {
+				c.noteStatic(l.static)
+				if l.kind != copied {
+					loans = append(loans, l)
+				}
+			}
+		}
+		byValue = append(byValue, loans)
+	}
+	return byValue
 }
 
 // noteStatic remembers a static whose first value may borrow another.
