@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -87,7 +88,7 @@ func TestAtomics(t *testing.T) {
 		c := m.atomicCase(t, slices.Max(m.plan(t, "all").AtomicWidths()))
 		c.Check(t, c.Module(t))
 		text := c.Module(t).String()
-		if again := must(ssa.Parse(c.Name, text))(t).String(); again != text {
+		if again := testtool.Must(ssa.Parse(c.Name, text))(t).String(); again != text {
 			t.Errorf("the text form changes when it is read:\n%s", again)
 		}
 		m.check(t, c, noneAndAll)

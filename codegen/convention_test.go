@@ -8,6 +8,7 @@ import (
 
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/ssa"
 )
 
@@ -22,11 +23,11 @@ func TestPairsInTheCConvention(t *testing.T) {
 		{"linux-amd64", "122211", "rdi rsi rdx rcx r8 0 8 r9 16"},
 	} {
 		m := machine{platform: c.platform}
-		target := must(backendFor(m.plan(t, "all")))(t)
+		target := testtool.Must(backendFor(m.plan(t, "all")))(t)
 		m.word = target.Legal.Word
 		params := strings.NewReplacer("1", ", WORD", "2", ", "+(m.word+1).String()).Replace(c.words)
-		module := must(ssa.Parse("test", m.text("func f("+params[2:]+") c")))(t)
-		must(legalize.Prepare(module, &target.Legal))(t)
+		module := testtool.Must(ssa.Parse("test", m.text("func f("+params[2:]+") c")))(t)
+		testtool.Must(legalize.Prepare(module, &target.Legal))(t)
 		var layout mach.CallLayout
 		var got []string
 		layout.Assign(&target.Target, &module.Symbols[0].Signature)

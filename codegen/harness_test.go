@@ -84,16 +84,6 @@ func forEachProcessor(t *testing.T, more map[string][]string, test func(t *testi
 	}
 }
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func (m machine) plan(t testing.TB, passes string) *platform.Plan {
 	profile := "debug"
 	if passes == "all" {
@@ -101,7 +91,7 @@ func (m machine) plan(t testing.TB, passes string) *platform.Plan {
 			profile = "size"
 		}
 	}
-	return must(platform.Resolve(platform.Request{Target: m.platform, CPU: m.processor, ABI: m.abi, Profile: profile, BackendOptimizations: passes}))(t)
+	return testtool.Must(platform.Resolve(platform.Request{Target: m.platform, CPU: m.processor, ABI: m.abi, Profile: profile, BackendOptimizations: passes}))(t)
 }
 
 func (m machine) wordBytes() int { return m.word.Bits() / 8 }
@@ -118,7 +108,7 @@ func (m machine) parse(t testing.TB, ir, runs string) *irtest.Case {
 	module := c.Module(t)
 	for line := range strings.Lines(runs) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
-			c.Runs = append(c.Runs, must(irtest.ParseRun(module, line))(t))
+			c.Runs = append(c.Runs, testtool.Must(irtest.ParseRun(module, line))(t))
 		}
 	}
 	return c
@@ -126,8 +116,8 @@ func (m machine) parse(t testing.TB, ir, runs string) *irtest.Case {
 
 // withDriver returns the case's module with all that it takes to make its runs.
 func (m machine) withDriver(t testing.TB, c *irtest.Case) *ssa.Module {
-	driver := strings.ReplaceAll(string(must(os.ReadFile("testdata/driver.ssa"))(t)), "WORD", m.word.String())
-	module := must(ssa.Parse(c.Name, c.Text+"\n"+driver+"\nfunc test.reset()\ndata test.runs\n"))(t)
+	driver := strings.ReplaceAll(string(testtool.Must(os.ReadFile("testdata/driver.ssa"))(t)), "WORD", m.word.String())
+	module := testtool.Must(ssa.Parse(c.Name, c.Text+"\n"+driver+"\nfunc test.reset()\ndata test.runs\n"))(t)
 	find := func(name string) ssa.Symbol {
 		symbol, _ := module.Lookup(name)
 		return symbol
@@ -188,7 +178,7 @@ func defineCaller(module *ssa.Module, caller, callee ssa.Symbol, find func(strin
 func (m machine) compile(t testing.TB, module *ssa.Module, passes string, options Options) *obj.File {
 	t.Helper()
 	plan := m.plan(t, passes)
-	target := must(backendFor(plan))(t)
+	target := testtool.Must(backendFor(plan))(t)
 	if m.optimize {
 		if err := opt.Run(module, opt.Options{Level: plan.Profile().Optimization}); err != nil {
 			t.Fatal(err)
@@ -197,7 +187,7 @@ func (m machine) compile(t testing.TB, module *ssa.Module, passes string, option
 	if m.adjust != nil {
 		m.adjust(target)
 	}
-	return must(compile(module, plan, target, options))(t)
+	return testtool.Must(compile(module, plan, target, options))(t)
 }
 
 // missingHelpers returns what does the arithmetic that a RISC-V processor lacks, with the instructions
@@ -207,7 +197,7 @@ func (m machine) missingHelpers(t testing.TB, plan *platform.Plan) []*obj.File {
 		return nil
 	}
 	full := machine{platform: m.platform, processor: "rv32imafdc", word: m.word, adjust: m.adjust}
-	module := full.withDriver(t, full.parse(t, string(must(os.ReadFile("testdata/soft.ssa"))(t)), ""))
+	module := full.withDriver(t, full.parse(t, string(testtool.Must(os.ReadFile("testdata/soft.ssa"))(t)), ""))
 	main, _ := module.Lookup("test_main")
 	module.Symbols[main].Exported = false
 	file := full.compile(t, module, "register-allocation", Options{})
@@ -231,9 +221,9 @@ func (m machine) pin(t *testing.T, functions map[string]string) {
 func (m machine) build(t *testing.T, c *irtest.Case, passes string) string {
 	t.Helper()
 	plan, name := m.plan(t, passes), "testdata/start/"+m.platform+".s"
-	start := must(Assemble(name, string(must(os.ReadFile(name))(t)), plan))(t)
+	start := testtool.Must(Assemble(name, string(testtool.Must(os.ReadFile(name))(t)), plan))(t)
 	code := m.compile(t, m.withDriver(t, c), passes, Options{Verify: true})
-	image := must(link.Executable(append(m.missingHelpers(t, plan), start, code), plan))(t)
+	image := testtool.Must(link.Executable(append(m.missingHelpers(t, plan), start, code), plan))(t)
 	path := filepath.Join(t.TempDir(), "program")
 	forking.Lock()
 	defer forking.Unlock()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/ssa"
 	"github.com/secc-lang/secc/ssa/interp"
 )
@@ -164,7 +165,7 @@ func TestOperations(t *testing.T) {
 			oracle := interp.New(module, interp.Options{})
 			for i, run := range whole.Runs {
 				symbol, _ := module.Lookup(run.Function)
-				whole.Runs[i].Want = must(irtest.OutcomeOf(oracle.Call(symbol, run.Args...)))(t)
+				whole.Runs[i].Want = testtool.Must(irtest.OutcomeOf(oracle.Call(symbol, run.Args...)))(t)
 			}
 			m.check(t, whole, noneAndAll)
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/ssa"
 	"github.com/secc-lang/secc/ssa/interp"
 )
@@ -119,7 +120,7 @@ func TestPatterns(t *testing.T) {
 		oracle := interp.New(module, interp.Options{})
 		for i, run := range runs {
 			symbol, _ := module.Lookup(run.Function)
-			runs[i].Want = must(irtest.OutcomeOf(oracle.Call(symbol, run.Args...)))(t)
+			runs[i].Want = testtool.Must(irtest.OutcomeOf(oracle.Call(symbol, run.Args...)))(t)
 		}
 		m.check(t, c, noneAndAll)
 	})

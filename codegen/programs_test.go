@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -19,9 +20,9 @@ import (
 // TestFiles runs testdata/run on each target, or on the one that a file's platform section names.
 func TestFiles(t *testing.T) {
 	forEachMachine(t, func(t *testing.T, m machine) {
-		for _, path := range must(filepath.Glob("testdata/run/*.txtar"))(t) {
+		for _, path := range testtool.Must(filepath.Glob("testdata/run/*.txtar"))(t) {
 			sections := map[string]string{"platform": m.platform}
-			for _, file := range must(txtar.ParseFile(path))(t).Files {
+			for _, file := range testtool.Must(txtar.ParseFile(path))(t).Files {
 				sections[file.Name] = string(file.Data)
 			}
 			if strings.TrimSpace(sections["platform"]) == m.platform {
@@ -86,7 +87,7 @@ func TestPanicPositions(t *testing.T) {
 		want := []uint32{1, 1, 7, 5, 'a', 0, 0, 0, 1, 200, 2000000001, 70001, 'b', 0, 0, 0, 1, 3, 300, 256, 'a', 0, 0, 0, 1, 4, 9, 2, 'c', 0, 5, 0}
 		for _, passes := range noneAndAll {
 			got := make([]uint32, len(want))
-			must(binary.Decode(must(m.execute(t, m.build(t, c, passes)))(t), binary.LittleEndian, got))(t)
+			testtool.Must(binary.Decode(testtool.Must(m.execute(t, m.build(t, c, passes)))(t), binary.LittleEndian, got))(t)
 			if !slices.Equal(got, want) {
 				t.Errorf("with %s: got %v, want %v", passes, got, want)
 			}
@@ -147,7 +148,7 @@ func TestErrorsNameTheFunction(t *testing.T) {
 			"emission of f: inline assembly":             `asm "nonsense" (); return`,
 			"internal error in":                          "call f(); return",
 		} {
-			module := must(ssa.Parse("test", m.text("func f() exported { "+ir+" }")))(t)
+			module := testtool.Must(ssa.Parse("test", m.text("func f() exported { "+ir+" }")))(t)
 			if f := module.Symbols[0].Func; want == "internal error in" {
 				f.Blocks[0].Succs = []ssa.Block{99}
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/codegen/internal/mach"
 	"github.com/secc-lang/secc/internal/irtest"
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -74,8 +75,8 @@ func TestWorkersDoNotChangeTheBytes(t *testing.T) {
 		c := irtest.Generate(t, 1, irtest.Config{WordBytes: m.wordBytes()})
 		for _, passes := range noneAndAll {
 			var listing bytes.Buffer
-			alone := must(obj.Write(m.compile(t, m.withDriver(t, c), passes, Options{Workers: 1})))(t)
-			together := must(obj.Write(m.compile(t, m.withDriver(t, c), passes, Options{Workers: 8, Verify: true, Listing: &listing})))(t)
+			alone := testtool.Must(obj.Write(m.compile(t, m.withDriver(t, c), passes, Options{Workers: 1})))(t)
+			together := testtool.Must(obj.Write(m.compile(t, m.withDriver(t, c), passes, Options{Workers: 8, Verify: true, Listing: &listing})))(t)
 			if !bytes.Equal(alone, together) {
 				t.Errorf("with %s, the objects of 1 and 8 workers differ", passes)
 			}
@@ -90,13 +91,13 @@ func BenchmarkCompile(b *testing.B) {
 	for _, passes := range noneAndAll {
 		b.Run(passes, func(b *testing.B) {
 			plan, instrs := m.plan(b, passes), 0
-			target := must(backendFor(plan))(b)
+			target := testtool.Must(backendFor(plan))(b)
 			shared := &compilation{plan: plan, backend: target}
 			var w *worker
 			for b.Loop() {
 				b.StopTimer()
 				shared.module = c.Module(b)
-				shared.legal = must(legalize.Prepare(shared.module, &target.Legal))(b)
+				shared.legal = testtool.Must(legalize.Prepare(shared.module, &target.Legal))(b)
 				shared.units = make([]unit, len(shared.module.Symbols))
 				if w == nil {
 					w = shared.newWorker()

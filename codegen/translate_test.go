@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/platform"
 	"github.com/secc-lang/secc/ssa"
 )
@@ -27,7 +28,7 @@ func TestBareModulesTranslate(t *testing.T) {
 		if c.backend == platform.CBackend {
 			request.Target = "linux-amd64"
 		}
-		output, err := Translate(must(ssa.Parse("bare", "word 8\n"+c.text))(t), must(platform.Resolve(request))(t), Options{})
+		output, err := Translate(testtool.Must(ssa.Parse("bare", "word 8\n"+c.text))(t), testtool.Must(platform.Resolve(request))(t), Options{})
 		if c.want == "" && len(output) == 0 || (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s, %q: got %v, want %q", c.backend, c.text, err, c.want)
 		}

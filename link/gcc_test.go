@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
 )
 
 func (g target) libgcc(t *testing.T) []*obj.File {
 	path := strings.TrimSpace(tool(t, g.compiler, append(g.flags, "-print-libgcc-file-name")...))
-	return must(obj.ReadArchive("libgcc.a", must(os.ReadFile(path))(t)))(t)
+	return testtool.Must(obj.ReadArchive("libgcc.a", testtool.Must(os.ReadFile(path))(t)))(t)
 }
 
 func TestObjectsOfGCC(t *testing.T) {
@@ -38,15 +39,15 @@ func TestObjectsOfGCC(t *testing.T) {
 			t.Parallel()
 			main := c.compile(t, "testdata/main.c", strings.Fields(c.main+" -fcommon")...)
 			library := c.compile(t, "testdata/library.c", strings.Fields(c.library+" -fcommon")...)
-			archive := must(obj.ReadArchive("library.a", must(obj.WriteArchive([]*obj.File{library}))(t)))(t)
-			combined := must(obj.Write(must(link.Combine([]*obj.File{main, library}))(t)))(t)
+			archive := testtool.Must(obj.ReadArchive("library.a", testtool.Must(obj.WriteArchive([]*obj.File{library}))(t)))(t)
+			combined := testtool.Must(obj.Write(testtool.Must(link.Combine([]*obj.File{main, library}))(t)))(t)
 			libgcc := c.libgcc(t)
 			for _, request := range []link.Request{
 				{Objects: []*obj.File{main}, Members: slices.Concat(libgcc, archive)},
-				{Objects: []*obj.File{must(obj.Read("all.o", combined))(t)}, Members: libgcc},
+				{Objects: []*obj.File{testtool.Must(obj.Read("all.o", combined))(t)}, Members: libgcc},
 			} {
 				request.Image = c.Image()
-				executable := must(link.Link(request))(t)
+				executable := testtool.Must(link.Link(request))(t)
 				wantRun(t, c.target, executable, "linked\n", 0)
 				checkWithReadelf(t, executable)
 				address := symbolsOf(t, executable)["dispatch"].Value &^ 1
@@ -60,7 +61,7 @@ func TestObjectsOfGCC(t *testing.T) {
 			}
 			linked := save(t, "linked", nil)
 			tool(t, c.compiler, append(c.flags, "-nostdlib", "-static", "-Wl,--no-relax", "-o", linked, save(t, "all.o", combined), "-lgcc")...)
-			wantRun(t, c.target, must(os.ReadFile(linked))(t), "linked\n", 0)
+			wantRun(t, c.target, testtool.Must(os.ReadFile(linked))(t), "linked\n", 0)
 		})
 	}
 }
@@ -97,8 +98,8 @@ func TestFarBranches(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			near, far := c.compile(t, save(t, "near.s", []byte(c.near+"\n"))), c.compile(t, save(t, "far.s", []byte(c.far+"\n")))
-			wantRun(t, c.target, must(c.link(near, far))(t), "", 7)
-			wantRun(t, c.target, must(c.link(near, c.gapOf(c.gap), far))(t), "", 7)
+			wantRun(t, c.target, testtool.Must(c.link(near, far))(t), "", 7)
+			wantRun(t, c.target, testtool.Must(c.link(near, c.gapOf(c.gap), far))(t), "", 7)
 		})
 	}
 }
@@ -113,7 +114,7 @@ func (g target) gapOf(size uint64) *obj.File {
 func TestBranchWithoutVeneer(t *testing.T) {
 	near := riscv32.compile(t, save(t, "near.s", []byte(".global _start; _start: .reloc ., R_RISCV_BRANCH, far; .word 0x63\n")))
 	far := riscv32.compile(t, save(t, "far.s", []byte(".global far; far: ret\n")))
-	must(riscv32.link(near, riscv32.gapOf(1<<12-6), far))(t)
+	testtool.Must(riscv32.link(near, riscv32.gapOf(1<<12-6), far))(t)
 	_, err := riscv32.link(near, riscv32.gapOf(1<<12-4), far)
 	wantError(t, err, "relocation R_RISCV_BRANCH against `far` at .text+0x0 is out of range: 4096 is outside")
 }
@@ -124,13 +125,13 @@ func TestDamagedObjects(t *testing.T) {
 		t.Run(g.name, func(t *testing.T) {
 			t.Parallel()
 			flags := []string{"-O2", "-g1", "-fPIC", "-fcommon"}
-			whole := must(link.Combine([]*obj.File{g.compile(t, "testdata/main.c", flags...), g.compile(t, "testdata/library.c", flags...)}))(t)
+			whole := testtool.Must(link.Combine([]*obj.File{g.compile(t, "testdata/main.c", flags...), g.compile(t, "testdata/library.c", flags...)}))(t)
 			for i := range whole.Symbols {
 				if s := &whole.Symbols[i]; s.Section == obj.Undefined {
 					s.Binding = elf.STB_WEAK
 				}
 			}
-			original, random, linked := must(obj.Write(whole))(t), rand.New(rand.NewPCG(1, 2)), 0
+			original, random, linked := testtool.Must(obj.Write(whole))(t), rand.New(rand.NewPCG(1, 2)), 0
 			for range 3000 {
 				damaged := slices.Clone(original)
 				for range 1 + random.IntN(4) {

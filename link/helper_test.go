@@ -65,22 +65,12 @@ func (g target) compile(t *testing.T, source string, flags ...string) *obj.File 
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out.o")
 	tool(t, g.compiler, append(append([]string{"-c", "-ffreestanding", "-fno-stack-protector", "-o", path, source}, g.flags...), flags...)...)
-	return must(obj.Read(filepath.Base(source)+".o", must(os.ReadFile(path))(t)))(t)
+	return testtool.Must(obj.Read(filepath.Base(source)+".o", testtool.Must(os.ReadFile(path))(t)))(t)
 }
 
 func assemble(t *testing.T, name, text string) *obj.File {
 	t.Helper()
-	return must(asm.AssembleFile(name, text, amd64.Dialect(), x86))(t)
-}
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
+	return testtool.Must(asm.AssembleFile(name, text, amd64.Dialect(), x86))(t)
 }
 
 func save(t *testing.T, name string, data []byte) string {
@@ -115,7 +105,7 @@ func checkWithReadelf(t *testing.T, data []byte) {
 func symbolsOf(t *testing.T, executable []byte) map[string]elf.Symbol {
 	t.Helper()
 	symbols := map[string]elf.Symbol{}
-	for _, s := range must(must(elf.NewFile(bytes.NewReader(executable)))(t).Symbols())(t) {
+	for _, s := range testtool.Must(testtool.Must(elf.NewFile(bytes.NewReader(executable)))(t).Symbols())(t) {
 		symbols[s.Name] = s
 	}
 	return symbols

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/internal/dwarfwrite"
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/link"
 	"github.com/secc-lang/secc/obj"
 	"github.com/secc-lang/secc/platform"
@@ -57,19 +58,19 @@ func wantRun(t *testing.T, g target, executable []byte, output string, status in
 
 func TestExecutable(t *testing.T) {
 	files := hello(t)
-	plan := must(platform.Resolve(platform.Request{Target: "linux-amd64"}))(t)
-	executable := must(link.Executable(files, plan))(t)
+	plan := testtool.Must(platform.Resolve(platform.Request{Target: "linux-amd64"}))(t)
+	executable := testtool.Must(link.Executable(files, plan))(t)
 	if len(executable) > 2500 {
 		t.Errorf("the file has %d bytes", len(executable))
 	}
-	if !reflect.DeepEqual(files, hello(t)) || !bytes.Equal(executable, must(link.Executable(files, plan))(t)) {
+	if !reflect.DeepEqual(files, hello(t)) || !bytes.Equal(executable, testtool.Must(link.Executable(files, plan))(t)) {
 		t.Error("linking changes its inputs, or differs the second time")
 	}
 	if _, ok := symbolsOf(t, executable)["unused"]; ok {
 		t.Error("an unreachable function is kept")
 	}
 	var segments []string
-	for _, p := range must(elf.NewFile(bytes.NewReader(executable)))(t).Progs {
+	for _, p := range testtool.Must(elf.NewFile(bytes.NewReader(executable)))(t).Progs {
 		segments = append(segments, fmt.Sprintf("%v %v %#x", p.Type, p.Flags, p.Vaddr>>12))
 	}
 	want := "PT_LOAD PF_R 0x400, PT_LOAD PF_X+PF_R 0x401, PT_LOAD PF_W+PF_R 0x402, PT_GNU_STACK PF_W+PF_R 0x0"
@@ -81,11 +82,11 @@ func TestExecutable(t *testing.T) {
 }
 
 func TestDebugInformationSurvivesRemoval(t *testing.T) {
-	for name, files := range map[string][]*obj.File{"apart": hello(t), "combined": {must(link.Combine(hello(t)))(t)}} {
-		executable := must(x86.link(files...))(t)
+	for name, files := range map[string][]*obj.File{"apart": hello(t), "combined": {testtool.Must(link.Combine(hello(t)))(t)}} {
+		executable := testtool.Must(x86.link(files...))(t)
 		address := symbolsOf(t, executable)["greet"].Value
-		debug := must(must(elf.NewFile(bytes.NewReader(executable)))(t).DWARF())(t)
-		lines := must(debug.LineReader(must(debug.Reader().SeekPC(address))(t)))(t)
+		debug := testtool.Must(testtool.Must(elf.NewFile(bytes.NewReader(executable)))(t).DWARF())(t)
+		lines := testtool.Must(debug.LineReader(testtool.Must(debug.Reader().SeekPC(address))(t)))(t)
 		var row dwarf.LineEntry
 		for row.Address != address {
 			if err := lines.Next(&row); err != nil {
@@ -115,7 +116,7 @@ func TestDebuggerIgnoresDeadFunctions(t *testing.T) {
 		if err := dwarfwrite.Add(f, debug); err != nil {
 			t.Fatal(err)
 		}
-		executable := must(g.link(f))(t)
+		executable := testtool.Must(g.link(f))(t)
 		checkWithReadelf(t, executable)
 		got := tool(t, "gdb-multiarch", "-nx", "-batch", "-ex", "info line a.sec:21", "-ex", "info line *0",
 			"-ex", "info functions dead", save(t, "program", executable))
@@ -126,16 +127,16 @@ func TestDebuggerIgnoresDeadFunctions(t *testing.T) {
 }
 
 func TestOtherLinkersAcceptOurObjects(t *testing.T) {
-	combined := must(obj.Write(must(link.Combine(hello(t)))(t)))(t)
+	combined := testtool.Must(obj.Write(testtool.Must(link.Combine(hello(t)))(t)))(t)
 	checkWithReadelf(t, combined)
 	files := hello(t)
-	start := save(t, "start.o", must(obj.Write(files[0]))(t))
-	archive := save(t, "library.a", must(obj.WriteArchive(files[1:]))(t))
+	start := save(t, "start.o", testtool.Must(obj.Write(files[0]))(t))
+	archive := save(t, "library.a", testtool.Must(obj.WriteArchive(files[1:]))(t))
 	for _, linker := range []string{"x86_64-linux-gnu-ld", "ld.lld"} {
 		for _, inputs := range [][]string{{save(t, "all.o", combined)}, {start, archive}} {
 			path := filepath.Join(t.TempDir(), "program")
 			tool(t, linker, append(inputs, "--gc-sections", "-o", path)...)
-			wantRun(t, x86, must(os.ReadFile(path))(t), "hello\n", 42)
+			wantRun(t, x86, testtool.Must(os.ReadFile(path))(t), "hello\n", 42)
 		}
 	}
 }
@@ -145,7 +146,7 @@ func TestZeroedDataAlone(t *testing.T) {
 		f := assemble(t, "a.s", fmt.Sprintf(`.function _start; mov edi, offset buffer; mov rsi, [rdi]; inc byte ptr [rdi + 99999]
 			and edi, %d; or edi, esi; add dil, [rip + buffer + 99999]`+exit, alignment-1))
 		define(f, "buffer", zeros(".bss", 100000, alignment))
-		executable := must(x86.link(f))(t)
+		executable := testtool.Must(x86.link(f))(t)
 		wantRun(t, x86, executable, "", 1)
 		checkWithReadelf(t, executable)
 	}
@@ -208,9 +209,9 @@ func TestResolution(t *testing.T) {
 			start.Symbols[mention(start, "optional")].Binding = elf.STB_WEAK
 			objects := append(c.objects, start)
 			members := append(c.members, assemble(t, "optional.s", ".function optional; ret"))
-			combined := must(obj.Read("all.o", must(obj.Write(must(link.Combine(objects))(t)))(t)))(t)
+			combined := testtool.Must(obj.Read("all.o", testtool.Must(obj.Write(testtool.Must(link.Combine(objects))(t)))(t)))(t)
 			for _, objects := range [][]*obj.File{objects, {combined}} {
-				wantRun(t, x86, must(link.Link(link.Request{Objects: objects, Members: members, Image: x86.Image()}))(t), "", c.want)
+				wantRun(t, x86, testtool.Must(link.Link(link.Request{Objects: objects, Members: members, Image: x86.Image()}))(t), "", c.want)
 			}
 		})
 	}
@@ -228,7 +229,7 @@ func TestBounds(t *testing.T) {
 	define(files[0], "table", table)
 	define(files[0], "first", data("hooks", 0, "abc"))
 	define(files[1], "second", data("hooks", 0, "de"))
-	s := symbolsOf(t, must(x86.link(files...))(t))
+	s := symbolsOf(t, testtool.Must(x86.link(files...))(t))
 	for i, want := range []uint64{
 		s["_start"].Value, s["greet"].Value + s["greet"].Size, s["zeroed"].Value, s["zeroed"].Value + 4096,
 		s["table"].Value, s["first"].Value, s["first"].Value + 5, 0x400000,
@@ -251,7 +252,7 @@ func TestMergedStrings(t *testing.T) {
 	first.Type, first.Binding = elf.STT_SECTION, elf.STB_LOCAL
 	second := pool(b, "second", "other\x00xyz\x00shared\x00")
 	b.Symbols[second].Value = 10
-	executable := must(x86.link(a, b))(t)
+	executable := testtool.Must(x86.link(a, b))(t)
 	if count := bytes.Count(executable, []byte("shared")); count != 1 {
 		t.Errorf("the string is there %d times", count)
 	}
@@ -289,7 +290,7 @@ func TestUnsupportedInputs(t *testing.T) {
 
 func TestMap(t *testing.T) {
 	var text strings.Builder
-	executable := must(link.Link(link.Request{Objects: hello(t), Image: x86.Image(), Map: &text}))(t)
+	executable := testtool.Must(link.Link(link.Request{Objects: hello(t), Image: x86.Image(), Map: &text}))(t)
 	greet := symbolsOf(t, executable)["greet"]
 	want := fmt.Sprintf("%016x %8d    .text.greet from library.s\n%016[1]x %8[2]d      greet\n", greet.Value, greet.Size)
 	if !strings.Contains(text.String(), want) || strings.Contains(text.String(), "unused") {

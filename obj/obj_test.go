@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -54,29 +51,6 @@ func write(t testing.TB, f *File) []byte {
 	return data
 }
 
-// inspect returns what a tool prints about a file, which must be without complaint.
-func inspect(t *testing.T, data []byte, tool string, arguments ...string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	output, err := exec.Command(testtool.Need(t, tool), append(arguments, path)...).CombinedOutput()
-	if err != nil || bytes.Contains(bytes.ToLower(output), []byte("warning")) || bytes.Contains(output, []byte("Error")) {
-		t.Fatalf("%s: %v\n%.5000s", tool, err, output)
-	}
-	return strings.Join(strings.Fields(string(output)), " ")
-}
-
-func wantAll(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is not in %.3000s", want, text)
-		}
-	}
-}
-
 func TestRoundTrip(t *testing.T) {
 	for _, machine := range machines {
 		f := sample(machine)
@@ -98,7 +72,7 @@ func TestRoundTrip(t *testing.T) {
 			!reflect.DeepEqual(got.Groups[0].Sections, f.Groups[0].Sections) || got.Flags != f.Flags {
 			t.Errorf("%v: the file comes back changed", machine)
 		}
-		wantAll(t, inspect(t, data, "readelf", "-a"), "COMDAT group section", "GLOBAL DEFAULT COM tentative")
+		testtool.WantAll(t, testtool.Inspect(t, data, "readelf", "-a"), "COMDAT group section", "GLOBAL DEFAULT COM tentative")
 	}
 }
 
@@ -109,8 +83,8 @@ func TestThumb(t *testing.T) {
 	f.Sections[0].Data, f.Sections[0].DataRanges = []byte(bl+movt+"\x04\x03\x02\x01"+nop), []Range{{8, 12}}
 	f.Sections[0].Relocations = []Relocation{{0, uint32(elf.R_ARM_THM_PC22), 2, -4}, {4, uint32(elf.R_ARM_THM_MOVT_ABS), 0, -2}}
 	data := write(t, f)
-	wantAll(t, inspect(t, data, "readelf", "-A"), "Tag_THUMB_ISA_use: Thumb-2", "Tag_ABI_VFP_args: VFP registers")
-	wantAll(t, inspect(t, data, "arm-linux-gnueabihf-objdump", "-d"), "f7ff fffe bl", "movt r0, #65534", ".word 0x01020304", "bf00 nop")
+	testtool.WantAll(t, testtool.Inspect(t, data, "readelf", "-A"), "Tag_THUMB_ISA_use: Thumb-2", "Tag_ABI_VFP_args: VFP registers")
+	testtool.WantAll(t, testtool.Inspect(t, data, "arm-linux-gnueabihf-objdump", "-d"), "f7ff fffe bl", "movt r0, #65534", ".word 0x01020304", "bf00 nop")
 
 	f.Sections[0].Relocations[1].Addend = 1 << 15
 	if _, err := Write(f); err == nil || !strings.Contains(err.Error(), "addend of R_ARM_THM_MOVT_ABS at 0x4 is out of range") {
@@ -130,7 +104,7 @@ func TestManySections(t *testing.T) {
 		if got, err := Read("", data); err != nil || !reflect.DeepEqual(got, f) {
 			t.Fatalf("%d sections do not come back: %v", count, err)
 		}
-		wantAll(t, inspect(t, data, "readelf", "-h", "-s"), fmt.Sprintf("DEFAULT %d f%d", count, count-1))
+		testtool.WantAll(t, testtool.Inspect(t, data, "readelf", "-h", "-s"), fmt.Sprintf("DEFAULT %d f%d", count, count-1))
 	}
 }
 
@@ -220,5 +194,5 @@ func TestArchive(t *testing.T) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-	wantAll(t, inspect(t, data, "nm", "--print-armap"), "f in é.o", "g in "+long.Name, "tentative in "+long.Name)
+	testtool.WantAll(t, testtool.Inspect(t, data, "nm", "--print-armap"), "f in é.o", "g in "+long.Name, "tentative in "+long.Name)
 }

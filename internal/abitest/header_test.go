@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/secc-lang/secc/build"
+	"github.com/secc-lang/secc/internal/testtool"
 )
 
 const strict = "-fsyntax-only -ffreestanding -Wall -Wextra -pedantic -Werror"
@@ -29,7 +30,7 @@ func TestProgramsUseALibraryThroughItsHeader(t *testing.T) {
 
 func TestHeaderText(t *testing.T) {
 	header := headerOf(abis[0].compileSec(t, "testdata/motor.sec", "debug", build.StaticLibrary))
-	if got, want := must(os.ReadFile(header))(t), must(os.ReadFile("testdata/expected.h"))(t); string(got) != string(want) {
+	if got, want := testtool.Must(os.ReadFile(header))(t), testtool.Must(os.ReadFile("testdata/expected.h"))(t); string(got) != string(want) {
 		t.Errorf("the header is not testdata/expected.h:\n%s", got)
 	}
 	for _, standard := range []string{"-std=c++11", "-std=gnu++20"} {
@@ -38,7 +39,7 @@ func TestHeaderText(t *testing.T) {
 }
 
 func TestOnlyAGeneratedHeaderIsReplaced(t *testing.T) {
-	result := must(build.Compile(build.Options{Path: "testdata/motor.sec", Platform: abis[0].request, Emit: build.StaticLibrary}))(t)
+	result := testtool.Must(build.Compile(build.Options{Path: "testdata/motor.sec", Platform: abis[0].request, Emit: build.StaticLibrary}))(t)
 	const own = "int written_by_hand;\n"
 	header := save(t, "own.h", []byte(own))
 	for attempt := range 2 {
@@ -46,7 +47,7 @@ func TestOnlyAGeneratedHeaderIsReplaced(t *testing.T) {
 			t.Errorf("attempt %d to save the library failed", attempt+1)
 		}
 	}
-	if result.Save(filepath.Join(filepath.Dir(header), "own.a")) || string(must(os.ReadFile(header))(t)) != own {
+	if result.Save(filepath.Join(filepath.Dir(header), "own.a")) || string(testtool.Must(os.ReadFile(header))(t)) != own {
 		t.Error("a header written by hand was replaced")
 	}
 }

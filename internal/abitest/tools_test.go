@@ -55,16 +55,6 @@ func forEachABI(t *testing.T, test func(*testing.T, abi)) {
 	}
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 // save holds off forks, since a program that a child still has open for writing cannot be started.
 func save(t *testing.T, name string, data []byte) string {
 	path := filepath.Join(t.ArtifactDir(), name)
@@ -83,7 +73,7 @@ func tool(t *testing.T, name string, arguments ...string) {
 	}
 }
 
-func (a abi) plan(t *testing.T) *platform.Plan { return must(platform.Resolve(a.request))(t) }
+func (a abi) plan(t *testing.T) *platform.Plan { return testtool.Must(platform.Resolve(a.request))(t) }
 
 func (a abi) gcc(t *testing.T, flags string, arguments ...string) {
 	t.Helper()
@@ -100,7 +90,7 @@ func (a abi) compileC(t *testing.T, source string, flags ...string) string {
 func (a abi) compileSec(t *testing.T, source, profile string, emit build.Emit) string {
 	t.Helper()
 	a.request.Profile = profile
-	result := must(build.Compile(build.Options{Path: source, Platform: a.request, Emit: emit, Verify: true}))(t)
+	result := testtool.Must(build.Compile(build.Options{Path: source, Platform: a.request, Emit: emit, Verify: true}))(t)
 	path := filepath.Join(t.ArtifactDir(), result.DefaultName())
 	if result.Diagnostics.Failed() || !result.Save(path) {
 		var text strings.Builder
@@ -122,13 +112,13 @@ func (a abi) link(t *testing.T, linker string, inputs ...string) string {
 	default:
 		request := link.Request{Image: a.plan(t).Image()}
 		for _, input := range inputs {
-			if data := must(os.ReadFile(input))(t); filepath.Ext(input) == ".a" {
-				request.Members = append(request.Members, must(obj.ReadArchive(input, data))(t)...)
+			if data := testtool.Must(os.ReadFile(input))(t); filepath.Ext(input) == ".a" {
+				request.Members = append(request.Members, testtool.Must(obj.ReadArchive(input, data))(t)...)
 			} else {
-				request.Objects = append(request.Objects, must(obj.Read(input, data))(t))
+				request.Objects = append(request.Objects, testtool.Must(obj.Read(input, data))(t))
 			}
 		}
-		save(t, linker, must(link.Link(request))(t))
+		save(t, linker, testtool.Must(link.Link(request))(t))
 	}
 	return output
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/secc-lang/secc/internal/testtool"
 	"github.com/secc-lang/secc/platform"
 )
 
@@ -26,7 +27,7 @@ func converse(t *testing.T, name string, request platform.Request, profile, sett
 
 func TestSession(t *testing.T) {
 	t.Setenv("LC_ALL", "C.UTF-8")
-	session := string(must(os.ReadFile("testdata/session.txt"))(t))
+	session := string(testtool.Must(os.ReadFile("testdata/session.txt"))(t))
 	for _, machine := range machines {
 		t.Run(machine.Target+machine.Device, func(t *testing.T) { converse(t, "main.sec", machine, "debug", "full", session) })
 	}

@@ -32,20 +32,10 @@ func forEachMachine(t *testing.T, test func(*testing.T, platform.Request)) {
 	}
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func write(t *testing.T, path string, data []byte) string {
 	t.Helper()
-	must(0, os.MkdirAll(filepath.Dir(path), 0o777))(t)
-	must(0, os.WriteFile(path, data, 0o666))(t)
+	testtool.Must(0, os.MkdirAll(filepath.Dir(path), 0o777))(t)
+	testtool.Must(0, os.WriteFile(path, data, 0o666))(t)
 	return path
 }
 
@@ -56,8 +46,8 @@ func project(t *testing.T, name string, request platform.Request, profile, debug
 	if request.Device != "" {
 		kind, variant = "firmware", `device = "`+request.Device+`"`
 	}
-	write(t, filepath.Join(root, "main.sec"), must(os.ReadFile(filepath.Join("testdata", name)))(t))
-	write(t, filepath.Join(root, ".sec", "sec.toml"), fmt.Appendf(must(os.ReadFile("testdata/sec.toml"))(t),
+	write(t, filepath.Join(root, "main.sec"), testtool.Must(os.ReadFile(filepath.Join("testdata", name)))(t))
+	write(t, filepath.Join(root, ".sec", "sec.toml"), fmt.Appendf(testtool.Must(os.ReadFile("testdata/sec.toml"))(t),
 		"kind = %q\n[variant.only]\n%s\n[build]\ndebug = %q\n", kind, variant, debug))
 	request.Profile = profile
 	return build.Options{Path: root, Verify: true, Platform: request}
@@ -65,7 +55,7 @@ func project(t *testing.T, name string, request platform.Request, profile, debug
 
 func compile(t *testing.T, options build.Options) *build.Result {
 	t.Helper()
-	result := must(build.Compile(options))(t)
+	result := testtool.Must(build.Compile(options))(t)
 	if result.Diagnostics.Failed() {
 		t.Fatal(boardtest.Diagnostics(t, result))
 	}
@@ -75,7 +65,7 @@ func compile(t *testing.T, options build.Options) *build.Result {
 // numbered replaces each `@word` by the number of the line of a file that ends with the comment `word`.
 func numbered(t *testing.T, name, text string) string {
 	t.Helper()
-	lines := strings.Split(string(must(os.ReadFile(filepath.Join("testdata", name)))(t)), "\n")
+	lines := strings.Split(string(testtool.Must(os.ReadFile(filepath.Join("testdata", name)))(t)), "\n")
 	return regexp.MustCompile(`@[a-z]+`).ReplaceAllStringFunc(text, func(word string) string {
 		return fmt.Sprint(1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(line, "// "+word[1:]) }))
 	})
@@ -97,7 +87,7 @@ func debug(t *testing.T, result *build.Result, script string) string {
 		t.Fatal(boardtest.Diagnostics(t, result))
 	}
 	defer remove()
-	attach := must(result.StartForDebugger(ctx, program))(t)
+	attach := testtool.Must(result.StartForDebugger(ctx, program))(t)
 	defer func() { _, _ = program.Process.Kill(), program.Wait() }()
 	if at := slices.Index(attach, "-p"); at >= 0 && mayNotAttach() {
 		attach = append(attach[:at], "-ex", "starti")

@@ -19,16 +19,16 @@ import (
 
 func open(t *testing.T, result *build.Result) *elf.File {
 	t.Helper()
-	return must(elf.NewFile(bytes.NewReader(result.Output)))(t)
+	return testtool.Must(elf.NewFile(bytes.NewReader(result.Output)))(t)
 }
 
 // outline returns the entries of an executable, one a line, with the names of their types.
 func outline(t *testing.T, file *elf.File) string {
 	t.Helper()
-	data := must(file.DWARF())(t)
+	data := testtool.Must(file.DWARF())(t)
 	var text strings.Builder
 	for reader := data.Reader(); ; {
-		entry := must(reader.Next())(t)
+		entry := testtool.Must(reader.Next())(t)
 		if entry == nil {
 			return text.String()
 		}
@@ -40,7 +40,7 @@ func outline(t *testing.T, file *elf.File) string {
 			case dwarf.AttrType, dwarf.AttrAbstractOrigin:
 				other := data.Reader()
 				other.Seek(field.Val.(dwarf.Offset))
-				fmt.Fprint(&text, " of ", must(other.Next())(t).Val(dwarf.AttrName))
+				fmt.Fprint(&text, " of ", testtool.Must(other.Next())(t).Val(dwarf.AttrName))
 			default:
 			}
 		}
@@ -84,7 +84,7 @@ func TestCodeIsTheSame(t *testing.T) {
 				file := open(t, compile(t, project(t, program[0], machine, program[1], setting)))
 				for _, section := range file.Sections {
 					if section.Flags&elf.SHF_ALLOC != 0 && section.Type != elf.SHT_NOBITS {
-						images[i] = append(images[i], must(section.Data())(t)...)
+						images[i] = append(images[i], testtool.Must(section.Data())(t)...)
 					} else if i == 0 && strings.HasPrefix(section.Name, ".debug") {
 						t.Errorf("there is a %s without debug information", section.Name)
 					}
@@ -118,7 +118,7 @@ func TestCache(t *testing.T) {
 		cached.Cache = t.TempDir()
 		compile(t, cached)
 		for _, edit := range [][2]string{{"high: int }", "high: int, extra: bool }"}, {"product", "renamed"}} {
-			write(t, path, bytes.ReplaceAll(must(os.ReadFile(path))(t), []byte(edit[0]), []byte(edit[1])))
+			write(t, path, bytes.ReplaceAll(testtool.Must(os.ReadFile(path))(t), []byte(edit[0]), []byte(edit[1])))
 			if !slices.Equal(compile(t, cached).Output, compile(t, options).Output) {
 				t.Errorf("%s: the cache changes the output after %q", profile, edit)
 			}

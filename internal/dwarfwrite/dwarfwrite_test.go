@@ -6,10 +6,6 @@ import (
 	"debug/elf"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/secc-lang/secc/internal/reloc"
@@ -41,29 +37,6 @@ func write(t testing.TB, f *obj.File) []byte {
 	return data
 }
 
-// inspect returns what a tool prints about a file, which must be without complaint.
-func inspect(t *testing.T, data []byte, tool string, arguments ...string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	output, err := exec.Command(testtool.Need(t, tool), append(arguments, path)...).CombinedOutput()
-	if err != nil || bytes.Contains(bytes.ToLower(output), []byte("warning")) || bytes.Contains(output, []byte("Error")) {
-		t.Fatalf("%s: %v\n%.5000s", tool, err, output)
-	}
-	return strings.Join(strings.Fields(string(output)), " ")
-}
-
-func wantAll(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is not in %.3000s", want, text)
-		}
-	}
-}
-
 func sampleDebug() *Unit {
 	return &Unit{
 		Name: "/build/main.sec", Producer: "secc", Files: []string{"main.sec", `lib\fmt.sec`},
@@ -89,9 +62,9 @@ func TestDebugReads(t *testing.T) {
 		if bytes.Contains(data, []byte("/build")) {
 			t.Error("an absolute path is kept")
 		}
-		wantAll(t, inspect(t, data, "llvm-dwarfdump", "--debug-line", "--debug-info"),
+		testtool.WantAll(t, testtool.Inspect(t, data, "llvm-dwarfdump", "--debug-line", "--debug-info"),
 			`name: "lib/fmt.sec"`, "0004 200 5 2 0 0 is_stmt prologue_end 0x0000000000011170 200 5 2 0 0 is_stmt end_sequence", `("main.F")`)
-		wantAll(t, inspect(t, data, "readelf", "--debug-dump"),
+		testtool.WantAll(t, testtool.Inspect(t, data, "readelf", "--debug-dump"),
 			"DW_CFA_def_cfa_offset: 200", "at cfa-4", "at cfa-16", "DW_CFA_advance_loc1: 98", "DW_CFA_advance_loc2: 300",
 			"DW_CFA_advance_loc4: 67600", "DW_CFA_restore_state", "DW_CFA_undefined: r14")
 	}

@@ -1,4 +1,4 @@
-// Package testtool finds the outside programs that some tests use as oracles.
+// Package testtool holds what the tests of several packages share, such as the outside programs that are their oracles.
 package testtool
 
 import (
