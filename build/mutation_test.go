@@ -1,7 +1,9 @@
 package build_test
 
 import (
+	"context"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/secc-lang/secc/build"
 	"github.com/secc-lang/secc/platform"
@@ -20,14 +23,14 @@ var (
 )
 
 // TestMutatedProgramsNeverCrash compiles and links conformance programs with tokens changed and lines dropped.
-// Most still parse, so they reach the checker. Each must give diagnostics or an output, never an internal error.
+// Most still parse, so they reach the checker. Each must give diagnostics or a working program, never an internal error.
 func TestMutatedProgramsNeverCrash(t *testing.T) {
 	paths, err := filepath.Glob("../testdata/conformance/*/*.sec")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no programs to mutate: %v", err)
 	}
 	path := filepath.Join(t.TempDir(), "mutant.sec")
-	seen, linked := map[string]bool{}, 0
+	seen, linked, compared := map[string]bool{}, 0, 0
 	for seed := *firstMutant; seed < *firstMutant+*mutants; seed++ {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		original := paths[random.IntN(len(paths))]
@@ -47,6 +50,9 @@ func TestMutatedProgramsNeverCrash(t *testing.T) {
 		switch {
 		case result.Output != nil:
 			linked++
+			if !unpredictable.MatchString(mutant) && sameInBothProfiles(t, path, fmt.Sprintf("seed %d, %s with %q", seed, original, changes)) {
+				compared++
+			}
 		case err != nil && !seen[err.Error()]:
 			seen[err.Error()] = true
 			t.Errorf("seed %d, %s with %q: %v", seed, original, changes, err)
@@ -54,7 +60,59 @@ func TestMutatedProgramsNeverCrash(t *testing.T) {
 			t.Errorf("seed %d, %s with %q: no output and no diagnostic", seed, original, changes)
 		}
 	}
-	t.Logf("%d of %d mutants were linked", linked, *mutants)
+	t.Logf("%d of %d mutants were linked, and %d of those were run to their end", linked, *mutants, compared)
+}
+
+// unpredictable matches what can crash a program, reach outside it, or make two runs differ.
+var unpredictable = regexp.MustCompile(`\b(unsafe|extern|asm|spawn|Ptr|Context)\b|"(io|os|temporal|random|platform)\b|// (hosted|target|device):`)
+
+// An outcome is all that a run shows.
+type outcome struct {
+	status int
+	output string
+}
+
+// sameInBothProfiles fails the test if a program dies by a signal, or if optimisation changes what it does.
+// It reports whether both runs came to an end that can be compared.
+func sameInBothProfiles(t *testing.T, path, name string) bool {
+	var outcomes []outcome
+	for _, profile := range []string{"debug", "release"} {
+		result, err := build.Compile(build.Options{Path: path, Platform: platform.Request{Profile: profile}, Verify: true, Workers: 1})
+		if err != nil {
+			t.Errorf("%s, in %s: %v", name, profile, err)
+		}
+		if result.Output == nil { // it is for another word size
+			return false
+		}
+		got, ended := runBriefly(t, result)
+		if !ended || strings.Contains(got.output, "panic: stack overflow") {
+			return false
+		}
+		outcomes = append(outcomes, got)
+	}
+	if outcomes[0] != outcomes[1] || outcomes[0].status < 0 {
+		t.Errorf("%s: debug gives %.300v, and release %.300v", name, outcomes[0], outcomes[1])
+	}
+	return true
+}
+
+// runBriefly gives up on a program that a change has made endless.
+func runBriefly(t *testing.T, result *build.Result) (got outcome, ended bool) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	command, remove := result.Command(ctx)
+	if command == nil {
+		t.Fatal(describe(result.Diagnostics))
+	}
+	defer remove()
+	output, err := command.CombinedOutput()
+	if ctx.Err() != nil {
+		return outcome{}, false
+	}
+	if command.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return outcome{command.ProcessState.ExitCode(), string(output)}, true
 }
 
 var (
