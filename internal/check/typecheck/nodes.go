@@ -30,7 +30,11 @@ func field(place typed.Node, index int, span source.Span) typed.Node {
 }
 
 func referent(reference typed.Node, span source.Span) typed.Node {
-	return &typed.Referent{Base: at(span, typeOf(reference).Carrier().Element), Place: reference}
+	t := typeOf(reference).Carrier()
+	if t.Kind != types.Invalid { // as a pointer to an invalid type is
+		t = t.Element
+	}
+	return &typed.Referent{Base: at(span, t), Place: reference}
 }
 
 // through follows plain references to the place that they refer to.
