@@ -54,7 +54,7 @@ func (s *session) checkIR(module *ssa.Module) {
 			continue
 		}
 		for _, statement := range symbol.Func.Assembly {
-			if err := s.checkAssembly(statement); err != nil {
+			if err := codegen.CheckAssembly(statement, s.plan); err != nil {
 				s.diagnostics.Errorf(diag.InvalidIR, source.Span{}, "the assembly in `%s` is not for %s: %v", symbol.Name, s.plan.Name(), err)
 			}
 		}
@@ -62,19 +62,6 @@ func (s *session) checkIR(module *ssa.Module) {
 	if s.options.Emit.isLinked() {
 		s.checkStart(module)
 	}
-}
-
-func (s *session) checkAssembly(statement ssa.Assembly) error {
-	names := slices.Clone(statement.Clobbers)
-	for _, operand := range slices.Concat(statement.Inputs, statement.Outputs) {
-		names = append(names, operand.Register)
-	}
-	for _, name := range names {
-		if _, known := codegen.LookupRegister(s.plan, name); !known {
-			return errors.New("there is no register `" + name + "`")
-		}
-	}
-	return codegen.CheckAssembly(statement, s.plan)
 }
 
 // exported returns nil unless the module defines and exports a function of this name.

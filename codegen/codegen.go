@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/secc-lang/secc/codegen/internal/backend"
-	"github.com/secc-lang/secc/codegen/internal/emit"
 	"github.com/secc-lang/secc/codegen/internal/legalize"
 	"github.com/secc-lang/secc/internal/asm"
 	"github.com/secc-lang/secc/internal/stored"
@@ -87,37 +86,4 @@ func Assemble(name, text string, plan *platform.Plan) (*obj.File, error) {
 		return asm.AssembleFile(name, text, target.Emission.Dialect, plan)
 	}
 	return asm.AssembleFileWithFrames(name, text, target.Emission.Dialect, plan, target.Emission.Unwinding.Convention(&target.Target))
-}
-
-// CheckAssembly returns the first mistake in the template of an inline assembly statement.
-func CheckAssembly(statement ssa.Assembly, plan *platform.Plan) error {
-	target, err := backendFor(plan)
-	if err != nil {
-		return err
-	}
-	return asm.CheckTemplate(emit.Template(&statement), target.Emission.Dialect, plan)
-}
-
-// Register is a register that inline assembly may name as an operand or a clobber.
-type Register struct {
-	Bits     int // 0 for one that takes either float type
-	Float    bool
-	Physical int // the same for all names of one register
-}
-
-// LookupRegister finds a register by name.
-func LookupRegister(plan *platform.Plan, name string) (Register, bool) {
-	target, err := backendFor(plan)
-	if err != nil {
-		return Register{}, false
-	}
-	named, known := target.Target.LookupRegister(name)
-	if !known {
-		return Register{}, false
-	}
-	register := Register{Bits: named.Bits, Float: target.Target.Floats.Has(named.Phys), Physical: 2 * int(named.Phys)}
-	if named.Upper {
-		register.Physical++
-	}
-	return register, true
 }
