@@ -88,7 +88,7 @@ func (e *encoder) Encode(instr *mach.Instr) {
 	case op == opSpreadSign:
 		e.put(codeOf(op, instr.Size), instr.Size)
 	case op == opJumpTable:
-		table := emit.Symbol(e.AddressTable(e.TableLabels(instr.Imm)))
+		table := emit.Symbol(e.AddressTable(instr.Imm))
 		e.put(x86.JMP, 8, x86.MemIndexed(x86.NoRegister, x86.Register(operands[0].Phys), 8, 0).PlusSymbol(table))
 	default:
 		e.encodePlain(instr, operands)

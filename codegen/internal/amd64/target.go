@@ -50,6 +50,7 @@ func New(plan *platform.Plan) *backend.Backend {
 			Dialect:           x86.Dialect(),
 			FunctionAlignment: 16,
 			LoopAlignment:     16,
+			TableJump:         opJumpTable,
 			Unwinding: emit.Unwinding{
 				Numbers: []uint16{
 					0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15,

@@ -38,6 +38,8 @@ type Description struct {
 
 	// When optimising for speed, functions and innermost loops start at multiples of these.
 	FunctionAlignment, LoopAlignment int
+	// TableJump is the operation of a switch, if loops are to get copies of it. Its table must be an AddressTable.
+	TableJump mach.Op
 
 	Unwinding Unwinding
 }
@@ -63,9 +65,11 @@ type Emitter struct {
 	labels      []asm.Label // by block
 	forward     []mach.BlockID
 	placed      []mach.BlockID
+	dispatch    []mach.BlockID
 	aligned     []bool // by loop
 	stubs       [stubKinds][]asm.Label
 	tables      [][]asm.Label
+	tableRefs   []mach.Ref  // by Func.Tables, once made
 	waiting     []mach.Exit // stubs with the frame that no gap has taken yet
 	firstWait   int64       // where the first of them was asked for
 
@@ -105,6 +109,7 @@ func NewEmitter(plan *platform.Plan, module *ssa.Module, description *Descriptio
 func (e *Emitter) Function(f *mach.Func) (Output, error) {
 	e.Func, e.err, e.pos, e.text = f, nil, 0, nil
 	e.tables, e.lines, e.steps = e.tables[:0], e.lines[:0], e.steps[:0]
+	e.tableRefs = mach.Zeroed(e.tableRefs, len(f.Tables))
 	e.Buffer.Reset()
 	e.waiting = e.waiting[:0]
 	e.startDebug()
@@ -123,6 +128,12 @@ func (e *Emitter) Function(f *mach.Func) (Output, error) {
 		next := asm.Label(0)
 		if i+1 < len(e.placed) {
 			next = e.labels[e.placed[i+1]]
+		}
+		e.alignLoop(id)
+		e.Bind(e.labels[id])
+		for _, copied := range e.dispatchAfter(id, next) {
+			e.emitBlock(id, e.labels[copied])
+			id = copied
 		}
 		e.emitBlock(id, next)
 	}
@@ -159,8 +170,6 @@ func (e *Emitter) Bind(label asm.Label) {
 
 func (e *Emitter) emitBlock(id mach.BlockID, next asm.Label) {
 	e.block = id
-	e.alignLoop(id)
-	e.Bind(e.labels[id])
 	block := &e.Func.Blocks[id]
 	e.describeFrame(block.Frameless || block.Instrs[0].Op == mach.OpEnter)
 	e.resumeTracking(e.tracker.blocks, int(id))
@@ -206,12 +215,13 @@ func (e *Emitter) jump(to, next asm.Label) {
 }
 
 func (e *Emitter) branch(instr *mach.Instr, taken, other, next asm.Label) {
-	succs := e.Func.Blocks[e.block].Succs
+	succs, condition := e.Func.Blocks[e.block].Succs, instr.Condition
 	if taken == next || other != next && succs[1].Frequency > succs[0].Frequency {
-		instr.Condition, taken, other = instr.Condition.Negated(), other, taken
+		instr.Condition, taken, other = condition.Negated(), other, taken
 	}
 	e.destination = taken
 	e.encoder.Encode(instr)
+	instr.Condition = condition // the block may be emitted again
 	e.jump(other, next)
 }
 

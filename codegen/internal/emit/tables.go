@@ -19,10 +19,13 @@ func (e *Emitter) TableLabels(table int64) []asm.Label {
 	return labels
 }
 
-// AddressTable returns a read-only symbol that holds the address of each label as a word.
-func (e *Emitter) AddressTable(labels []asm.Label) mach.Ref {
-	e.tables = append(e.tables, labels)
-	return mach.NewRef(mach.RefTable, int32(len(e.tables)-1))
+// AddressTable returns a read-only symbol that holds the address of each of the TableLabels as a word.
+func (e *Emitter) AddressTable(table int64) mach.Ref {
+	if e.tableRefs[table].Kind() == mach.RefNone {
+		e.tableRefs[table] = mach.NewRef(mach.RefTable, int32(len(e.tables)))
+		e.tables = append(e.tables, e.TableLabels(table))
+	}
+	return e.tableRefs[table]
 }
 
 var entryFormats = [...]string{asm.EntryInt32: ".long %s - %s", asm.EntryHalvedUint16: ".short (%s - %s) / 2"}

@@ -132,7 +132,7 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o []isa.Register) {
 	case risc.Select:
 		e.choose(instr, o)
 	case risc.Switch:
-		e.jumpTable(o[0], o[1], e.AddressTable(e.TableLabels(instr.Imm)))
+		e.jumpTable(o[0], o[1], e.AddressTable(instr.Imm))
 	default:
 		e.Unencodable(instr)
 	}

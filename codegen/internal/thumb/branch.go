@@ -149,11 +149,12 @@ func irregularBytes(f *mach.Func) (bytes int64, bounded bool) {
 	return bytes, true
 }
 
-// jumpTable jumps to one of labels. A table in the code only reaches forward, and not far, so an
+// jumpTable jumps by one of Func.Tables. A table in the code only reaches forward, and not far, so an
 // earlier label gets a jump after the table, and a large function a table of addresses.
-func (e *encoder) jumpTable(index isa.Register, labels []asm.Label) {
+func (e *encoder) jumpTable(index isa.Register, switchTable int64) {
+	labels := e.TableLabels(switchTable)
 	if !e.compact {
-		e.address(scratch, e.AddressTable(labels), 0)
+		e.address(scratch, e.AddressTable(switchTable), 0)
 		e.op(isa.LDR, isa.Reg(scratch), isa.MemIndexed(scratch, index, 2))
 		e.op(isa.MOV, isa.Reg(isa.PC), isa.Reg(scratch))
 		return

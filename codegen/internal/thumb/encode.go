@@ -158,7 +158,7 @@ func (e *encoder) encodeOwn(instr *mach.Instr, o operands) {
 	case risc.Select:
 		e.choose(instr, o)
 	case risc.Switch:
-		e.jumpTable(o.reg(0), e.TableLabels(instr.Imm))
+		e.jumpTable(o.reg(0), instr.Imm)
 	default:
 		e.Unencodable(instr)
 	}
