@@ -13,8 +13,9 @@ func tabulate(b *testing.B, all []program, columns []string, ratios func(*testin
 	logSums, count := make([]float64, len(columns)), 0.0
 	for _, p := range all {
 		b.Run(string(p), func(b *testing.B) {
+			measured := ratios(b, p)
 			text += "| `" + string(p) + "` |"
-			for i, ratio := range ratios(b, p) {
+			for i, ratio := range measured {
 				text += fmt.Sprintf(" %.2f |", ratio)
 				logSums[i] += math.Log(ratio)
 				b.ReportMetric(ratio, strings.ReplaceAll(columns[i], " ", "-"))
@@ -22,6 +23,9 @@ func tabulate(b *testing.B, all []program, columns []string, ratios func(*testin
 			text, count = text+"\n", count+1
 			b.ReportMetric(0, "ns/op")
 		})
+	}
+	if count == 0 { // all were skipped
+		return
 	}
 	text += "| Geometric mean |"
 	for _, sum := range logSums {
