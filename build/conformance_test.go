@@ -209,7 +209,23 @@ func execute(t *testing.T, result *build.Result, target string) (status int, std
 	if emulator := mustResolve(t, target).Emulator(); emulator != "" {
 		testtool.Need(t, emulator)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	got, ended := runFor(t, result, time.Minute)
+	if !ended || got.status < 0 {
+		t.Fatalf("it ran out of time, or a signal ended it: %s", got.stderr)
+	}
+	return got.status, got.stdout, got.stderr
+}
+
+// An outcome is all that a run shows. The status is negative after a signal.
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+// runFor stops a program that has not ended within the limit.
+func runFor(t *testing.T, result *build.Result, limit time.Duration) (got outcome, ended bool) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 	command, remove := result.Command(ctx)
 	if command == nil {
@@ -218,8 +234,8 @@ func execute(t *testing.T, result *build.Result, target string) (status int, std
 	defer remove()
 	var output, errors strings.Builder
 	command.Stdout, command.Stderr = &output, &errors
-	if err := command.Run(); command.ProcessState == nil || !command.ProcessState.Exited() {
-		t.Fatalf("%v: %s", err, &errors)
+	if err := command.Run(); command.ProcessState == nil && ctx.Err() == nil {
+		t.Fatal(err)
 	}
-	return command.ProcessState.ExitCode(), output.String(), errors.String()
+	return outcome{command.ProcessState.ExitCode(), output.String(), errors.String()}, ctx.Err() == nil
 }

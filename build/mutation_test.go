@@ -1,7 +1,6 @@
 package build_test
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -66,12 +65,6 @@ func TestMutatedProgramsNeverCrash(t *testing.T) {
 // unpredictable matches what can crash a program, reach outside it, or make two runs differ.
 var unpredictable = regexp.MustCompile(`\b(unsafe|extern|asm|spawn|Ptr|Context)\b|"(io|os|temporal|random|platform)\b|// (hosted|target|device):`)
 
-// An outcome is all that a run shows.
-type outcome struct {
-	status int
-	output string
-}
-
 // sameInBothProfiles fails the test if a program dies by a signal, or if optimisation changes what it does.
 // It reports whether both runs came to an end that can be compared.
 func sameInBothProfiles(t *testing.T, path, name string) bool {
@@ -84,8 +77,8 @@ func sameInBothProfiles(t *testing.T, path, name string) bool {
 		if result.Output == nil { // it is for another word size
 			return false
 		}
-		got, ended := runBriefly(t, result)
-		if !ended || strings.Contains(got.output, "panic: stack overflow") {
+		got, ended := runFor(t, result, time.Second) // a change may have made it endless
+		if !ended || strings.Contains(got.stderr, "panic: stack overflow") {
 			return false
 		}
 		outcomes = append(outcomes, got)
@@ -94,25 +87,6 @@ func sameInBothProfiles(t *testing.T, path, name string) bool {
 		t.Errorf("%s: debug gives %.300v, and release %.300v", name, outcomes[0], outcomes[1])
 	}
 	return true
-}
-
-// runBriefly gives up on a program that a change has made endless.
-func runBriefly(t *testing.T, result *build.Result) (got outcome, ended bool) {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-	defer cancel()
-	command, remove := result.Command(ctx)
-	if command == nil {
-		t.Fatal(describe(result.Diagnostics))
-	}
-	defer remove()
-	output, err := command.CombinedOutput()
-	if ctx.Err() != nil {
-		return outcome{}, false
-	}
-	if command.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return outcome{command.ProcessState.ExitCode(), string(output)}, true
 }
 
 var (

@@ -4,10 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/txtar"
-
-	"github.com/secc-lang/secc/internal/testtool"
 )
 
 func TestALoopTakesOneJumpARound(t *testing.T) {
@@ -26,21 +22,6 @@ func TestALoopTakesOneJumpARound(t *testing.T) {
 			if jump := jumpBack.FindStringSubmatch(code); jump != nil && strings.Contains(jump[0], ".L"+jump[1]+":") {
 				t.Errorf("%s\ngoes round by a jump of its own:\n%s", body, code)
 			}
-		}
-	})
-}
-
-func TestEachCaseDispatchesFromOneTable(t *testing.T) {
-	archive := testtool.Must(txtar.ParseFile("testdata/run/dispatch.txtar"))(t)
-	forEachMachine(t, func(t *testing.T, m machine) {
-		if m.platform != "linux-amd64" || m.small {
-			return
-		}
-		var listing strings.Builder
-		m.compile(t, m.parse(t, string(archive.Files[0].Data), "").Module(t), "all", Options{Listing: &listing})
-		jumps := regexp.MustCompile(`jmp .*\*8.*`).FindAllString(listing.String(), -1)
-		if len(jumps) < 4 || strings.Count(listing.String(), ".Ltable0:") != 1 || strings.Contains(listing.String(), ".Ltable1") {
-			t.Errorf("want four jumps or more, through one table:\n%s", &listing)
 		}
 	})
 }

@@ -18,7 +18,7 @@ func (e *Emitter) dispatchAfter(id mach.BlockID, next asm.Label) []mach.BlockID 
 	f := e.Func
 	from := &f.Blocks[id]
 	if e.description.TableJump == mach.OpNop || e.Plan.Profile().Optimization != platform.OptimizeSpeed ||
-		from.Loop == 0 || from.Cold || terminator(from).Op != mach.OpJump || e.labels[from.Succs[0].To] == next {
+		from.Loop == 0 || from.Cold || from.Terminator().Op != mach.OpJump || e.labels[from.Succs[0].To] == next {
 		return nil
 	}
 	e.dispatch = e.dispatch[:0]
@@ -30,13 +30,11 @@ func (e *Emitter) dispatchAfter(id mach.BlockID, next asm.Label) []mach.BlockID 
 			return nil
 		}
 		e.dispatch = append(e.dispatch, id)
-		if terminator(block).Op == e.description.TableJump {
+		if block.Terminator().Op == e.description.TableJump {
 			return e.dispatch
 		}
 	}
 }
-
-func terminator(block *mach.Block) *mach.Instr { return &block.Instrs[len(block.Instrs)-1] }
 
 func likeliestSuccessor(block *mach.Block) mach.BlockID {
 	best := block.Succs[0]

@@ -44,7 +44,7 @@ func (f *Func) MarkFrameless(needsFrame func(instr *Instr) bool) bool {
 				leaving++
 			}
 		}
-		if block.Instrs[len(block.Instrs)-1].Op == OpReturn {
+		if block.Terminator().Op == OpReturn {
 			returns += block.Frequency
 		}
 		block.Frameless = leaving == 0 || leaving < len(block.Succs)

@@ -36,6 +36,9 @@ type Block struct {
 	Frameless bool // it runs before the prologue
 }
 
+// Terminator returns the last instruction.
+func (b *Block) Terminator() *Instr { return &b.Instrs[len(b.Instrs)-1] }
+
 // Pred names an edge from its far end.
 type Pred struct {
 	From BlockID

@@ -25,7 +25,7 @@ func (a *Allocator) placeOnEdge(to mach.BlockID, pred int, instrs []mach.Instr) 
 		f.Blocks[to].Instrs = slices.Insert(f.Blocks[to].Instrs, 0, instrs...)
 		return
 	}
-	if block.Instrs[len(block.Instrs)-1].Op != mach.OpJump {
+	if block.Terminator().Op != mach.OpJump {
 		before := a.positionFor(from, to, f.Edge(f.Blocks[to].Preds[pred]))
 		id := f.SplitEdge(to, pred)
 		a.splits = append(a.splits, splitEdge{id, before})

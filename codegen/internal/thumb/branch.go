@@ -152,7 +152,6 @@ func irregularBytes(f *mach.Func) (bytes int64, bounded bool) {
 // jumpTable jumps by one of Func.Tables. A table in the code only reaches forward, and not far, so an
 // earlier label gets a jump after the table, and a large function a table of addresses.
 func (e *encoder) jumpTable(index isa.Register, switchTable int64) {
-	labels := e.TableLabels(switchTable)
 	if !e.compact {
 		e.address(scratch, e.AddressTable(switchTable), 0)
 		e.op(isa.LDR, isa.Reg(scratch), isa.MemIndexed(scratch, index, 2))
@@ -160,7 +159,7 @@ func (e *encoder) jumpTable(index isa.Register, switchTable int64) {
 		return
 	}
 	e.op(isa.TBH, isa.MemIndexed(isa.PC, index, 1))
-	start := e.Buffer.NewLabel()
+	start, labels := e.Buffer.NewLabel(), e.TableLabels(switchTable)
 	var earlier []asm.Label
 	detours := map[asm.Label]asm.Label{}
 	for i, label := range labels {
